@@ -1,0 +1,15 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void pd_error_set(struct pd_error *err, const char *format, ...)
+{
+	struct pd_error fresh; /* the old message may be one of the arguments */
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(fresh.text, sizeof(fresh.text), format, args);
+	va_end(args);
+	*err = fresh;
+}

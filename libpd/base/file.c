@@ -1,0 +1,74 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum {
+	READ_SIZE = 16384,
+	PIPE_SIZE = 1 << 20
+};
+
+static int close_and_fail(int fd, int cause)
+{
+	if (fd >= 0)
+		close(fd);
+	errno = cause;
+	return -1;
+}
+
+int pd_open_regular(const char *path, struct stat *status)
+{
+	struct stat own;
+	int fd;
+
+	if (!status)
+		status = &own;
+	if (stat(path, status) < 0)
+		return -1;
+	if (!S_ISREG(status->st_mode))
+		return close_and_fail(-1, EINVAL);
+	/* The path may have been swapped since the first look. */
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (fd >= 0 && (fstat(fd, status) < 0 || !S_ISREG(status->st_mode)))
+		return close_and_fail(fd, EINVAL);
+	return fd;
+}
+
+int pd_read_file(const char *path, size_t limit, struct pd_buf *contents)
+{
+	int fd = pd_open_regular(path, NULL);
+	ssize_t got;
+
+	contents->len = 0;
+	if (fd < 0)
+		return -1;
+	while ((got = TEMP_FAILURE_RETRY(read(fd, pd_buf_room(contents, READ_SIZE), READ_SIZE)))) {
+		if (got < 0)
+			return close_and_fail(fd, errno);
+		contents->len += (size_t)got;
+		if (contents->len > limit)
+			return close_and_fail(fd, EFBIG);
+	}
+	pd_buf_cstr(contents);
+	close(fd);
+	return 0;
+}
+
+int pd_write_all(int fd, const void *bytes, size_t len)
+{
+	for (size_t done = 0; done < len;) {
+		ssize_t written =
+			TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, len - done));
+
+		if (written < 0)
+			return -1;
+		done += (size_t)written;
+	}
+	return 0;
+}
+
+void pd_widen_pipe(int fd)
+{
+	fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
+}

@@ -1,0 +1,23 @@
+/* Files that a recording names, or that the kernel provides. */
+#ifndef PD_BASE_FILE_H
+#define PD_BASE_FILE_H
+
+#include <sys/stat.h>
+
+#include "base/buf.h"
+
+/* Open a regular file for reading and fill *status, unless that is NULL. A FIFO or a device is
+ * never opened, as that alone can block or act. Returns -1 with errno set: EINVAL for those. */
+int pd_open_regular(const char *path, struct stat *status);
+
+/* Replace the buffer's contents with those of a regular file, such as one in /proc, and put a NUL
+ * after them. Returns 0, or -1 with errno set: EFBIG past the limit. */
+int pd_read_file(const char *path, size_t limit, struct pd_buf *contents);
+
+/* Write all the bytes, across interruptions. Returns 0, or -1 with errno set. */
+int pd_write_all(int fd, const void *bytes, size_t len);
+
+/* If the descriptor is a pipe, enlarge it as far as is allowed, so that its ends switch less. */
+void pd_widen_pipe(int fd);
+
+#endif

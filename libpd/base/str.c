@@ -1,0 +1,63 @@
+#include "base/str.h"
+
+int pd_str_compare(struct pd_str a, struct pd_str b)
+{
+	size_t shared = a.len < b.len ? a.len : b.len;
+	int order = shared ? memcmp(a.ptr, b.ptr, shared) : 0;
+
+	return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+static bool is_blank(char byte)
+{
+	return byte == ' ' || byte == '\t' || byte == '\r';
+}
+
+struct pd_str pd_str_trim(struct pd_str str)
+{
+	while (str.len && is_blank(str.ptr[str.len - 1]))
+		str.len--;
+	while (str.len && is_blank(*str.ptr)) {
+		str.ptr++;
+		str.len--;
+	}
+	return str;
+}
+
+struct pd_str pd_str_basename(struct pd_str path)
+{
+	const char *slash = path.len ? memrchr(path.ptr, '/', path.len) : NULL;
+
+	return slash ? pd_str_between(slash + 1, path.ptr + path.len) : path;
+}
+
+bool pd_str_to_u64(struct pd_str str, uint64_t *value)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < str.len; i++) {
+		unsigned digit = (unsigned char)str.ptr[i] - (unsigned)'0';
+
+		if (digit > 9 || __builtin_mul_overflow(sum, 10, &sum) ||
+		    __builtin_add_overflow(sum, digit, &sum))
+			return false;
+	}
+	*value = sum;
+	return str.len > 0;
+}
+
+bool pd_str_to_hex(struct pd_str str, uint64_t *value)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < str.len; i++) {
+		unsigned digit = (unsigned char)str.ptr[i] - (unsigned)'0';
+		unsigned letter = ((unsigned char)str.ptr[i] | 0x20) - (unsigned)'a';
+
+		if ((digit > 9 && letter > 5) || sum >> 60)
+			return false;
+		sum = sum << 4 | (digit <= 9 ? digit : letter + 10);
+	}
+	*value = sum;
+	return str.len > 0;
+}
