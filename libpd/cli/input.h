@@ -1,0 +1,40 @@
+/* A command's text input: its file operands one after another, or standard input. This is
+ * text/reader.h with the conventions of a command around it. It reports faults and skipped lines,
+ * picks the event, names the missing command for input from the wrong stage, and outlives the
+ * first Ctrl-C on a pipe. */
+#ifndef PD_CLI_INPUT_H
+#define PD_CLI_INPUT_H
+
+#include "text/reader.h"
+
+struct pd_input_options {
+	struct pd_reader_options reader;
+	/* Give the samples of one event only: `event`, or if that is NULL the first in the header,
+	 * else the first seen. pd_input_close names those left out. */
+	bool one_event;
+	const char *event;
+	/* Raw frames are expected. Otherwise a stream that never met pd-symbolize is refused. */
+	bool accept_raw;
+	/* No samples is no fault. Otherwise pd_input_close says so and returns 2. */
+	bool accept_empty;
+};
+
+struct pd_input;
+
+/* With no paths, or for "-", reads standard input. Files are opened as they are reached. */
+struct pd_input *pd_input_open(char *const *paths, int count, const struct pd_input_options *opt);
+
+/* The next sample, valid until the next call; false at the end of the last file. */
+bool pd_input_next(struct pd_input *input, struct pd_sample *sample);
+
+/* The events met so far, in headers or samples. sample.event_id indexes them. */
+const struct pd_events *pd_input_events(const struct pd_input *input);
+
+/* The file being read, for messages: "standard input" for that. */
+const char *pd_input_name(const struct pd_input *input);
+
+/* 0, or 2 if anything was reported as damaged, missing or skipped. The command should still write
+ * what it has, then exit with this status. */
+int pd_input_close(struct pd_input *input);
+
+#endif

@@ -1,0 +1,81 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/display.h"
+#include "base/file.h"
+
+static void print_message(const char *format, va_list args)
+{
+	struct pd_buf line = { 0 };
+	char text[4096];
+
+	vsnprintf(text, sizeof(text), format, args);
+	pd_buf_printf(&line, "%s: ", program_invocation_short_name);
+	pd_add_printable(&line, pd_str(text));
+	pd_buf_add_char(&line, '\n');
+	pd_write_all(STDERR_FILENO, line.ptr, line.len);
+	pd_buf_release(&line);
+}
+
+void pd_warn(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_message(format, args);
+	va_end(args);
+}
+
+void pd_die(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_message(format, args);
+	va_end(args);
+	exit(PD_EXIT_TROUBLE);
+}
+
+static int report_failed_write(void)
+{
+	if (errno != EPIPE)
+		pd_warn("cannot write the output: %m");
+	return PD_EXIT_TROUBLE;
+}
+
+void pd_flush(struct pd_buf *out)
+{
+	if (pd_write_all(STDOUT_FILENO, out->ptr, out->len) < 0)
+		exit(report_failed_write());
+	out->len = 0;
+}
+
+int pd_close_stdout(void)
+{
+	bool failed = ferror(stdout);
+
+	return fclose(stdout) || failed ? report_failed_write() : PD_EXIT_DONE;
+}
+
+static void absorb_signal(int number)
+{
+	(void)number;
+}
+
+void pd_outlive_interrupt(int input_fd)
+{
+	struct sigaction once = { .sa_handler = absorb_signal,
+				  .sa_flags = SA_RESETHAND | SA_RESTART };
+	struct sigaction previous;
+	struct stat status;
+
+	if (fstat(input_fd, &status) < 0 || !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+		return;
+	if (sigaction(SIGINT, NULL, &previous) == 0 && previous.sa_handler == SIG_DFL)
+		sigaction(SIGINT, &once, NULL);
+}

@@ -1,0 +1,73 @@
+#include "text/frame.h"
+
+#include <ctype.h>
+
+static const char *const marks[] = { "", "_[k]", "_[j]", "_[i]" };
+
+const char *pd_mark_text(enum pd_mark mark)
+{
+	return marks[mark];
+}
+
+enum pd_mark pd_mark_take(struct pd_str *frame)
+{
+	if (frame->len <= 4 || frame->ptr[frame->len - 1] != ']')
+		return PD_MARK_NONE;
+	for (enum pd_mark mark = PD_MARK_KERNEL; mark <= PD_MARK_INLINED; mark++) {
+		if (!memcmp(frame->ptr + frame->len - 4, marks[mark], 4)) {
+			frame->len -= 4;
+			return mark;
+		}
+	}
+	return PD_MARK_NONE;
+}
+
+/* Split "...<separator>HEX" off the end of the text. */
+static bool take_hex_suffix(struct pd_str *text, char separator, struct pd_str *digits)
+{
+	size_t start = text->len;
+
+	while (start && isxdigit((unsigned char)text->ptr[start - 1]))
+		start--;
+	if (!start || start == text->len || text->ptr[start - 1] != separator)
+		return false;
+	*digits = (struct pd_str){ text->ptr + start, text->len - start };
+	text->len = start - 1;
+	return true;
+}
+
+bool pd_raw_frame_parse(struct pd_str text, struct pd_raw_frame *frame)
+{
+	struct pd_str digits;
+
+	if (!take_hex_suffix(&text, '+', &digits) || memchr(text.ptr, '`', text.len) ||
+	    !pd_str_to_hex(digits, &frame->offset))
+		return false;
+	if (!take_hex_suffix(&text, '@', &frame->build_id))
+		frame->build_id = PD_STR("");
+	frame->object = text;
+	return true;
+}
+
+enum pd_mark pd_object_mark(struct pd_str object)
+{
+	if (pd_str_is(object, "[kernel]") || pd_str_starts(object, "[module:") ||
+	    pd_str_starts(object, "[bpf:"))
+		return PD_MARK_KERNEL;
+	return pd_str_is(object, "[jit]") ? PD_MARK_JIT : PD_MARK_NONE;
+}
+
+void pd_named_frame_parse(struct pd_str text, struct pd_named_frame *frame)
+{
+	struct pd_str first = PD_STR("");
+
+	*frame = (struct pd_named_frame){ first, first, first, pd_mark_take(&text) };
+	pd_str_split(&text, '`', &first);
+	if (!pd_str_split(&text, '`', &frame->function)) {
+		frame->function = first;
+		return;
+	}
+	frame->object = first;
+	if (text.ptr)
+		frame->source = text;
+}

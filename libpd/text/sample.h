@@ -1,0 +1,45 @@
+/* One sample, whichever text it came from. */
+#ifndef PD_TEXT_SAMPLE_H
+#define PD_TEXT_SAMPLE_H
+
+#include "text/weight.h"
+
+enum pd_format {
+	PD_FORMAT_STREAM,
+	PD_FORMAT_FOLDED,
+	PD_FORMAT_SCRIPT
+};
+
+enum {
+	PD_LONGEST_LINE = 64 << 20, /* bytes; also of one sample in perf script text */
+	PD_DEEPEST_STACK = 1 << 20, /* frames */
+};
+
+/* The strings are spelled as in the sample stream, escapes included, and "-" stands for a value
+ * that the input lacks. perf script text is translated to that. A folded line has only a weight
+ * and a stack, which is its own text: no escapes, no objects, and any command as the root frame. */
+struct pd_sample {
+	enum pd_format format;
+	struct pd_str text; /* as read, without the last line end: for perf script, all its lines */
+	size_t line;	    /* the number of its first line */
+
+	struct pd_str time, event, comm, pid, tid, cpu;
+	struct pd_str stack;  /* root first; empty only for a perf script sample with no frames */
+	struct pd_str fields; /* tab-separated key=value pairs, or empty */
+	uint32_t event_id;
+	pd_weight weight;
+
+	/* For a folded line that ends in two numbers, as a differential one does: `weight` is the
+	 * second, `stack` ends in the first, and these hold the other reading. */
+	bool two_counts;
+	struct pd_str stack_before_counts;
+	pd_weight first_count;
+};
+
+/* The value of a named field, still escaped. */
+bool pd_sample_field(const struct pd_sample *sample, const char *key, struct pd_str *value);
+
+/* False if the sample has no time. */
+bool pd_sample_nanoseconds(const struct pd_sample *sample, uint64_t *time);
+
+#endif

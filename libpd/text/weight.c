@@ -1,0 +1,36 @@
+#include "text/weight.h"
+
+bool pd_weight_parse(struct pd_str text, pd_weight *weight)
+{
+	struct pd_str whole;
+	uint64_t units, place = PD_WEIGHT_ONE;
+
+	if (pd_str_to_u64(text, &units)) {
+		*weight = units * PD_WEIGHT_ONE;
+		return true;
+	}
+	if (!pd_str_split(&text, '.', &whole) || !text.ptr || !pd_str_to_u64(whole, &units))
+		return false;
+	*weight = units * PD_WEIGHT_ONE;
+	for (size_t i = 0; i < text.len; i++) {
+		unsigned digit = (unsigned char)text.ptr[i] - (unsigned)'0';
+
+		if (digit > 9)
+			return false;
+		*weight += place == 1 ? digit >= 5 : digit * (place / 10);
+		place /= 10;
+	}
+	return *weight <= PD_WEIGHT_MAX;
+}
+
+void pd_buf_add_weight(struct pd_buf *out, pd_weight weight)
+{
+	unsigned billionths = (unsigned)(weight % PD_WEIGHT_ONE);
+
+	pd_buf_add_u64(out, (uint64_t)(weight / PD_WEIGHT_ONE));
+	if (!billionths)
+		return;
+	pd_buf_printf(out, ".%09u", billionths);
+	while (out->ptr[out->len - 1] == '0')
+		out->len--;
+}
