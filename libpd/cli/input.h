@@ -17,6 +17,8 @@ struct pd_input_options {
 	bool accept_raw;
 	/* No samples is no fault. Otherwise pd_input_close says so and returns 2. */
 	bool accept_empty;
+	/* The command looks at sample.two_counts. Otherwise a differential file earns a warning. */
+	bool accept_two_counts;
 };
 
 struct pd_input;

@@ -16,9 +16,12 @@ struct pd_events {
 	PD_VEC(struct pd_text_event) all;
 	struct pd_strings names, spellings;
 	PD_VEC(uint32_t) id_by_spelling;
+	struct pd_arena units;
 };
 
 uint32_t pd_events_add(struct pd_events *events, struct pd_str spelling);
+/* Add an event of the header. */
+void pd_events_declare(struct pd_events *events, struct pd_str spelling, struct pd_str unit);
 void pd_events_release(struct pd_events *events);
 
 /* Whether a user who asks for `wanted` means the event with this spelling: they are equal, or

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "text/events.h"
 #include "text/sample.h"
+#include "text/script_frame.h"
 
 struct pd_reader_options {
 	void *context; /* for the callbacks, which may be NULL */
@@ -15,8 +16,7 @@ struct pd_reader_options {
 	/* Called before each read, which may block: the time to flush output. A live view may
 	 * stay in here, redrawing, until the descriptor is readable. */
 	void (*before_read)(void *context, int fd);
-	/* In perf script text, give an unnamed frame its address, as "[libc.so.6 <7f01a2>]". */
-	bool script_addresses;
+	struct pd_script_style script_style;
 };
 
 enum pd_read {

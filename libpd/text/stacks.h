@@ -27,8 +27,10 @@ struct pd_stack {
 struct pd_stacks {
 	PD_VEC(struct pd_stack) stacks;
 	PD_VEC(struct pd_frame) frames;
+	bool raw_offsets; /* set this first to tell raw frames apart: "[libc.so.6 <98d41>]" */
 
-	struct pd_digests stack_ids;
+	struct pd_digests stack_ids, spelling_ids;
+	PD_VEC(uint32_t) frame_by_spelling;
 	struct pd_strings frame_keys;
 	struct pd_arena arena;
 	struct pd_buf key;

@@ -1,0 +1,185 @@
+#include "cli/input.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/event_choice.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "text/frame.h"
+
+enum {
+	MOST_REPORTED_LINES = 100,
+	/* A stream has not met pd-symbolize if so many samples show no trace of it. */
+	MOST_RAW_SAMPLES = 1000
+};
+
+struct pd_input {
+	struct pd_input_options options;
+	char *const *paths;
+	int paths_left;
+	struct pd_reader_totals totals;
+	struct pd_event_choice choice;
+	uint64_t samples;
+	int status;
+
+	struct open_file {
+		struct pd_reader *reader;
+		const char *name;
+		int fd;
+		size_t skipped_lines, raw_samples, two_count_lines;
+		bool named, has_single_count;
+	} file;
+};
+
+struct pd_input *pd_input_open(char *const *paths, int count, const struct pd_input_options *opt)
+{
+	static char *const standard_input[] = { "-" };
+	struct pd_input *input = pd_alloc(1, sizeof(*input));
+
+	if (!count && isatty(STDIN_FILENO))
+		pd_usage_error("no input; name a file or pipe a profile in");
+	input->options = *opt;
+	input->paths = count ? paths : standard_input;
+	input->paths_left = count ? count : 1;
+	input->choice.wanted = opt->event;
+	input->file.name = "standard input";
+	return input;
+}
+
+static void open_next_file(struct pd_input *input)
+{
+	const char *path = *input->paths++;
+	bool standard = !strcmp(path, "-");
+	struct open_file *file = &input->file;
+
+	input->paths_left--;
+	*file = (struct open_file){ .name = standard ? "standard input" : path };
+	file->fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+	if (file->fd < 0) {
+		pd_warn("%s: %m", path);
+		input->status = PD_EXIT_TROUBLE;
+		return;
+	}
+	pd_widen_pipe(file->fd);
+	pd_outlive_interrupt(file->fd);
+	file->reader = pd_reader_open(file->fd, file->name, &input->options.reader, &input->totals);
+}
+
+static void close_file(struct open_file *file)
+{
+	pd_reader_close(file->reader);
+	file->reader = NULL;
+	if (file->fd != STDIN_FILENO)
+		close(file->fd);
+}
+
+static void refuse_raw_stream(const struct open_file *file)
+{
+	pd_die("%s: these samples have addresses, not names; pass them through pd-symbolize first",
+	       file->name);
+}
+
+static void finish_file(struct pd_input *input)
+{
+	struct open_file *file = &input->file;
+
+	if (file->skipped_lines > MOST_REPORTED_LINES)
+		pd_warn("%s: %zu more lines are left out", file->name,
+			file->skipped_lines - MOST_REPORTED_LINES);
+	if (file->raw_samples && !file->named)
+		refuse_raw_stream(file);
+	if (file->two_count_lines > 1 && !file->has_single_count &&
+	    !input->options.accept_two_counts)
+		pd_warn("%s: every line ends in two numbers, and the first is read as part of a "
+			"name; pd-flame --diff reads differential stacks",
+			file->name);
+	close_file(file);
+}
+
+static bool is_named(const struct pd_sample *sample)
+{
+	const char *last = memrchr(sample->stack.ptr, ';', sample->stack.len);
+	struct pd_str leaf = sample->stack, ip;
+	struct pd_raw_frame raw;
+
+	if (last)
+		leaf = pd_str_between(last + 1, leaf.ptr + leaf.len);
+	return memchr(sample->stack.ptr, '`', sample->stack.len) ||
+	       pd_sample_field(sample, "ip", &ip) || !pd_raw_frame_parse(leaf, &raw);
+}
+
+static void check_stage(struct pd_input *input, const struct pd_sample *sample)
+{
+	struct open_file *file = &input->file;
+
+	file->two_count_lines += sample->two_counts;
+	file->has_single_count |= !sample->two_counts;
+	if (file->named || input->options.accept_raw)
+		return;
+	file->named = sample->format != PD_FORMAT_STREAM || is_named(sample);
+	if (!file->named && ++file->raw_samples == MOST_RAW_SAMPLES)
+		refuse_raw_stream(file);
+}
+
+bool pd_input_next(struct pd_input *input, struct pd_sample *sample)
+{
+	struct pd_error err;
+
+	while (input->file.reader || input->paths_left) {
+		enum pd_read result;
+
+		if (!input->file.reader) {
+			open_next_file(input);
+			continue;
+		}
+		result = pd_reader_next(input->file.reader, sample, &err);
+		if (result == PD_READ_SAMPLE) {
+			check_stage(input, sample);
+			if (input->options.one_event &&
+			    !pd_event_choice_takes(&input->choice, &input->totals.events, sample))
+				continue;
+			input->samples++;
+			return true;
+		}
+		if (result == PD_READ_SKIPPED || result == PD_READ_FAILED)
+			input->status = PD_EXIT_TROUBLE;
+		if (result == PD_READ_SKIPPED ? ++input->file.skipped_lines <= MOST_REPORTED_LINES
+					      : result != PD_READ_END)
+			pd_warn("%s", err.text);
+		if (result == PD_READ_END || result == PD_READ_FAILED)
+			finish_file(input);
+	}
+	return false;
+}
+
+const struct pd_events *pd_input_events(const struct pd_input *input)
+{
+	return &input->totals.events;
+}
+
+const char *pd_input_name(const struct pd_input *input)
+{
+	return input->file.name;
+}
+
+int pd_input_close(struct pd_input *input)
+{
+	int status = input->status;
+	bool others = pd_event_choice_report(&input->choice, &input->totals.events, input->samples);
+
+	if (input->file.reader)
+		close_file(&input->file);
+	if (!input->samples && !input->options.accept_empty) {
+		if (!others && !status)
+			pd_warn("%s: no samples; see whether the command that wrote it failed, or "
+				"record for longer",
+				input->file.name);
+		status = PD_EXIT_TROUBLE;
+	}
+	pd_event_choice_release(&input->choice);
+	pd_events_release(&input->totals.events);
+	free(input);
+	return status;
+}

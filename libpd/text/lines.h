@@ -1,0 +1,40 @@
+/* The lines of a file or pipe, plain or zstd, with look-ahead. Only the reader uses this. */
+#ifndef PD_TEXT_LINES_H
+#define PD_TEXT_LINES_H
+
+#include "base/buf.h"
+#include "base/error.h"
+
+/* Zero it, then set the first three members. */
+struct pd_lines {
+	int fd;
+	void (*before_read)(void *context, int fd);
+	void *context;
+
+	struct pd_buf text;
+	size_t start;	 /* of what has not been consumed */
+	size_t consumed; /* lines */
+	bool begun, ended, failed;
+	struct pd_error failure;
+	struct pd_unzstd *unzstd;
+};
+
+struct pd_line {
+	struct pd_str text; /* without its line end, trailing blanks or a byte-order mark */
+	size_t next;	    /* the offset of the line after it */
+	bool terminated;    /* only the last line may lack its newline */
+};
+
+/* The line that starts `offset` bytes into what has not been consumed. False at the end, or with
+ * `failed` set. This may move the text, so it outdates the strings of earlier calls. */
+bool pd_lines_peek(struct pd_lines *lines, size_t offset, struct pd_line *line);
+
+static inline void pd_lines_consume(struct pd_lines *lines, size_t bytes, size_t count)
+{
+	lines->start += bytes;
+	lines->consumed += count;
+}
+
+void pd_lines_release(struct pd_lines *lines);
+
+#endif
