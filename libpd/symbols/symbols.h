@@ -1,0 +1,47 @@
+/* A table of functions by address, from ELF symbol tables or from anywhere else. */
+#ifndef PD_SYMBOLS_SYMBOLS_H
+#define PD_SYMBOLS_SYMBOLS_H
+
+#include <libelf.h>
+
+#include "base/alloc.h"
+#include "base/str.h"
+
+enum pd_binding {
+	PD_BINDING_GLOBAL,
+	PD_BINDING_LOCAL,
+	PD_BINDING_WEAK
+};
+
+struct pd_symbol {
+	uint64_t address; /* as linked, not an offset in the file */
+	uint32_t size;	  /* 0 if unknown, until the sort */
+	uint8_t binding;  /* enum pd_binding */
+	bool indirect;	  /* a GNU ifunc: the code here only chooses the real function */
+	const char *name; /* mangled, and perhaps with a version: see names/demangle.h */
+};
+
+/* All zeroes is empty. Add symbols, sort, then look up or walk `all`. */
+struct pd_symbols {
+	PD_VEC(struct pd_symbol) all;
+	struct pd_arena names; /* for names that no file holds */
+};
+
+/* Add the functions that the file's .symtab and .dynsym define. The names are the file's, so it
+ * must stay open. Call it for an object and for its debug file alike. Returns whether the file
+ * has a .symtab, that is, whether it is not stripped. */
+bool pd_symbols_add_elf(struct pd_symbols *symbols, Elf *elf);
+
+/* Add the entries of the procedure linkage tables, as "NAME@plt" (x86-64 and aarch64). Call it
+ * after pd_symbols_add_elf, with the object itself. */
+void pd_symbols_add_plt(struct pd_symbols *symbols, Elf *elf);
+
+/* Order by address. Aliases stay, and so does a symbol that two tables have. */
+void pd_symbols_sort(struct pd_symbols *symbols);
+
+/* The function that holds an address, or NULL. Of several aliases it gives the best known one. */
+const struct pd_symbol *pd_symbols_at(const struct pd_symbols *symbols, uint64_t address);
+
+void pd_symbols_release(struct pd_symbols *symbols);
+
+#endif
