@@ -1,0 +1,34 @@
+/* A sample with its task named, its stack unwound and each address placed in an object. */
+#ifndef PD_PROCESS_RESOLVED_H
+#define PD_PROCESS_RESOLVED_H
+
+#include "perf/sample.h"
+
+/* A file, the kernel, a module, or one of the stand-ins [jit] and [unknown]. It lives until
+ * pd_resolver_close. */
+struct pd_image;
+
+struct pd_location {
+	uint64_t address; /* as a kernel's call chain would have it: a return address is whole */
+	uint64_t offset;  /* in the image, as the stream has it: a return address less 1 */
+	const struct pd_image *image;
+};
+
+/* A caller that keeps one past the callback copies comm, frames and fields, and drops `parsed`. */
+struct pd_resolved {
+	const struct pd_perf_event *event; /* for a group read, that of the counter */
+	const struct pd_perf_sample *parsed;
+	uint64_t time, weight;
+	bool has_time;
+	int32_t pid, tid, cpu; /* -1 if not recorded */
+	struct pd_str comm;    /* plain bytes; empty if unknown */
+
+	const struct pd_location *frames; /* leaf first; at least one */
+	size_t depth;
+	size_t kernel_depth; /* so many frames, from the leaf, are the kernel's */
+	const char *cut;     /* why the root is missing, as a static word; NULL if it is not */
+
+	struct pd_str fields; /* stream text, with a tab before each key=value; cut= is not in it */
+};
+
+#endif

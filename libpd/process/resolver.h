@@ -1,0 +1,63 @@
+/* The one path from the kernel's records to resolved samples, for live recording and for perf.data.
+ * It puts records in time order, follows tasks and their mappings, and unwinds. */
+#ifndef PD_PROCESS_RESOLVER_H
+#define PD_PROCESS_RESOLVER_H
+
+#include "base/error.h"
+#include "process/resolved.h"
+
+struct pd_objects;
+struct pd_fields;
+
+/* What the callbacks are given lives until they return. They must not call the resolver. */
+struct pd_resolver_options {
+	const struct pd_perf_events *events; /* the caller's; it may add events and ids later */
+	const char *arch;		     /* as uname -m gives it; NULL for this machine's */
+	bool live;			     /* the pids are those of this machine, now */
+	struct pd_objects *objects;	     /* the caller's; opens files for unwinding */
+	struct pd_fields *fields;	     /* the caller's; NULL for no event fields */
+
+	void *context;
+	void (*on_sample)(void *context, const struct pd_resolved *sample);
+	/* Gets every record but samples, in its place among them, once it has taken effect.
+	 * May be NULL. */
+	void (*on_record)(void *context, const struct pd_perf_event *event,
+			  const struct pd_perf_record *record);
+};
+
+struct pd_resolver;
+
+struct pd_resolver *pd_resolver_open(const struct pd_resolver_options *options);
+
+/* The build id, in bytes, for later mappings of this path whose records have none. The kernel is
+ * "[kernel.kallsyms]", the vDSO "[vdso]", and a module has the name that its mapping has. */
+void pd_resolver_add_build_id(struct pd_resolver *resolver, struct pd_str path,
+			      struct pd_str build_id);
+
+enum pd_record_life {
+	PD_RECORD_FLEETING, /* it is copied */
+	PD_RECORD_LASTING,  /* its bytes stay in place until pd_resolver_finish */
+};
+
+/* Take a kernel record. One with no time, or time 0, takes effect at once: make up those for the
+ * tasks already running, and for the kernel ("[kernel.kallsyms]_text", with the address of _text
+ * as its offset) and its modules ("[NAME]"), as perf does. Returns false, and does nothing, for a
+ * record that is malformed or has no event. */
+bool pd_resolver_add(struct pd_resolver *resolver, const struct pd_perf_record *record,
+		     enum pd_record_life life);
+
+/* Every ring has been emptied once more. Delivers what is no newer than the newest record of the
+ * round before, so two calls with nothing between them deliver everything. */
+void pd_resolver_end_round(struct pd_resolver *resolver);
+
+/* Deliver what is no newer than this time, for a caller that knows that nothing older will come. */
+void pd_resolver_advance(struct pd_resolver *resolver, uint64_t time);
+
+/* The bytes of copied records that wait for their turn. */
+size_t pd_resolver_backlog(const struct pd_resolver *resolver);
+
+/* Deliver all that is left. */
+void pd_resolver_finish(struct pd_resolver *resolver);
+void pd_resolver_close(struct pd_resolver *resolver);
+
+#endif
