@@ -1,0 +1,36 @@
+/* GNU build ids, which tell one build of a file from another. */
+#ifndef PD_ELF_BUILD_ID_H
+#define PD_ELF_BUILD_ID_H
+
+#include "base/str.h"
+
+enum {
+	/* All that perf.data can hold. Longer ids are cut to this everywhere. */
+	PD_BUILD_ID_SIZE = 20
+};
+
+/* All zeroes is an unknown id. */
+struct pd_build_id {
+	uint8_t len;
+	uint8_t bytes[PD_BUILD_ID_SIZE]; /* zero past len */
+};
+
+struct pd_build_id_text {
+	char text[2 * PD_BUILD_ID_SIZE + 1];
+};
+
+struct pd_build_id pd_build_id_from(const void *bytes, size_t len);
+/* From hexadecimal; empty text is the unknown id. */
+bool pd_build_id_parse(struct pd_str hex, struct pd_build_id *id);
+/* Lower-case hexadecimal: printf("%s", pd_build_id_hex(id).text). */
+struct pd_build_id_text pd_build_id_hex(const struct pd_build_id *id);
+
+/* Whether both are known and the same. Old recordings pad short ids with zeroes, which is allowed
+ * for. */
+bool pd_build_id_equal(const struct pd_build_id *a, const struct pd_build_id *b);
+
+/* From a file of bare ELF notes: /sys/kernel/notes or /sys/module/NAME/notes/.note.gnu.build-id.
+ * Unknown if it cannot be read. */
+struct pd_build_id pd_build_id_of_notes(const char *path);
+
+#endif

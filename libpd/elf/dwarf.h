@@ -1,0 +1,38 @@
+/* A libdw handle that sees only the debug sections asked for, since inflating the others would
+ * take most of a run. zlib and zstd sections are both read. */
+#ifndef PD_ELF_DWARF_H
+#define PD_ELF_DWARF_H
+
+#include <elfutils/libdw.h>
+
+#include "elf/file.h"
+#include "elf/search.h"
+
+enum {
+	PD_DWARF_UNITS = 1,	/* DIEs, with their strings, addresses and ranges */
+	PD_DWARF_LINES = 2,	/* line tables; libdw needs the units with them */
+	PD_DWARF_FRAMES = 4,	/* .debug_frame */
+	PD_DWARF_LOCATIONS = 8, /* location lists */
+};
+
+struct pd_dwarf {
+	Dwarf *dwarf;
+	/* The file shares its DIEs or strings through dwz, and that file was not found: some names
+	 * will be missing. This is its path, or NULL. */
+	const char *missing_alternate;
+
+	struct pd_dwarf *alternate;
+	struct pd_elf *alternate_file;
+	Elf *view;
+	char *memory;
+	size_t memory_size;
+};
+
+/* NULL if the file has none of those parts, or they are damaged. dwz's alternate file is found
+ * and attached. The file must outlive the result. It works on a .dwo or .dwp file too. It does not
+ * touch file->elf, so it may run on a thread of its own. */
+struct pd_dwarf *pd_dwarf_open(const struct pd_elf *file, unsigned parts,
+			       const struct pd_search *search);
+void pd_dwarf_close(struct pd_dwarf *dwarf);
+
+#endif

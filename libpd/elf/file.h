@@ -1,0 +1,52 @@
+/* One ELF file, mapped into memory. It holds no descriptor. Like a libelf handle it belongs to one
+ * thread at a time. */
+#ifndef PD_ELF_FILE_H
+#define PD_ELF_FILE_H
+
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "elf/build_id.h"
+
+/* Read only, outside libpd/elf. */
+struct pd_elf {
+	char *path; /* where it was found */
+	Elf *elf;
+	GElf_Ehdr header;
+	struct pd_build_id build_id;
+	const char *image; /* all of its bytes */
+	size_t size;
+	PD_VEC(GElf_Phdr) segments; /* the PT_LOAD ones */
+	bool has_code;		    /* false for a separate debug file */
+	bool has_symtab;
+	bool has_dwarf;
+
+	struct stat status;  /* all zeroes unless the image is a mapped file */
+	const void *id_note; /* the build id within the image */
+};
+
+/* NULL with errno set: EINVAL for what is not a regular file, ENOEXEC for what is not ELF. A file
+ * that is compressed whole with xz, zstd or gzip, as kernel modules are, is unpacked. */
+struct pd_elf *pd_elf_open(const char *path);
+/* Likewise for an open regular file. The caller still closes the descriptor. */
+struct pd_elf *pd_elf_from_fd(int fd, const char *path);
+/* Likewise for bytes from pd_alloc, which it takes over even when it fails. */
+struct pd_elf *pd_elf_from_memory(void *image, size_t size, const char *path);
+void pd_elf_close(struct pd_elf *file);
+
+/* False once the file has been overwritten in place, as by cp. What was read from it since the
+ * last true answer is then not to be trusted. Costs no system call. */
+bool pd_elf_intact(const struct pd_elf *file);
+
+/* The first section with this name that has contents, or NULL. Fills *header. */
+Elf_Scn *pd_elf_section(const struct pd_elf *file, const char *name, GElf_Shdr *header);
+/* Its bytes as they are in the file; a null ptr if there is none. */
+struct pd_str pd_elf_section_bytes(const struct pd_elf *file, const char *name);
+
+/* Between an offset in the file and the address that its symbols and DWARF use. False outside
+ * every segment. The file must have its code: see pd_object_address. */
+bool pd_elf_address(const struct pd_elf *file, uint64_t offset, uint64_t *address);
+bool pd_elf_offset(const struct pd_elf *file, uint64_t address, uint64_t *offset);
+
+#endif

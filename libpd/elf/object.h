@@ -1,0 +1,62 @@
+/* The objects that a profile names, each a path and a build id, and the files that hold their code
+ * and symbols. Files are looked for on first use, once, and never used if their build id differs.
+ * The set belongs to one thread; different objects may be used on different threads. */
+#ifndef PD_ELF_OBJECT_H
+#define PD_ELF_OBJECT_H
+
+#include "elf/file.h"
+#include "elf/search.h"
+
+/* Why the binary was not found. */
+enum pd_object_fault {
+	PD_OBJECT_FOUND,
+	PD_OBJECT_MISSING,
+	PD_OBJECT_DIFFERS,    /* the file at its path is another build */
+	PD_OBJECT_UNREADABLE, /* no permission */
+	PD_OBJECT_NOT_ELF,    /* or not even a regular file */
+};
+
+/* It lives as long as its set. Read only, outside libpd/elf. */
+struct pd_object {
+	const char *path; /* unescaped; "[vdso]" for that */
+	struct pd_build_id build_id;
+	uint32_t index; /* from 0 in the order first seen, for pd_vec_at */
+	/* These two are set by pd_object_binary. */
+	enum pd_object_fault fault;
+	struct pd_build_id other_id; /* for PD_OBJECT_DIFFERS: that of the file at the path */
+
+	const struct pd_search *search;
+	struct pd_elf *binary, *debug, *mini_debug;
+	bool sought_binary, sought_debug, sought_mini_debug;
+	bool sampled, stored;
+};
+
+struct pd_objects;
+
+/* The options must outlive the set. */
+struct pd_objects *pd_objects_new(const struct pd_search *search);
+void pd_objects_free(struct pd_objects *objects);
+
+/* The one object with this path and id (NULL if unknown). Touches no file.
+ *
+ * A path in brackets is looked for by its id alone, so "[kernel]" and "[module:NAME]" find a
+ * vmlinux or a module in the build-id trees. "[vdso]" also tries this machine's own, which is
+ * taken on trust if the id is unknown. */
+struct pd_object *pd_objects_get(struct pd_objects *objects, struct pd_str path,
+				 const struct pd_build_id *id);
+
+/* The file with the code, the dynamic symbols and .eh_frame; or NULL, with object->fault set. */
+struct pd_elf *pd_object_binary(struct pd_object *object);
+
+/* The richest matching file: one with DWARF, else one with a symbol table. It may be the binary
+ * itself, and may be found though the binary is not. NULL if all are stripped. */
+struct pd_elf *pd_object_debug(struct pd_object *object);
+
+/* The binary's MiniDebugInfo, whose symbol table adds to the dynamic one; or NULL. */
+struct pd_elf *pd_object_mini_debug(struct pd_object *object);
+
+/* The address, as symbols and DWARF have it, of a frame's file offset. With only a debug file the
+ * layout is worked out from that, and where it is in doubt the answer is false. */
+bool pd_object_address(struct pd_object *object, uint64_t offset, uint64_t *address);
+
+#endif
