@@ -55,7 +55,8 @@ static uint32_t find_children(struct pd_tree *tree, const struct pd_tree_node *n
 			continue;
 		number = pd_vec_at(&tree->child_by_label, label);
 		if (!*number) {
-			pd_vec_push(out, { .label = label, .depth = node->depth + 1 });
+			pd_vec_push(out, (struct pd_tree_node){ .label = label,
+								.depth = node->depth + 1 });
 			*number = (uint32_t)out->count;
 		}
 		child = &out->items[*number - 1];

@@ -33,7 +33,7 @@ static void end_cell(struct pd_grid *grid)
 
 void pd_grid_column(struct pd_grid *grid, const char *title, enum pd_align align)
 {
-	pd_vec_push(&grid->columns, { .align = align });
+	pd_vec_push(&grid->columns, (struct pd_grid_column){ .align = align });
 	pd_grid_text(grid, pd_str(title));
 }
 
