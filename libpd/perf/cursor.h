@@ -41,6 +41,22 @@ static inline uint16_t pd_load_u16(const void *bytes, bool swapped)
 	return swapped ? __builtin_bswap16(value) : value;
 }
 
+/* Compilers of the other byte order lay bit fields out from the other end of a word. This moves
+ * fields of these widths to where this machine has them. */
+static inline uint64_t pd_mirror_bit_fields(uint64_t word, const uint8_t *widths, size_t count)
+{
+	const bool little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+	uint64_t mirrored = 0;
+
+	for (size_t i = 0, low = 0; i < count; low += widths[i++]) {
+		size_t high = 64 - low - widths[i];
+		uint64_t field = word >> (little ? high : low) & ((UINT64_C(1) << widths[i]) - 1);
+
+		mirrored |= field << (little ? low : high);
+	}
+	return mirrored;
+}
+
 static inline uint64_t pd_word(const struct pd_words *words, size_t index)
 {
 	return pd_load_u64(words->bytes + 8 * index, words->swapped);

@@ -1,0 +1,39 @@
+/* Holds records back and gives them out by time; those of equal time in the order added. */
+#ifndef PD_PROCESS_ORDER_H
+#define PD_PROCESS_ORDER_H
+
+#include "base/alloc.h"
+#include "base/str.h"
+
+struct pd_order_entry {
+	uint64_t time;
+	const char *bytes;
+	struct pd_order_chunk *chunk; /* that holds the bytes, if they are a copy */
+};
+
+/* Entries that are in order already, as those from one ring are. */
+struct pd_order_run {
+	uint64_t time; /* of the first */
+	size_t first, end;
+};
+
+/* All zeroes is empty. */
+struct pd_order {
+	PD_VEC(struct pd_order_entry) entries;
+	PD_VEC(struct pd_order_run) runs;
+	struct pd_order_chunk *filling, *spare;
+	size_t spare_count;
+	size_t copied_bytes; /* in the chunks that are in use */
+	uint64_t newest;
+};
+
+/* A record is at most 64 KiB. Unless it is copied, it must stay in place until given out. */
+void pd_order_add(struct pd_order *order, uint64_t time, struct pd_str record, bool copy);
+
+/* Give out every record that is no newer than the limit. `take` must not add any. */
+void pd_order_drain(struct pd_order *order, uint64_t limit,
+		    void (*take)(void *context, const char *record), void *context);
+
+void pd_order_release(struct pd_order *order);
+
+#endif
