@@ -9,13 +9,14 @@
 
 enum pd_binding {
 	PD_BINDING_GLOBAL,
-	PD_BINDING_LOCAL,
-	PD_BINDING_WEAK
+	PD_BINDING_WEAK,
+	PD_BINDING_LOCAL
 };
 
 struct pd_symbol {
 	uint64_t address; /* as linked, not an offset in the file */
-	uint32_t size;	  /* 0 if unknown, until the sort */
+	uint32_t size;
+	bool open_ended;  /* the size is only a bound: the sort ends it at the next symbol */
 	uint8_t binding;  /* enum pd_binding */
 	bool indirect;	  /* a GNU ifunc: the code here only chooses the real function */
 	const char *name; /* mangled, and perhaps with a version: see names/demangle.h */
@@ -36,7 +37,8 @@ bool pd_symbols_add_elf(struct pd_symbols *symbols, Elf *elf);
  * after pd_symbols_add_elf, with the object itself. */
 void pd_symbols_add_plt(struct pd_symbols *symbols, Elf *elf);
 
-/* Order by address. Aliases stay, and so does a symbol that two tables have. */
+/* Order by address. Aliases stay, and so does a symbol that two tables have; a label inside a
+ * function goes. */
 void pd_symbols_sort(struct pd_symbols *symbols);
 
 /* The function that holds an address, or NULL. Of several aliases it gives the best known one. */

@@ -1,0 +1,111 @@
+#include "names/demangle.h"
+
+#include <ctype.h>
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+
+#include "names/shorten.h"
+
+enum {
+	LONGEST_SYMBOL = 16 << 10, /* libiberty's stack use follows this */
+	LONGEST_NAME = 1 << 20,	   /* back references can double a name with every few bytes */
+};
+
+typedef int (*demangler)(const char *symbol, int options, demangle_callbackref sink, void *context);
+
+struct sink {
+	struct pd_buf *name;
+	jmp_buf too_long;
+};
+
+static void collect(const char *piece, size_t len, void *context)
+{
+	struct sink *sink = context;
+
+	if (sink->name->len + len > LONGEST_NAME)
+		longjmp(sink->too_long, 1);
+	pd_buf_add(sink->name, piece, len);
+}
+
+static bool attempt(demangler demangle, const char *symbol, int options, struct pd_buf *name)
+{
+	struct sink sink = { .name = name };
+
+	name->len = 0;
+	if (setjmp(sink.too_long))
+		return false;
+	return demangle(symbol, options, collect, &sink);
+}
+
+static bool add_rust(struct pd_buf *out, const char *symbol, enum pd_name_form form,
+		     struct pd_buf *name)
+{
+	if (!attempt(rust_demangle_callback, symbol, form == PD_NAME_FULL ? DMGL_VERBOSE : 0, name))
+		return false;
+	if (form == PD_NAME_FULL)
+		pd_buf_add_str(out, pd_buf_str(name));
+	else
+		pd_add_short_name(out, pd_buf_str(name));
+	return true;
+}
+
+static bool add_cxx(struct pd_buf *out, const char *symbol, enum pd_name_form form,
+		    struct pd_buf *name)
+{
+	/* With its own limit, libiberty refuses any symbol over 1024 bytes. */
+	int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT | (form == PD_NAME_FULL ? DMGL_PARAMS : 0);
+
+	if (!attempt(cplus_demangle_v3_callback, symbol, options, name))
+		return false;
+	if (form == PD_NAME_FULL) {
+		pd_buf_add_str(out, pd_buf_str(name));
+	} else {
+		pd_add_short_name(out, pd_buf_str(name));
+		pd_buf_add_text(out, strchrnul(symbol, '.'));
+	}
+	return true;
+}
+
+static bool add_mangled(struct pd_buf *out, struct pd_str symbol, enum pd_name_form form)
+{
+	struct pd_buf name = { 0 };
+	char *text;
+	bool done;
+
+	if (symbol.len > LONGEST_SYMBOL ||
+	    (!pd_str_starts(symbol, "_Z") && !pd_str_starts(symbol, "_R")))
+		return false;
+	text = pd_strndup(symbol.ptr, symbol.len);
+	/* Rust first: its legacy symbols are valid C++ ones too. */
+	done = add_rust(out, text, form, &name) || add_cxx(out, text, form, &name);
+	free(text);
+	pd_buf_release(&name);
+	return done;
+}
+
+static struct pd_str without_version(struct pd_str symbol)
+{
+	size_t len = symbol.len;
+
+	for (size_t i = symbol.len; i-- > 1;) {
+		char byte = symbol.ptr[i];
+
+		if (byte == '@')
+			len = i;
+		else if (!isalnum((unsigned char)byte) && byte != '_' && byte != '.')
+			break;
+	}
+	return (struct pd_str){ symbol.ptr, len };
+}
+
+void pd_add_demangled(struct pd_buf *out, struct pd_str symbol, enum pd_name_form form)
+{
+	struct pd_str bare = without_version(symbol);
+
+	if (!add_mangled(out, bare, form)) {
+		if (form == PD_NAME_FULL || !pd_add_short_go_name(out, bare))
+			pd_buf_add_str(out, bare);
+	}
+	if (bare.len < symbol.len && pd_str_ends(symbol, "@plt"))
+		pd_buf_add_text(out, "@plt");
+}
