@@ -72,7 +72,7 @@ static bool add_table(struct pd_symbols *symbols, Elf *elf, Elf_Scn *section,
 	    ((const char *)names->d_buf)[names->d_size - 1] || !gelf_getehdr(elf, &file))
 		return false;
 	table.names = (struct pd_str){ names->d_buf, names->d_size };
-	table.address_mask = ~(uint64_t)(file.e_machine == EM_ARM);
+	table.address_mask = file.e_machine == EM_ARM ? ~(uint64_t)1 : UINT64_MAX;
 	for (int i = 1; gelf_getsym(table.entries, i, &entry); i++)
 		add_entry(symbols, &table, &entry);
 	return table.complete;
