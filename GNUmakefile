@@ -8,7 +8,7 @@ PD_CPPFLAGS := -D_GNU_SOURCE -DPD_VERSION='"$(VERSION)"' -I. -Ilibpd
 PD_CFLAGS := -std=gnu11 -Wall -Wextra -pthread
 # --as-needed leaves each command with only the libraries that it calls.
 PD_LDLIBS := -Wl,--as-needed -ldw -lelf -ltraceevent -liberty -lzstd -ldeflate -llzma -lncursesw \
-	-ltinfo -ldl -lm
+	-ltinfo -lxxhash -ldl -lm
 
 LIBRARY_SOURCES := $(wildcard libpd/*/*.c)
 COMMAND_SOURCES := $(wildcard cmd/*.c cmd/*/*.c)

@@ -10,6 +10,7 @@ static uint32_t root_of(struct fold *fold, const struct pd_sample *sample)
 {
 	const struct fold_style *style = &fold->style;
 	struct pd_buf *task = &fold->task;
+	uint32_t id;
 
 	if (sample->format == PD_FORMAT_FOLDED || (style->no_comm && !style->pid && !style->tid))
 		return PD_NO_ID;
@@ -25,24 +26,28 @@ static uint32_t root_of(struct fold *fold, const struct pd_sample *sample)
 		pd_buf_add_char(task, '/');
 		add_id(task, sample->tid);
 	}
-	if (!task->len || !pd_str_equal(pd_buf_str(task), pd_buf_str(&fold->last_task))) {
-		fold->last_task.len = 0;
-		pd_buf_add_str(&fold->last_task, pd_buf_str(task));
-		fold->last_root = pd_stacks_add_comm(&fold->stacks, pd_buf_str(task));
-	}
-	return fold->last_root;
+	id = pd_strings_add(&fold->tasks, pd_buf_str(task));
+	if (id == fold->root_by_task.count)
+		pd_vec_push(&fold->root_by_task,
+			    pd_stacks_add_comm(&fold->stacks, pd_buf_str(task)));
+	return fold->root_by_task.items[id];
 }
 
 void fold_add(struct fold *fold, const struct pd_sample *sample)
 {
-	uint32_t key[] = { root_of(fold, sample), pd_stacks_add(&fold->stacks, sample) };
-	uint32_t id =
-		pd_digests_add(&fold->sum_ids, (struct pd_str){ (char *)key, sizeof(key) }, 0);
-	bool counted = fold->style.count_samples && sample->format != PD_FORMAT_FOLDED;
+	bool folded = sample->format == PD_FORMAT_FOLDED;
+	struct pd_str digest = { (const char *)&sample->stack_digest,
+				 sizeof(sample->stack_digest) };
+	uint32_t root = root_of(fold, sample);
+	uint32_t id = pd_digests_add(&fold->sum_ids, sample->stack_digest ? digest : sample->stack,
+				     (uint64_t)root << 2 | sample->format);
 
 	if (id == fold->sums.count)
-		pd_vec_push(&fold->sums, (struct fold_sum){ 0, key[0], key[1] });
-	fold->sums.items[id].weight += counted ? PD_WEIGHT_ONE : sample->weight;
+		pd_vec_push(&fold->sums,
+			    (struct fold_sum){ 0, root, pd_stacks_add(&fold->stacks, sample) });
+	fold->sums.items[id].weight +=
+		fold->style.count_samples && !folded ? PD_WEIGHT_ONE : sample->weight;
+	fold->from_script |= sample->format == PD_FORMAT_SCRIPT;
 }
 
 void fold_release(struct fold *fold)
@@ -51,5 +56,6 @@ void fold_release(struct fold *fold)
 	pd_stacks_release(&fold->stacks);
 	pd_digests_release(&fold->sum_ids);
 	pd_buf_release(&fold->task);
-	pd_buf_release(&fold->last_task);
+	pd_strings_release(&fold->tasks);
+	free(fold->root_by_task.items);
 }

@@ -20,10 +20,12 @@ struct fold {
 	struct fold_style style;
 	struct pd_stacks stacks;
 	PD_VEC(struct fold_sum) sums;
+	bool from_script;
 
 	struct pd_digests sum_ids;
-	struct pd_buf task, last_task;
-	uint32_t last_root;
+	struct pd_buf task;
+	struct pd_strings tasks;
+	PD_VEC(uint32_t) root_by_task;
 };
 
 void fold_add(struct fold *fold, const struct pd_sample *sample);

@@ -13,7 +13,8 @@ struct line {
 struct printer {
 	struct pd_strings names;
 	uint32_t *name_by_frame;
-	uint32_t prefix; /* a name, or PD_NO_ID */
+	uint32_t prefix;       /* a name, or PD_NO_ID */
+	bool keep_leaf_blanks; /* as stackcollapse-perf.pl does */
 	struct pd_arena arena;
 	struct pd_buf text;
 };
@@ -75,7 +76,8 @@ static struct line make_line(struct printer *printer, const struct fold_sum *sum
 		names[depth++] = printer->name_by_frame[stack->frames[i]];
 	if (!depth)
 		names[depth++] = pd_strings_add(&printer->names, PD_STR(""));
-	names[depth - 1] = trim_name(printer, names[depth - 1], depth == 1);
+	if (!printer->keep_leaf_blanks || depth == 1)
+		names[depth - 1] = trim_name(printer, names[depth - 1], depth == 1);
 	names[0] = guard_root(printer, trim_name(printer, names[0], false));
 	return (struct line){ sum->weight, names, depth };
 }
@@ -136,7 +138,7 @@ static void print_lines(const struct line *lines, size_t count, struct pd_str *n
 void fold_print(const struct fold *fold)
 {
 	const struct pd_stacks *stacks = &fold->stacks;
-	struct printer printer = { .prefix = PD_NO_ID };
+	struct printer printer = { .prefix = PD_NO_ID, .keep_leaf_blanks = fold->from_script };
 	struct line *lines = pd_alloc(fold->sums.count, sizeof(*lines));
 
 	if (fold->style.prefix)

@@ -1,7 +1,11 @@
 #include "base/table.h"
 
-#define XXH_INLINE_ALL
+/* Where the library has it, this header makes the same calls use the widest vectors. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#else
 #include <xxhash.h>
+#endif
 
 enum {
 	FIRST_CAPACITY = 16

@@ -1,5 +1,9 @@
 #include "text/escape.h"
 
+static const bool is_special[256] = {
+	[0 ... ' '] = true, [';'] = true, ['\\'] = true, ['`'] = true, [0x7f] = true,
+};
+
 static void add_escaped(struct pd_buf *out, struct pd_str bytes, bool in_frame)
 {
 	char *to = pd_buf_room(out, bytes.len * 4);
@@ -7,7 +11,9 @@ static void add_escaped(struct pd_buf *out, struct pd_str bytes, bool in_frame)
 	for (size_t i = 0; i < bytes.len; i++) {
 		unsigned char byte = (unsigned char)bytes.ptr[i];
 
-		if (byte == '\t' || byte == '\n' || byte == '\\') {
+		if (!is_special[byte]) {
+			*to++ = (char)byte;
+		} else if (byte == '\t' || byte == '\n' || byte == '\\') {
 			*to++ = '\\';
 			*to++ = byte == '\t' ? 't' : byte == '\n' ? 'n' : '\\';
 		} else if (byte < ' ' || byte == 0x7f || (byte == ' ' && i + 1 == bytes.len) ||

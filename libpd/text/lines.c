@@ -133,6 +133,37 @@ bool pd_lines_peek(struct pd_lines *lines, size_t offset, struct pd_line *line)
 	return true;
 }
 
+typedef signed char byte_vector __attribute__((vector_size(16), aligned(1), may_alias));
+typedef uint64_t word_vector __attribute__((vector_size(16)));
+
+/* For each of 16 bytes, whether it ends a line and the next does not start with a tab. */
+static word_vector find_untabbed(const char *at)
+{
+	return (word_vector)((*(const byte_vector *)at == '\n') &
+			     ~(*(const byte_vector *)(at + 1) == '\t'));
+}
+
+size_t pd_lines_pass_tabbed(const struct pd_lines *lines, size_t offset)
+{
+	const char *start = lines->text.ptr + lines->start,
+		   *end = lines->text.ptr + lines->text.len;
+	const char *first = start + offset - 1, *at = first, *newline;
+
+	for (; end - at > 64; at += 64) {
+		word_vector found = find_untabbed(at) | find_untabbed(at + 16) |
+				    find_untabbed(at + 32) | find_untabbed(at + 48);
+
+		if (found[0] | found[1])
+			break;
+	}
+	while ((newline = memchr(at, '\n', (size_t)(end - at))) && newline + 1 < end &&
+	       newline[1] == '\t')
+		at = newline + 1;
+	if (!newline)
+		newline = memrchr(first, '\n', (size_t)(at - first));
+	return newline ? (size_t)(newline + 1 - start) : offset;
+}
+
 void pd_lines_release(struct pd_lines *lines)
 {
 	if (lines->unzstd)

@@ -29,6 +29,10 @@ struct pd_line {
  * `failed` set. This may move the text, so it outdates the strings of earlier calls. */
 bool pd_lines_peek(struct pd_lines *lines, size_t offset, struct pd_line *line);
 
+/* A fast way past lines that start with a tab. From the offset of a line that is not the first, it
+ * gives that of the first line without one, or of an earlier line if more must be read to tell. */
+size_t pd_lines_pass_tabbed(const struct pd_lines *lines, size_t offset);
+
 static inline void pd_lines_consume(struct pd_lines *lines, size_t bytes, size_t count)
 {
 	lines->start += bytes;

@@ -35,7 +35,7 @@ struct pd_reader *pd_reader_open(int fd, const char *name, const struct pd_reade
 	reader->lines.fd = fd;
 	reader->lines.before_read = options->before_read;
 	reader->lines.context = options->context;
-	reader->script.style = options->script_style;
+	reader->script.stacks.style = options->script_style;
 	return reader;
 }
 
@@ -177,6 +177,7 @@ static enum pd_read read_one_line_sample(struct pd_reader *reader, const struct 
 {
 	const char *fault;
 
+	sample->stack_digest = 0;
 	sample->text = pd_str_trim(line->text);
 	fault = reader->format == PD_FORMAT_STREAM ? pd_parse_stream_line(sample->text, sample)
 						   : pd_parse_folded_line(sample->text, sample);

@@ -6,11 +6,6 @@
 #include "text/escape.h"
 #include "text/script_header.h"
 
-enum {
-	MOST_TRANSLATED_BYTES = 32 << 20,
-	TRANSLATION_OVERHEAD = 64
-};
-
 static bool is_indented_frame(struct pd_str line)
 {
 	struct pd_script_frame frame;
@@ -41,9 +36,10 @@ bool pd_script_recognize(struct pd_lines *lines)
 	       pd_parse_folded_line(pd_str_trim(line.text), &folded);
 }
 
-static void add_column(struct pd_buf *out, struct pd_str value)
+static void add_column(struct pd_buf *out, struct pd_str value,
+		       void (*add)(struct pd_buf *out, struct pd_str value))
 {
-	pd_escape(out, value.len ? value : PD_STR("-"));
+	add(out, value.len ? value : PD_STR("-"));
 	pd_buf_add_char(out, '\t');
 }
 
@@ -56,31 +52,25 @@ static void keep_header(struct pd_script *script, const struct pd_script_header 
 
 	script->is_sample = !is_other_record(rest) && !is_other_record(header->event) &&
 			    !is_other_record(header->comm);
-	script->in_java = pd_str_starts(header->comm, "java");
+	pd_script_stacks_begin(&script->stacks, pd_str_starts(header->comm, "java"));
 	if (!pd_weight_parse(header->period, &script->weight) || !script->weight)
 		script->weight = PD_WEIGHT_ONE;
-	columns->len = script->own_frame.len = script->frames.count = 0;
-	add_column(columns, header->time);
-	add_column(columns, header->event);
-	add_column(columns, header->comm);
-	add_column(columns, header->pid);
-	add_column(columns, header->tid);
-	add_column(columns, header->cpu);
+	columns->len = script->own_frame.len = 0;
+	add_column(columns, header->time, pd_buf_add_str);
+	add_column(columns, header->event, pd_escape);
+	add_column(columns, header->comm, pd_escape);
+	add_column(columns, header->pid, pd_buf_add_str);
+	add_column(columns, header->tid, pd_buf_add_str);
+	add_column(columns, header->cpu, pd_buf_add_str);
 	if (rest.len && pd_script_frame_find(header->rest, &frame)) {
-		pd_script_frame_add(&script->own_frame, &frame, script->in_java, &script->style);
+		pd_script_frame_add(&script->own_frame, &frame, script->stacks.in_java,
+				    &script->stacks.style);
 		rest = pd_str_trim(pd_str_between(rest.ptr, frame.address.ptr));
 	}
 	if (rest.len) {
 		pd_buf_add_text(columns, "trace=");
 		pd_escape(columns, rest);
 	}
-}
-
-static void forget_translations(struct pd_script *script)
-{
-	pd_digests_release(&script->line_ids);
-	pd_arena_release(&script->arena);
-	script->translations.count = script->translated_bytes = 0;
 }
 
 static bool begin_sample(struct pd_script *script, struct pd_lines *lines)
@@ -91,8 +81,6 @@ static bool begin_sample(struct pd_script *script, struct pd_lines *lines)
 
 	pd_lines_peek(lines, 0, &line);
 	certain = pd_script_header_parse(line.text, &header);
-	if (script->translated_bytes > MOST_TRANSLATED_BYTES)
-		forget_translations(script);
 	keep_header(script, &header);
 	if (!certain && script->is_sample &&
 	    (is_indented_frame(line.text) || !pd_lines_peek(lines, line.next, &next) ||
@@ -103,28 +91,6 @@ static bool begin_sample(struct pd_script *script, struct pd_lines *lines)
 	script->bytes = line.next;
 	script->line_count = 1;
 	return true;
-}
-
-/* The frames that a line stands for; a null pointer if it is no frame. */
-static struct pd_str translate(struct pd_script *script, struct pd_str line)
-{
-	uint32_t id = pd_digests_add(&script->line_ids, line, script->in_java);
-
-	if (id == script->translations.count) {
-		struct pd_str translation = { 0 };
-		struct pd_buf *text = &script->stack;
-		struct pd_script_frame frame;
-
-		if (pd_script_frame_parse(line, &frame)) {
-			text->len = 0;
-			pd_script_frame_add(text, &frame, script->in_java, &script->style);
-			translation.ptr = pd_arena_copy(&script->arena, text->ptr, text->len);
-			translation.len = text->len;
-		}
-		script->translated_bytes += translation.len + TRANSLATION_OVERHEAD;
-		pd_vec_push(&script->translations, translation);
-	}
-	return script->translations.items[id];
 }
 
 /* What -F +srcline puts under a frame: "  file.c:12", "  libc.so.6[7f01]" or "  ??:0". */
@@ -144,7 +110,6 @@ static bool read_frames(struct pd_script *script, struct pd_lines *lines)
 
 	while (pd_lines_peek(lines, script->bytes, &line) && line.text.len) {
 		bool tabbed = *line.text.ptr == '\t', comment = *line.text.ptr == '#';
-		struct pd_str frame;
 
 		if (!tabbed && !comment && pd_script_header_parse(line.text, &header))
 			break;
@@ -152,12 +117,51 @@ static bool read_frames(struct pd_script *script, struct pd_lines *lines)
 		script->line_count++;
 		if (comment || (!tabbed && is_source_line(line.text)))
 			continue;
-		frame = translate(script, line.text);
-		if (frame.ptr)
-			pd_vec_push(&script->frames, frame);
-		else if (*pd_str_trim(line.text).ptr != '#' && !is_other_record(line.text))
+		if (!pd_script_stacks_add_line(&script->stacks, line.text) &&
+		    *pd_str_trim(line.text).ptr != '#' && !is_other_record(line.text))
 			return false;
 	}
+	return true;
+}
+
+/* The end of the frames, if they are as perf prints them: each after a tab, then a blank line. */
+static size_t find_end_of_frames(struct pd_lines *lines, size_t offset)
+{
+	struct pd_line line;
+
+	for (;; offset = line.next) {
+		offset = pd_lines_pass_tabbed(lines, offset);
+		if (!pd_lines_peek(lines, offset, &line) ||
+		    (line.text.len && *line.text.ptr != '\t'))
+			return 0;
+		if (!line.text.len)
+			return offset;
+	}
+}
+
+/* Like read_frames, but lines that were seen before are looked up as a whole. */
+static bool read_stack(struct pd_script *script, struct pd_lines *lines,
+		       struct pd_script_stack *stack)
+{
+	size_t end = script->line_count == 1 ? find_end_of_frames(lines, script->bytes) : 0;
+	const char *text = lines->text.ptr + lines->start;
+	struct pd_script_stack *known = NULL;
+
+	if (end)
+		known = pd_script_stacks_place(&script->stacks,
+					       pd_str_between(text + script->bytes, text + end));
+	if (known && known->text.ptr) {
+		*stack = *known;
+		script->bytes = end;
+		script->line_count = known->line_count;
+		return true;
+	}
+	if (!read_frames(script, lines))
+		return false;
+	*stack = pd_script_stacks_finish(&script->stacks);
+	stack->line_count = script->line_count;
+	if (known && script->bytes == end)
+		*known = *stack;
 	return true;
 }
 
@@ -176,24 +180,21 @@ static void fill_sample(struct pd_script *script, const struct pd_lines *lines,
 	sample->fields = pd_buf_str(&script->columns);
 	for (size_t i = 0; i < PD_COUNT(columns); i++)
 		pd_str_split(&sample->fields, '\t', columns[i]);
-
-	script->stack.len = 0;
-	for (size_t i = script->frames.count; i--;) {
-		pd_buf_add_str(&script->stack, script->frames.items[i]);
-		if (i)
-			pd_buf_add_char(&script->stack, ';');
-	}
-	sample->stack = pd_buf_str(script->frames.count ? &script->stack : &script->own_frame);
 }
 
 enum pd_script_result pd_script_read(struct pd_script *script, struct pd_lines *lines,
 				     struct pd_sample *sample)
 {
-	if ((!script->line_count && !begin_sample(script, lines)) || !read_frames(script, lines)) {
+	struct pd_script_stack stack;
+
+	if ((!script->line_count && !begin_sample(script, lines)) ||
+	    !read_stack(script, lines, &stack)) {
 		sample->line = lines->consumed + script->line_count;
 		return PD_SCRIPT_BAD_LINE;
 	}
 	fill_sample(script, lines, sample);
+	sample->stack = stack.text.len ? stack.text : pd_buf_str(&script->own_frame);
+	sample->stack_digest = stack.text.len ? stack.digest : 0;
 	pd_lines_consume(lines, script->bytes, script->line_count);
 	script->line_count = 0;
 	return script->is_sample ? PD_SCRIPT_SAMPLE : PD_SCRIPT_NOTHING;
@@ -201,10 +202,7 @@ enum pd_script_result pd_script_read(struct pd_script *script, struct pd_lines *
 
 void pd_script_release(struct pd_script *script)
 {
-	forget_translations(script);
-	free(script->translations.items);
-	free(script->frames.items);
+	pd_script_stacks_release(&script->stacks);
 	pd_buf_release(&script->columns);
-	pd_buf_release(&script->stack);
 	pd_buf_release(&script->own_frame);
 }

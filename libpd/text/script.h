@@ -3,27 +3,19 @@
 #ifndef PD_TEXT_SCRIPT_H
 #define PD_TEXT_SCRIPT_H
 
-#include "base/table.h"
 #include "text/lines.h"
 #include "text/sample.h"
-#include "text/script_frame.h"
+#include "text/script_stacks.h"
 
-/* Zero it, then set the style. */
+/* Zero it, then set stacks.style. */
 struct pd_script {
-	struct pd_script_style style;
+	struct pd_script_stacks stacks;
 
 	/* The sample being read. Its lines stay unconsumed until it is whole. */
 	size_t bytes, line_count;
-	bool in_java, is_sample;
+	bool is_sample;
 	pd_weight weight;
-	struct pd_buf columns, stack, own_frame;
-	PD_VEC(struct pd_str) frames;
-
-	/* Most frame lines recur, so each is translated once. */
-	struct pd_digests line_ids;
-	PD_VEC(struct pd_str) translations;
-	struct pd_arena arena;
-	size_t translated_bytes;
+	struct pd_buf columns, own_frame;
 };
 
 /* Whether the first unconsumed line starts a sample of perf script text. */

@@ -71,6 +71,10 @@ bool pd_script_frame_parse(struct pd_str line, struct pd_script_frame *frame)
 	if (pd_str_ends(frame->object, " (deleted)"))
 		frame->object.len -= strlen(" (deleted)");
 	frame->symbol = without_offset(pd_str_trim(pd_str_between(line.ptr, object ?: end)));
+	/* Old versions of perf print an empty name, which stackcollapse-perf.pl takes as a space.
+	 */
+	if (!frame->symbol.len && object && object - line.ptr > 1)
+		frame->symbol = PD_STR(" ");
 	return true;
 }
 

@@ -11,7 +11,7 @@ static bool is_blank(char byte)
 	return byte == ' ' || byte == '\t';
 }
 
-static struct pd_str take_first_word(struct pd_str *text)
+static inline struct pd_str take_first_word(struct pd_str *text)
 {
 	const char *start = text->ptr, *end = text->ptr + text->len, *stop;
 

@@ -1,5 +1,6 @@
 #include "text/stacks.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "text/escape.h"
@@ -138,7 +139,7 @@ uint32_t pd_stacks_add_comm(struct pd_stacks *table, struct pd_str escaped_comm)
 	for (size_t i = 1; i < key->len; i++) {
 		if (key->ptr[i] == ';')
 			key->ptr[i] = ':';
-		else if (key->ptr[i] && strchr(" \t\r\n", key->ptr[i]))
+		else if (isspace((unsigned char)key->ptr[i]))
 			key->ptr[i] = '_';
 	}
 	return add_keyed_frame(table, (struct key_tail){ .function_len = end_part(key, 1) });
