@@ -6,7 +6,8 @@
 
 enum {
 	/* All that perf.data can hold. Longer ids are cut to this everywhere. */
-	PD_BUILD_ID_SIZE = 20
+	PD_BUILD_ID_SIZE = 20,
+	PD_LONGEST_NOTES = 1 << 20
 };
 
 /* All zeroes is an unknown id. */
@@ -28,6 +29,15 @@ struct pd_build_id_text pd_build_id_hex(const struct pd_build_id *id);
 /* Whether both are known and the same. Old recordings pad short ids with zeroes, which is allowed
  * for. */
 bool pd_build_id_equal(const struct pd_build_id *a, const struct pd_build_id *b);
+
+struct pd_notes {
+	struct pd_str bytes;
+	size_t alignment;
+	bool swapped; /* in the other byte order */
+};
+
+/* The body of the first note of that kind; a null ptr if there is none. */
+struct pd_str pd_note_find(struct pd_notes notes, const char *owner, uint32_t type);
 
 /* From a file of bare ELF notes: /sys/kernel/notes or /sys/module/NAME/notes/.note.gnu.build-id.
  * Unknown if it cannot be read. */

@@ -5,6 +5,7 @@
 
 #include <elfutils/libdw.h>
 
+#include "base/buf.h"
 #include "elf/file.h"
 #include "elf/search.h"
 
@@ -24,8 +25,8 @@ struct pd_dwarf {
 	struct pd_dwarf *alternate;
 	struct pd_elf *alternate_file;
 	Elf *view;
-	char *memory;
-	size_t memory_size;
+	struct pd_buf names;
+	PD_VEC(struct pd_str) inflated;
 };
 
 /* NULL if the file has none of those parts, or they are damaged. dwz's alternate file is found

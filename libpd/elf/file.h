@@ -22,8 +22,10 @@ struct pd_elf {
 	bool has_symtab;
 	bool has_dwarf;
 
-	struct stat status;  /* all zeroes unless the image is a mapped file */
-	const void *id_note; /* the build id within the image */
+	struct stat status;   /* of the file; all zeroes if there was none */
+	struct pd_image *map; /* NULL if the image is from the heap */
+	const char *witness;  /* bytes of the image that another build would change */
+	struct pd_build_id witnessed;
 };
 
 /* NULL with errno set: EINVAL for what is not a regular file, ENOEXEC for what is not ELF. A file
@@ -33,11 +35,22 @@ struct pd_elf *pd_elf_open(const char *path);
 struct pd_elf *pd_elf_from_fd(int fd, const char *path);
 /* Likewise for bytes from pd_alloc, which it takes over even when it fails. */
 struct pd_elf *pd_elf_from_memory(void *image, size_t size, const char *path);
+/* This process's own vDSO, or NULL. */
+struct pd_elf *pd_elf_vdso(void);
 void pd_elf_close(struct pd_elf *file);
 
 /* False once the file has been overwritten in place, as by cp. What was read from it since the
  * last true answer is then not to be trusted. Costs no system call. */
 bool pd_elf_intact(const struct pd_elf *file);
+
+/* Copy a small file that may be rebuilt in place into memory, where that cannot harm it. */
+void pd_elf_pin(struct pd_elf *file);
+
+/* An id for a file without one: a digest of Go's own build id, else (if `whole`) of all its bytes.
+ * Its last four bytes mark it as pd's. Unknown if there is nothing to digest, or too much. */
+struct pd_build_id pd_elf_digest(const struct pd_elf *file, bool whole);
+/* Whether the id is the file's build id or its digest. */
+bool pd_elf_is(const struct pd_elf *file, const struct pd_build_id *id);
 
 /* The first section with this name that has contents, or NULL. Fills *header. */
 Elf_Scn *pd_elf_section(const struct pd_elf *file, const char *name, GElf_Shdr *header);

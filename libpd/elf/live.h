@@ -24,8 +24,8 @@ struct pd_object *pd_objects_get_live(struct pd_objects *objects,
  * already set. Returns 0, or -1 if the file should have been saved and could not be. */
 int pd_object_keep(struct pd_object *object, struct pd_error *err);
 
-/* Save the sampled files that have been deleted or replaced since. Call it about once a second,
- * and at the end. Each failure is told once. */
+/* Save the sampled files that have been deleted or replaced since. Call it before writing a
+ * batch of samples, and at the end. Each failure is told once. */
 void pd_objects_keep(struct pd_objects *objects, pd_warn_fn warn);
 
 #endif

@@ -21,6 +21,9 @@ struct pd_object {
 	const char *path; /* unescaped; "[vdso]" for that */
 	struct pd_build_id build_id;
 	uint32_t index; /* from 0 in the order first seen, for pd_vec_at */
+	/* The id is pd's digest, under which perf would refuse the file: keep it out of perf.data.
+	 */
+	bool id_is_private;
 	/* These two are set by pd_object_binary. */
 	enum pd_object_fault fault;
 	struct pd_build_id other_id; /* for PD_OBJECT_DIFFERS: that of the file at the path */
@@ -29,6 +32,7 @@ struct pd_object {
 	struct pd_elf *binary, *debug, *mini_debug;
 	bool sought_binary, sought_debug, sought_mini_debug;
 	bool sampled, stored;
+	pid_t pid; /* a live process that maps it, or 0 */
 };
 
 struct pd_objects;
@@ -37,11 +41,11 @@ struct pd_objects;
 struct pd_objects *pd_objects_new(const struct pd_search *search);
 void pd_objects_free(struct pd_objects *objects);
 
-/* The one object with this path and id (NULL if unknown). Touches no file.
+/* The one object with this path and id (NULL if unknown). Touches no file. With an id, the
+ * kernel's " (deleted)" is dropped from the path.
  *
  * A path in brackets is looked for by its id alone, so "[kernel]" and "[module:NAME]" find a
- * vmlinux or a module in the build-id trees. "[vdso]" also tries this machine's own, which is
- * taken on trust if the id is unknown. */
+ * vmlinux or a module in the build-id trees. "[vdso]" also tries this machine's own. */
 struct pd_object *pd_objects_get(struct pd_objects *objects, struct pd_str path,
 				 const struct pd_build_id *id);
 

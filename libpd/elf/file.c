@@ -1,0 +1,298 @@
+#include "elf/file.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/file.h"
+#include "elf/image.h"
+
+#define DIGEST_MARK "pdid"
+
+enum {
+	GO_BUILD_ID_NOTE = 4,
+	LARGEST_DIGESTED = 1 << 30,
+	HOST_BYTE_ORDER = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? ELFDATA2LSB : ELFDATA2MSB
+};
+
+static struct pd_str bytes_at(const struct pd_elf *file, uint64_t offset, uint64_t size)
+{
+	if (offset > file->size || size > file->size - offset)
+		return (struct pd_str){ 0 };
+	return (struct pd_str){ file->image + offset, size };
+}
+
+static const char *section_name(const struct pd_elf *file, const GElf_Shdr *header)
+{
+	const char *name = elf_strptr(file->elf, file->header.e_shstrndx, header->sh_name);
+
+	return name ? name : "";
+}
+
+Elf_Scn *pd_elf_section(const struct pd_elf *file, const char *name, GElf_Shdr *header)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
+		    header->sh_size && !strcmp(section_name(file, header), name))
+			return section;
+	return NULL;
+}
+
+struct pd_str pd_elf_section_bytes(const struct pd_elf *file, const char *name)
+{
+	GElf_Shdr header;
+
+	if (!pd_elf_section(file, name, &header))
+		return (struct pd_str){ 0 };
+	return bytes_at(file, header.sh_offset, header.sh_size);
+}
+
+static struct pd_str note_at(const struct pd_elf *file, uint64_t offset, uint64_t size,
+			     size_t alignment, const char *owner, uint32_t type)
+{
+	struct pd_notes notes = { bytes_at(file, offset, PD_MIN(size, (uint64_t)PD_LONGEST_NOTES)),
+				  alignment, file->header.e_ident[EI_DATA] != HOST_BYTE_ORDER };
+
+	return pd_note_find(notes, owner, type);
+}
+
+/* Sections come first, because a separate debug file's segments point at nothing. */
+static struct pd_str find_note(const struct pd_elf *file, const char *owner, uint32_t type)
+{
+	struct pd_str note = { 0 };
+	GElf_Shdr header;
+	GElf_Phdr segment;
+	int tries = 32;
+
+	for (Elf_Scn *section = NULL; !note.ptr && (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE && tries-- > 0)
+			note = note_at(file, header.sh_offset, header.sh_size, header.sh_addralign,
+				       owner, type);
+	for (int i = 0; !note.ptr && i < file->header.e_phnum; i++)
+		if (gelf_getphdr(file->elf, i, &segment) && segment.p_type == PT_NOTE &&
+		    tries-- > 0)
+			note = note_at(file, segment.p_offset, segment.p_filesz, segment.p_align,
+				       owner, type);
+	return note;
+}
+
+static void survey_sections(struct pd_elf *file)
+{
+	bool needs_relocation = false;
+	GElf_Shdr header;
+
+	file->has_code = !elf_nextscn(file->elf, NULL);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		const char *name;
+
+		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
+		    !header.sh_size)
+			continue;
+		name = section_name(file, &header);
+		file->has_code |= !!(header.sh_flags & SHF_EXECINSTR);
+		file->has_symtab |= header.sh_type == SHT_SYMTAB;
+		file->has_dwarf |= !strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info");
+		needs_relocation |=
+			!strcmp(name, ".rela.debug_info") || !strcmp(name, ".rel.debug_info");
+	}
+	/* As in a kernel module: read as it stands, its DWARF would give wrong names. */
+	if (needs_relocation && file->header.e_type == ET_REL)
+		file->has_dwarf = false;
+}
+
+static void read_identity(struct pd_elf *file)
+{
+	struct pd_str note = find_note(file, "GNU", NT_GNU_BUILD_ID);
+
+	file->build_id = pd_build_id_from(note.ptr, note.len);
+	/* Without a build id, the entry point and the tables' offsets are the best cheap sign. */
+	if (!note.len)
+		note = bytes_at(file, offsetof(Elf64_Ehdr, e_entry), PD_BUILD_ID_SIZE);
+	file->witness = note.ptr;
+	file->witnessed = pd_build_id_from(note.ptr, note.len);
+}
+
+/* libelf allocates for every section at once, and the extended count allows billions. */
+static bool has_plain_header(const struct pd_elf *file)
+{
+	const Elf64_Ehdr *wide = (const Elf64_Ehdr *)file->image;
+	const Elf32_Ehdr *narrow = (const Elf32_Ehdr *)file->image;
+
+	if (file->size < sizeof(*wide) || memcmp(file->image, ELFMAG, SELFMAG))
+		return false;
+	if (wide->e_ident[EI_CLASS] == ELFCLASS64)
+		return (wide->e_shnum || !wide->e_shoff) && wide->e_phnum != PN_XNUM;
+	return (narrow->e_shnum || !narrow->e_shoff) && narrow->e_phnum != PN_XNUM;
+}
+
+static void start_libelf(void)
+{
+	elf_version(EV_CURRENT);
+}
+
+static struct pd_elf *parse(struct pd_elf *file, const char *path)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	GElf_Phdr segment;
+
+	pthread_once(&once, start_libelf);
+	file->path = pd_strdup(path);
+	if (!file->image || !has_plain_header(file) ||
+	    !(file->elf = elf_memory((char *)file->image, file->size)) ||
+	    !gelf_getehdr(file->elf, &file->header)) {
+		pd_elf_close(file);
+		errno = ENOEXEC;
+		return NULL;
+	}
+	for (int i = 0; i < file->header.e_phnum; i++)
+		if (gelf_getphdr(file->elf, i, &segment) && segment.p_type == PT_LOAD)
+			pd_vec_push(&file->segments, segment);
+	survey_sections(file);
+	read_identity(file);
+	return file;
+}
+
+struct pd_elf *pd_elf_from_memory(void *image, size_t size, const char *path)
+{
+	struct pd_elf *file = pd_alloc(1, sizeof(*file));
+
+	file->image = image;
+	file->size = size;
+	return parse(file, path);
+}
+
+struct pd_elf *pd_elf_from_fd(int fd, const char *path)
+{
+	struct pd_image *map;
+	struct pd_elf *file;
+	struct pd_str bytes;
+	struct stat status;
+
+	/* Mapped, never read: a read of a file such as /proc/kmsg would consume it. */
+	if (fstat(fd, &status) < 0 || !(map = pd_image_map(fd, status.st_size))) {
+		errno = ENOEXEC;
+		return NULL;
+	}
+	bytes = (struct pd_str){ map->start, map->size };
+	file = pd_alloc(1, sizeof(*file));
+	file->status = status;
+	if (pd_is_packed(bytes)) {
+		file->image = pd_unpack(bytes, &file->size);
+		pd_image_unmap(map);
+	} else {
+		file->map = map;
+		file->image = bytes.ptr;
+		file->size = bytes.len;
+	}
+	return parse(file, path);
+}
+
+struct pd_elf *pd_elf_open(const char *path)
+{
+	int fd = pd_open_regular(path, NULL);
+	struct pd_elf *file;
+
+	if (fd < 0)
+		return NULL;
+	file = pd_elf_from_fd(fd, path);
+	close(fd);
+	return file;
+}
+
+struct pd_elf *pd_elf_vdso(void)
+{
+	const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+	size_t size;
+
+	if (!header || header->e_ident[EI_CLASS] != ELFCLASS64)
+		return NULL;
+	size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+	return pd_elf_from_memory(memcpy(pd_alloc(size, 1), header, size), size, "[vdso]");
+}
+
+void pd_elf_close(struct pd_elf *file)
+{
+	if (!file)
+		return;
+	elf_end(file->elf);
+	if (file->map)
+		pd_image_unmap(file->map);
+	else
+		free((void *)file->image);
+	free(file->segments.items);
+	free(file->path);
+	free(file);
+}
+
+bool pd_elf_intact(const struct pd_elf *file)
+{
+	return !memcmp(file->witness, file->witnessed.bytes, file->witnessed.len);
+}
+
+void pd_elf_pin(struct pd_elf *file)
+{
+	struct pd_str path = pd_str(file->path);
+
+	/* Package managers rename new files into place. */
+	if (file->map && !pd_str_starts(path, "/usr/") && !pd_str_starts(path, "/lib"))
+		pd_image_pin(file->map);
+}
+
+struct pd_build_id pd_elf_digest(const struct pd_elf *file, bool whole)
+{
+	struct pd_str bytes = find_note(file, "Go", GO_BUILD_ID_NOTE);
+	struct pd_build_id id = { .len = PD_BUILD_ID_SIZE };
+	XXH128_canonical_t digest;
+
+	/* Some build systems set Go's id to a short constant, such as "redacted". */
+	if (bytes.len < PD_BUILD_ID_SIZE) {
+		if (!whole || file->size > LARGEST_DIGESTED)
+			return (struct pd_build_id){ 0 };
+		bytes = (struct pd_str){ file->image, file->size };
+	}
+	XXH128_canonicalFromHash(&digest, XXH3_128bits(bytes.ptr, bytes.len));
+	memcpy(id.bytes, &digest, sizeof(digest));
+	memcpy(id.bytes + sizeof(digest), DIGEST_MARK, PD_BUILD_ID_SIZE - sizeof(digest));
+	return id;
+}
+
+bool pd_elf_is(const struct pd_elf *file, const struct pd_build_id *id)
+{
+	struct pd_build_id digest;
+
+	if (file->build_id.len ||
+	    !pd_str_ends((struct pd_str){ (const char *)id->bytes, id->len }, DIGEST_MARK))
+		return pd_build_id_equal(&file->build_id, id);
+	digest = pd_elf_digest(file, true);
+	return pd_build_id_equal(&digest, id);
+}
+
+bool pd_elf_address(const struct pd_elf *file, uint64_t offset, uint64_t *address)
+{
+	for (size_t i = 0; i < file->segments.count; i++) {
+		const GElf_Phdr *segment = &file->segments.items[i];
+
+		if (offset - segment->p_offset < segment->p_filesz) {
+			*address = offset - segment->p_offset + segment->p_vaddr;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool pd_elf_offset(const struct pd_elf *file, uint64_t address, uint64_t *offset)
+{
+	for (size_t i = 0; i < file->segments.count; i++) {
+		const GElf_Phdr *segment = &file->segments.items[i];
+
+		if (address - segment->p_vaddr < segment->p_filesz) {
+			*offset = address - segment->p_vaddr + segment->p_offset;
+			return true;
+		}
+	}
+	return false;
+}
