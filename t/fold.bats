@@ -87,7 +87,7 @@ worker_1;[truncated];[libz.so.1];[libz.so.1] 4000"
 @test "several files are summed, fractions exactly, and zstd files too" {
 	need_program zstd
 	zstd -q "$FOLDED" -o small.zst
-	run -0 pd-fold "$FOLDED" small.zst - <"$FOLDED"
+	run -0 pd-fold "$FOLDED" small.zst - < <(cat "$FOLDED")
 	same "${lines[0]}" "app;main;parse 90"
 	same "${lines[2]}" "app;main;std::vector<int>::operator[] 7.5"
 	same "${lines[3]}" "app;main;version 2 21"
@@ -95,8 +95,8 @@ worker_1;[truncated];[libz.so.1];[libz.so.1] 4000"
 }
 
 @test "a command that starts with # does not turn its line into a comment" {
-	sample 1 e 5 '#1' 1 1 0 'a`f' >hash
-	same "$(pd-fold hash | pd-fold)" "_#1;f 5"
+	sample 1 e 5 '#1' 1 1 0 'a`f' >numbered
+	same "$(pd-fold numbered | pd-fold)" "_#1;f 5"
 }
 
 @test "an option that folded input cannot serve earns a warning" {

@@ -33,7 +33,7 @@ within_limits() {
 
 @test "comment lines anywhere, and blank lines between samples, change nothing" {
 	untidy sed 'i # a note 12'
-	untidy sed '/^\t/!i\\'
+	untidy sed 's/^[^\t]/\n&/'
 }
 
 @test "tabs or several spaces may precede a count" {

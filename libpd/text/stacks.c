@@ -95,14 +95,46 @@ static uint32_t add_spelled_frame(struct pd_stacks *table, struct pd_str text, b
 	return table->frame_by_spelling.items[spelling];
 }
 
-static void take_apart(struct pd_stacks *table, struct pd_str stack, bool folded)
+/* Folded text is sorted, so most of a line repeats the one before it. Keep those frames in the
+ * path, and give the rest of the text. */
+static struct pd_str keep_shared_frames(struct pd_stacks *table, struct pd_str stack)
+{
+	struct pd_buf *last = &table->last_folded;
+	size_t kept = 0, start = 0;
+
+	for (; kept < table->frame_ends.count; kept++) {
+		size_t end = table->frame_ends.items[kept];
+
+		if (end > stack.len || memcmp(stack.ptr + start, last->ptr + start, end - start))
+			break;
+		start = end;
+	}
+	table->path.count = table->frame_ends.count = kept;
+	last->len = start;
+	pd_buf_add(last, stack.ptr + start, stack.len - start);
+	return (struct pd_str){ stack.ptr + start, stack.len - start };
+}
+
+static void take_apart_folded(struct pd_stacks *table, struct pd_str stack)
+{
+	struct pd_str rest = keep_shared_frames(table, stack), text;
+
+	while (pd_str_split(&rest, ';', &text)) {
+		pd_vec_push(&table->path, add_spelled_frame(table, text, true));
+		if (rest.ptr)
+			pd_vec_push(&table->frame_ends, (size_t)(rest.ptr - stack.ptr));
+	}
+}
+
+static void take_apart(struct pd_stacks *table, struct pd_str stack)
 {
 	struct pd_str text, object = PD_STR("[unknown]");
 	struct pd_raw_frame raw;
 
+	table->path.count = table->frame_ends.count = 0;
 	while (pd_str_split(&stack, ';', &text)) {
-		if (folded || !pd_raw_frame_parse(text, &raw)) {
-			pd_vec_push(&table->path, add_spelled_frame(table, text, folded));
+		if (!pd_raw_frame_parse(text, &raw)) {
+			pd_vec_push(&table->path, add_spelled_frame(table, text, false));
 			continue;
 		}
 		if (raw.object.len)
@@ -119,9 +151,10 @@ uint32_t pd_stacks_add(struct pd_stacks *table, const struct pd_sample *sample)
 
 	if (id < table->stacks.count)
 		return id;
-	table->path.count = 0;
-	if (sample->stack.len)
-		take_apart(table, sample->stack, folded);
+	if (folded)
+		take_apart_folded(table, sample->stack);
+	else
+		take_apart(table, sample->stack.len ? sample->stack : (struct pd_str){ 0 });
 	frames = pd_arena_alloc(&table->arena, table->path.count * sizeof(*frames));
 	if (table->path.count)
 		memcpy(frames, table->path.items, table->path.count * sizeof(*frames));
@@ -151,6 +184,8 @@ void pd_stacks_release(struct pd_stacks *table)
 	free(table->frames.items);
 	free(table->frame_by_spelling.items);
 	free(table->path.items);
+	free(table->frame_ends.items);
+	pd_buf_release(&table->last_folded);
 	pd_digests_release(&table->stack_ids);
 	pd_digests_release(&table->spelling_ids);
 	pd_strings_release(&table->frame_keys);

@@ -33,8 +33,9 @@ struct pd_stacks {
 	PD_VEC(uint32_t) frame_by_spelling;
 	struct pd_strings frame_keys;
 	struct pd_arena arena;
-	struct pd_buf key;
+	struct pd_buf key, last_folded;
 	PD_VEC(uint32_t) path;
+	PD_VEC(size_t) frame_ends; /* in last_folded, after each semicolon */
 };
 
 /* The id of the sample's stack; a new one gets the old stacks.count. The command is no part of it,
