@@ -3,6 +3,12 @@
 VERSION := 0.1.0
 BUILD ?= build
 
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+
 CFLAGS ?= -O2 -g
 PD_CPPFLAGS := -D_GNU_SOURCE -DPD_VERSION='"$(VERSION)"' -I. -Ilibpd
 PD_CFLAGS := -std=gnu11 -Wall -Wextra -pthread
@@ -21,7 +27,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$1)
 command_objects = $(call objects,$(wildcard cmd/$1.c cmd/$1/*.c))
 link = $(CC) $(PD_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PD_LDLIBS) $(LDLIBS)
 
-.PHONY: all clean fuzzers $(COMMANDS:%=pd-%)
+.PHONY: all bench check clean deb demo deps dist fuzzers install lint sanitized uninstall $(COMMANDS:%=pd-%)
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -65,6 +71,83 @@ fuzz-%:
 	$(BUILD)/fuzz/fuzzers/$* -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 \
 		-print_final_stats=1 -close_fd_mask=3 -artifact_prefix=$(BUILD)/fuzz/$*- \
 		$(BUILD)/fuzz/corpus/$* t/fixtures/$(lastword $(subst -, ,$*))
+
+# With check, bench or lint among the goals, this installs what they need too.
+deps:
+	.ci/deps $(filter check bench lint,$(MAKECMDGOALS))
+
+# The other goals wait for deps. They build in parallel through a make of their own.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+parallel_make = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+# Debian and Ubuntu let only root sample, and pd changes no setting.
+demo:
+	+$(parallel_make) all
+	$(CXX) -O2 -g -pthread t/workloads/stl.cpp -o $(BUILD)/stl
+	[ "$$(id -u)" = 0 ] || [ "$$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || sudo=sudo; \
+		$$sudo $(BUILD)/bin/pd-record $(BUILD)/stl 400 >$(BUILD)/demo.txt
+	$(BUILD)/bin/pd-symbolize $(BUILD)/demo.txt >$(BUILD)/demo.named.txt
+	$(BUILD)/bin/pd-flame --title 'C++ containers on two threads' $(BUILD)/demo.named.txt \
+		>$(BUILD)/demo.svg
+	@echo 'Open $(BUILD)/demo.svg in a browser.'
+
+check:
+	+$(parallel_make) all
+	PD_BIN=$(abspath $(BUILD))/bin t/run $(TESTS)
+
+sanitized:
+	+$(parallel_make) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all
+	PD_BIN=$(abspath $(BUILD))/sanitized/bin PD_SANITIZED=1 t/run $(TESTS)
+
+lint:
+	.ci/lint
+
+BENCHMARKS ?= $(wildcard t/bench/*.sh)
+bench:
+	+$(parallel_make) all
+	@status=0; for benchmark in $(BENCHMARKS); do \
+		PD_BIN=$(abspath $(BUILD))/bin $$benchmark || status=2; \
+	done; exit $$status
+
+manual_path = $(MANDIR)/man$(subst .,,$(suffix $1))/$(notdir $1)
+MANUALS := $(wildcard share/man/*.[157])
+
+install: all
+	install -D -t "$(DESTDIR)$(BINDIR)" $(PROGRAMS)
+	$(foreach page,$(MANUALS),install -D -m 644 $(page) "$(DESTDIR)$(call manual_path,$(page))" &&) :
+	install -D -t "$(DESTDIR)$(DATADIR)/pd/recipes" share/recipes/*
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/pd" share/doc/*
+	sed 's|share/doc/||g' README.md >"$(DESTDIR)$(DATADIR)/doc/pd/README.md"
+	chmod 644 "$(DESTDIR)$(DATADIR)/doc/pd/README.md"
+	install -D -m 644 completions/pd.zsh "$(DESTDIR)$(ZSHDIR)/_pd"
+	for command in $(COMMANDS:%=pd-%); do \
+		install -D -m 644 completions/pd.bash \
+			"$(DESTDIR)$(DATADIR)/bash-completion/completions/$$command" && \
+		install -D -m 644 completions/pd.fish \
+			"$(DESTDIR)$(DATADIR)/fish/vendor_completions.d/$$command.fish" || exit; \
+	done
+
+uninstall:
+	$(RM) $(COMMANDS:%="$(DESTDIR)$(BINDIR)/pd-%") "$(DESTDIR)$(ZSHDIR)/_pd" \
+		$(COMMANDS:%="$(DESTDIR)$(DATADIR)/bash-completion/completions/pd-%") \
+		$(COMMANDS:%="$(DESTDIR)$(DATADIR)/fish/vendor_completions.d/pd-%.fish") \
+		$(foreach page,$(MANUALS),"$(DESTDIR)$(call manual_path,$(page))")
+	$(RM) -r "$(DESTDIR)$(DATADIR)/pd/recipes" "$(DESTDIR)$(DATADIR)/doc/pd"
+	[ ! -d "$(DESTDIR)$(DATADIR)/pd" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(DATADIR)/pd"
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/pd-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --exclude=node_modules \
+		--transform='s|^|pd-$(VERSION)/|S' \
+		.ci .clang-format .clang-tidy .gitignore GNUmakefile README.md cmd completions libpd share t
+
+deb: all
+	$(RM) -r $(BUILD)/deb
+	$(MAKE) install DESTDIR=$(abspath $(BUILD))/deb/debian/pd PREFIX=/usr \
+		ZSHDIR=/usr/share/zsh/vendor-completions
+	.ci/package $(BUILD)/deb $(VERSION) $(abspath $(BUILD))
 
 clean:
 	$(RM) -r $(BUILD)
