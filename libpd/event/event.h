@@ -10,7 +10,7 @@
 
 struct pd_event {
 	/* As typed, but each match of a glob has its own name, and so has each of a hybrid CPU's
-	 * twins: "cpu_core/cycles:u/". */
+	 * twins: "cpu_core/cycles/u". */
 	char *name;
 
 	/* Holds size, type, the configs, exclude_*, precise_ip, pinned and exclusive. A
@@ -33,14 +33,16 @@ struct pd_event {
 	double scale;	  /* a count times this is in count_unit */
 	char *count_unit; /* from sysfs ("Joules"), or NULL */
 
-	char *tracepoint;	/* "system/name" in tracefs, or NULL */
-	struct pd_probe *probe; /* private */
+	char *tracepoint; /* "system/name" in tracefs, or NULL */
+	char *probe;	  /* the definitions of a probe, a line for each place, or NULL */
+	uint32_t pmu;	  /* the type of the PMU that `cpus` comes from, or 0 */
 };
 
 /* All zeroes is empty. A group's events are next to each other. */
 struct pd_event_list {
 	PD_VEC(struct pd_event) all;
 	size_t latest; /* where the events of the last parse begin */
+	char *tracefs; /* where it is, once a tracepoint or probe needs it */
 	struct pd_probe_set *probes;
 };
 

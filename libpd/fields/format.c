@@ -1,0 +1,262 @@
+#include "fields/format.h"
+
+#include <ctype.h>
+#include <traceevent/event-parse.h>
+
+#include "base/buf.h"
+
+enum {
+	LONGEST_LINE = 1024,
+	MOST_FIELDS = 512,
+};
+
+static bool is_made_of(struct pd_str text, const char *punctuation)
+{
+	for (size_t i = 0; i < text.len; i++)
+		if (!isalnum((unsigned char)text.ptr[i]) &&
+		    (!text.ptr[i] || !strchr(punctuation, text.ptr[i])))
+			return false;
+	return text.len > 0;
+}
+
+static bool take_number(struct pd_str *rest, const char *label, uint64_t *value)
+{
+	struct pd_str part;
+
+	if (!pd_str_split(rest, ';', &part))
+		return false;
+	part = pd_str_trim(part);
+	return pd_str_skip(&part, label) && pd_str_to_u64(part, value) && *value <= UINT16_MAX;
+}
+
+/* Copy "field:TYPE NAME[LENGTH]; offset:N; size:N; signed:N;" in a plain form. An array's length
+ * may be any C expression, and the size says as much, so it is left out. */
+static bool add_plain_field(struct pd_buf *plain, struct pd_str line)
+{
+	struct pd_str declaration, name;
+	uint64_t offset, size, is_signed = 0;
+	bool is_array;
+
+	pd_str_split(&line, ';', &declaration);
+	if (!take_number(&line, "offset:", &offset) || !take_number(&line, "size:", &size))
+		return false;
+	if (!take_number(&line, "signed:", &is_signed))
+		is_signed = 0;
+	is_array = pd_str_ends(declaration, "]");
+	if (is_array) {
+		pd_str_split(&declaration, '[', &name);
+		declaration = name;
+	}
+	if (!is_made_of(declaration, "_ *[]"))
+		return false;
+	pd_buf_printf(plain, "\tfield:%.*s%s;\toffset:%u;\tsize:%u;\tsigned:%d;\n",
+		      PD_STR_ARG(declaration), is_array ? "[]" : "", (unsigned)offset,
+		      (unsigned)size, is_signed != 0);
+	return true;
+}
+
+/* libtraceevent trusts its input: a crafted "print fmt" makes it recurse, loop or divide by zero.
+ * So it gets a format that is rebuilt from the checked field lines alone. */
+static bool rebuild(struct pd_buf *plain, struct pd_str text, struct pd_tracepoint *tracepoint,
+		    struct pd_str *name, struct pd_str *print_format)
+{
+	struct pd_str line;
+	bool has_id = false;
+	size_t fields = 0;
+
+	pd_buf_add_text(plain,
+			"name: event\nID: 1\nformat:\n"
+			"\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n");
+	while (pd_str_split(&text, '\n', &line) && !pd_str_skip(&line, "print fmt: \"")) {
+		line = pd_str_trim(line);
+		if (pd_str_skip(&line, "name: "))
+			*name = line;
+		else if (pd_str_skip(&line, "ID: "))
+			has_id = pd_str_to_u64(line, &tracepoint->id);
+		else if (pd_str_skip(&line, "field:") &&
+			 (line.len > LONGEST_LINE || ++fields > MOST_FIELDS ||
+			  !add_plain_field(plain, line)))
+			return false;
+	}
+	pd_str_split(&line, '"', print_format);
+	print_format->len = PD_MIN(print_format->len, 4 * LONGEST_LINE);
+	pd_buf_add_text(plain, "\nprint fmt: \"\"\n");
+	return has_id && name->len;
+}
+
+/* Whether the kernel prints it as "name=0x%lx", "name=%pS" or the like. */
+static bool is_printed_in_hex(const char *name, const char *print_format)
+{
+	size_t len = strlen(name);
+
+	for (const char *at = print_format; len && (at = strstr(at, name)); at += len) {
+		const char *conversion = at + len;
+
+		if ((at > print_format && at[-1] != ' ') || *conversion++ != '=')
+			continue;
+		if (!strncmp(conversion, "0x", 2))
+			return true;
+		if (*conversion != '%')
+			return false;
+		conversion += strspn(conversion, "%#0123456789lLhz");
+		return *conversion == 'x' || *conversion == 'p';
+	}
+	return false;
+}
+
+struct c_type {
+	const char *name;
+	uint8_t size; /* 0 for that of a long */
+	bool is_signed;
+};
+
+static const struct c_type *find_type(const char *declared)
+{
+	static const struct c_type types[] = {
+		{ "int", 4, true },
+		{ "unsigned int", 4, false },
+		{ "unsigned", 4, false },
+		{ "long", 0, true },
+		{ "unsigned long", 0, false },
+		{ "short", 2, true },
+		{ "unsigned short", 2, false },
+		{ "pid_t", 4, true },
+		{ "clockid_t", 4, true },
+		{ "off_t", 0, true },
+		{ "loff_t", 8, true },
+		{ "s16", 2, true },
+		{ "u16", 2, false },
+		{ "s32", 4, true },
+		{ "u32", 4, false },
+		{ "s64", 8, true },
+		{ "u64", 8, false },
+	};
+	struct pd_str type = pd_str(declared);
+
+	if (!pd_str_skip(&type, "__data_loc "))
+		pd_str_skip(&type, "__rel_loc ");
+	pd_str_skip(&type, "const ");
+	pd_str_skip(&type, "__");
+	type.len = strcspn(type.ptr, "[");
+	for (size_t i = 0; i < PD_COUNT(types); i++)
+		if (pd_str_is(type, types[i].name))
+			return &types[i];
+	return NULL;
+}
+
+static bool is_number_size(unsigned size)
+{
+	return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+/* A system call's arguments are all stored as unsigned longs, so the declared type has to say that
+ * -100 is meant. What has no type that is known here is shown as bytes. */
+static void choose_numbers(struct pd_argument *argument, const struct tep_format_field *field,
+			   unsigned long_size)
+{
+	const struct c_type *type = find_type(field->type);
+	bool pointer = field->flags & TEP_FIELD_IS_POINTER;
+	unsigned size = type && type->size ? type->size : type || pointer ? long_size : 0;
+	bool single = argument->place == PD_PLACE_FIXED && !(field->flags & TEP_FIELD_IS_ARRAY);
+
+	if (single && is_number_size(argument->size))
+		argument->stride = argument->size;
+	else
+		argument->stride = is_number_size(size) ? size : 1;
+	argument->width =
+		type && is_number_size(size) ? PD_MIN(size, argument->stride) : argument->stride;
+	argument->is_signed = type ? type->is_signed : field->flags & TEP_FIELD_IS_SIGNED;
+	argument->is_hex |= pointer;
+}
+
+static enum pd_argument_place place_of(const struct tep_format_field *field)
+{
+	if (!strncmp(field->type, "__rel_loc", strlen("__rel_loc")))
+		return PD_PLACE_RELATIVE;
+	if (!strncmp(field->type, "__data_loc", strlen("__data_loc")))
+		return PD_PLACE_INDIRECT;
+	return field->size ? PD_PLACE_FIXED : PD_PLACE_REST;
+}
+
+/* pd-symbolize acts on these, so a traced program must not be able to set them. */
+static bool is_reserved(const char *name)
+{
+	static const char *const keys[] = { "ip", "uid", "cut", "jitmap", "jitdump", "kernelbase" };
+
+	for (size_t i = 0; i < PD_COUNT(keys); i++)
+		if (!strcmp(name, keys[i]))
+			return true;
+	return false;
+}
+
+static void add_argument(struct pd_tracepoint *tracepoint, const struct tep_format_field *field,
+			 const char *print_format, unsigned long_size)
+{
+	struct pd_argument argument = { .offset = field->offset, .size = field->size };
+	struct pd_str name = pd_str(field->name ? field->name : "");
+	bool many;
+
+	if (!field->type || !is_made_of(name, "_") || pd_str_starts(name, "common_") ||
+	    pd_str_starts(name, "__probe_"))
+		return;
+	argument.name = pd_strdup(field->name);
+	argument.type = pd_strdup(field->type);
+	argument.key = pd_format("\t%s%s=", field->name, is_reserved(field->name) ? "_" : "");
+	argument.place = place_of(field);
+	many = field->flags & TEP_FIELD_IS_ARRAY || argument.place != PD_PLACE_FIXED;
+	argument.is_text = many && strstr(field->type, "char") && !strstr(field->type, "signed") &&
+			   !(field->flags & TEP_FIELD_IS_POINTER);
+	argument.is_hex = is_printed_in_hex(field->name, print_format);
+	choose_numbers(&argument, field, long_size);
+	pd_vec_push(&tracepoint->arguments, argument);
+}
+
+static bool add_arguments(struct pd_tracepoint *tracepoint, const struct pd_buf *plain,
+			  struct pd_str print_format, unsigned long_size)
+{
+	char *printed = pd_format("%.*s", PD_STR_ARG(print_format));
+	struct tep_handle *tep = tep_alloc();
+	struct tep_event *event = NULL;
+	bool parsed;
+
+	tep_set_loglevel(TEP_LOG_NONE);
+	parsed = tep && !tep_parse_format(tep, &event, plain->ptr, plain->len, "system") && event;
+	for (const struct tep_format_field *field = parsed ? event->format.fields : NULL; field;
+	     field = field->next)
+		add_argument(tracepoint, field, printed, long_size);
+	tep_free(tep);
+	free(printed);
+	return parsed;
+}
+
+struct pd_tracepoint *pd_tracepoint_parse(struct pd_str system, struct pd_str text,
+					  unsigned long_size)
+{
+	struct pd_tracepoint *tracepoint = pd_alloc(1, sizeof(*tracepoint));
+	struct pd_str name = { 0 }, print_format = { 0 };
+	struct pd_buf plain = { 0 };
+
+	if (system.len <= LONGEST_LINE && rebuild(&plain, text, tracepoint, &name, &print_format) &&
+	    add_arguments(tracepoint, &plain, print_format, long_size)) {
+		tracepoint->name = pd_format("%.*s:%.*s", PD_STR_ARG(system), PD_STR_ARG(name));
+	} else {
+		pd_tracepoint_free(tracepoint);
+		tracepoint = NULL;
+	}
+	pd_buf_release(&plain);
+	return tracepoint;
+}
+
+void pd_tracepoint_free(struct pd_tracepoint *tracepoint)
+{
+	if (!tracepoint)
+		return;
+	for (size_t i = 0; i < tracepoint->arguments.count; i++) {
+		free(tracepoint->arguments.items[i].name);
+		free(tracepoint->arguments.items[i].type);
+		free(tracepoint->arguments.items[i].key);
+	}
+	free(tracepoint->arguments.items);
+	free(tracepoint->name);
+	free(tracepoint);
+}
