@@ -10,6 +10,7 @@ enum {
 	PD_SAMPLE_BRANCH_COUNTERS = 1 << 19, /* in branch_sample_type */
 	PD_LONGEST_RECORD = UINT16_MAX,
 	PD_BUILD_ID_BYTES = 20, /* the most that a record has room for */
+	PD_ATTR_FLAGS_AT = 40,	/* the word of bit fields in an attr */
 };
 
 /* In a call chain: the next word is a cookie, and a later record has the user's part. */

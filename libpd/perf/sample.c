@@ -56,13 +56,13 @@ static struct pd_perf_registers take_registers(struct pd_cursor *body, uint64_t 
 	return registers;
 }
 
-static struct pd_str take_stack(struct pd_cursor *body)
+static void take_stack_copy(struct pd_cursor *body, struct pd_perf_sample *sample)
 {
-	struct pd_str stack = pd_take_bytes(body, pd_take_u64(body));
-	uint64_t filled = stack.len ? pd_take_u64(body) : 0;
+	struct pd_str copy = pd_take_bytes(body, pd_take_u64(body));
+	uint64_t filled = copy.len ? pd_take_u64(body) : 0;
 
-	stack.len = PD_MIN(stack.len, filled);
-	return stack;
+	sample->stack = (struct pd_str){ copy.ptr, PD_MIN(copy.len, filled) };
+	sample->stack_full = copy.len && filled >= copy.len;
 }
 
 static inline uint64_t take_if(struct pd_cursor *body, uint64_t present)
@@ -112,7 +112,10 @@ static inline void take_stacks(struct pd_cursor *body, const struct perf_event_a
 	sample->user_registers = (struct pd_perf_registers){ 0 };
 	if (type & PERF_SAMPLE_REGS_USER)
 		sample->user_registers = take_registers(body, attr->sample_regs_user);
-	sample->stack = type & PERF_SAMPLE_STACK_USER ? take_stack(body) : empty;
+	sample->stack = empty;
+	sample->stack_full = false;
+	if (type & PERF_SAMPLE_STACK_USER)
+		take_stack_copy(body, sample);
 }
 
 static inline void take_hardware(struct pd_cursor *body, const struct perf_event_attr *attr,

@@ -23,6 +23,7 @@ struct pd_perf_sample {
 	struct pd_words branches; /* see pd_perf_branch */
 	struct pd_perf_registers user_registers, interrupt_registers;
 	struct pd_str stack; /* the part of the copy that the kernel filled */
+	bool stack_full;     /* it filled all of it, so the stack may go on */
 	/* With WEIGHT_STRUCT, three numbers: bits 0 to 31, 32 to 47 and 48 to 63. */
 	uint64_t weight;
 	uint64_t data_source, transaction, physical_address, cgroup;

@@ -106,7 +106,7 @@ static void gather_runs(struct pd_order *order, uint64_t limit)
 }
 
 void pd_order_drain(struct pd_order *order, uint64_t limit,
-		    void (*take)(void *context, const char *record), void *context)
+		    bool (*take)(void *context, const char *record), void *context)
 {
 	struct pd_order_entry *entries = order->entries.items;
 	size_t kept = 0;
@@ -114,7 +114,7 @@ void pd_order_drain(struct pd_order *order, uint64_t limit,
 	gather_runs(order, limit);
 	while (order->runs.count) {
 		struct pd_order_run *heap = order->runs.items;
-		const struct pd_order_entry *entry = &entries[heap->first++];
+		struct pd_order_entry *entry = &entries[heap->first++];
 
 		if (heap->first < heap->end) {
 			heap->time = entries[heap->first].time;
@@ -124,11 +124,13 @@ void pd_order_drain(struct pd_order *order, uint64_t limit,
 			*heap = heap[--order->runs.count];
 		}
 		sift_down(heap, order->runs.count, 0);
-		take(context, entry->bytes);
+		if (!take(context, entry->bytes))
+			break;
 		drop_chunk(order, entry->chunk);
+		entry->bytes = NULL;
 	}
 	for (size_t i = 0; i < order->entries.count; i++)
-		if (entries[i].time > limit)
+		if (entries[i].bytes)
 			entries[kept++] = entries[i];
 	order->entries.count = kept;
 }

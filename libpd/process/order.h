@@ -30,9 +30,10 @@ struct pd_order {
 /* A record is at most 64 KiB. Unless it is copied, it must stay in place until given out. */
 void pd_order_add(struct pd_order *order, uint64_t time, struct pd_str record, bool copy);
 
-/* Give out every record that is no newer than the limit. `take` must not add any. */
+/* Give out every record that is no newer than the limit, or until `take` refuses one, which then
+ * stays. `take` must not add any. */
 void pd_order_drain(struct pd_order *order, uint64_t limit,
-		    void (*take)(void *context, const char *record), void *context);
+		    bool (*take)(void *context, const char *record), void *context);
 
 void pd_order_release(struct pd_order *order);
 

@@ -3,15 +3,12 @@
 #define PD_PROCESS_RESOLVED_H
 
 #include "perf/sample.h"
-
-/* A file, the kernel, a module, or one of the stand-ins [jit] and [unknown]. It lives until
- * pd_resolver_close. */
-struct pd_image;
+#include "process/image.h"
 
 struct pd_location {
 	uint64_t address; /* as a kernel's call chain would have it: a return address is whole */
 	uint64_t offset;  /* in the image, as the stream has it: a return address less 1 */
-	const struct pd_image *image;
+	const struct pd_image *image; /* lives until pd_resolver_close */
 };
 
 /* A caller that keeps one past the callback copies comm, frames and fields, and drops `parsed`. */

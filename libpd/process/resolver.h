@@ -4,18 +4,21 @@
 #define PD_PROCESS_RESOLVER_H
 
 #include "base/error.h"
+#include "fields/tracepoint.h"
 #include "process/resolved.h"
-
-struct pd_objects;
-struct pd_fields;
 
 /* What the callbacks are given lives until they return. They must not call the resolver. */
 struct pd_resolver_options {
 	const struct pd_perf_events *events; /* the caller's; it may add events and ids later */
 	const char *arch;		     /* as uname -m gives it; NULL for this machine's */
-	bool live;			     /* the pids are those of this machine, now */
-	struct pd_objects *objects;	     /* the caller's; opens files for unwinding */
-	struct pd_fields *fields;	     /* the caller's; NULL for no event fields */
+	/* The pids are those of this machine, now. Files are then taken hold of as they are mapped
+	 * and kept as they are sampled; the caller still calls pd_objects_keep. */
+	bool live;
+	struct pd_objects *objects;	  /* the caller's; opens files for unwinding */
+	const struct pd_search *search;	  /* that of the objects */
+	const struct pd_formats *formats; /* the caller's; may be NULL */
+	uint32_t lbr_depth;		  /* how many branches the CPU keeps; 0 for the usual 32 */
+	pd_warn_fn warn;
 
 	void *context;
 	void (*on_sample)(void *context, const struct pd_resolved *sample);
@@ -29,10 +32,10 @@ struct pd_resolver;
 
 struct pd_resolver *pd_resolver_open(const struct pd_resolver_options *options);
 
-/* The build id, in bytes, for later mappings of this path whose records have none. The kernel is
+/* The build id for later mappings of this path whose records have none. The kernel is
  * "[kernel.kallsyms]", the vDSO "[vdso]", and a module has the name that its mapping has. */
 void pd_resolver_add_build_id(struct pd_resolver *resolver, struct pd_str path,
-			      struct pd_str build_id);
+			      const struct pd_build_id *id);
 
 enum pd_record_life {
 	PD_RECORD_FLEETING, /* it is copied */
@@ -55,6 +58,9 @@ void pd_resolver_advance(struct pd_resolver *resolver, uint64_t time);
 
 /* The bytes of copied records that wait for their turn. */
 size_t pd_resolver_backlog(const struct pd_resolver *resolver);
+
+/* Samples are taken apart only in their turn. So many were then found too short, and dropped. */
+uint64_t pd_resolver_malformed(const struct pd_resolver *resolver);
 
 /* Deliver all that is left. */
 void pd_resolver_finish(struct pd_resolver *resolver);

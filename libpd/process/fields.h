@@ -1,0 +1,12 @@
+/* The named fields of a sample's line. */
+#ifndef PD_PROCESS_FIELDS_H
+#define PD_PROCESS_FIELDS_H
+
+#include "process/stack.h"
+
+/* Append "\tkey=value" for what the sample holds besides its stack, and for what pd-symbolize needs
+ * to name the frames. The builder has just made that stack. */
+void pd_add_sample_fields(struct pd_buf *out, const struct pd_perf_sample *sample,
+			  const struct pd_stack_builder *builder);
+
+#endif

@@ -1,0 +1,229 @@
+#include "process/machine.h"
+
+#include "elf/live.h"
+
+void pd_machine_init(struct pd_machine *machine, const struct pd_resolver_options *options)
+{
+	struct pd_images *images = &machine->images;
+
+	*machine = (struct pd_machine){ .options = options };
+	pd_kernel_init(&machine->kernel, images);
+	machine->jit = pd_images_get(images, PD_IMAGE_JIT, PD_STR("[jit]"), NULL);
+	machine->unknown = pd_images_get(images, PD_IMAGE_UNKNOWN, PD_STR("[unknown]"), NULL);
+	machine->guest = pd_images_get(images, PD_IMAGE_UNKNOWN, PD_STR("[guest]"), NULL);
+	machine->hypervisor = pd_images_get(images, PD_IMAGE_UNKNOWN, PD_STR("[hypervisor]"), NULL);
+}
+
+static bool is_anonymous(struct pd_str path)
+{
+	static const char *const prefixes[] = { "//anon", "/dev/zero",	"/anon_hugepage",
+						"/SYSV",  "[heap]",	"[stack",
+						"[anon",  "/dev/ashmem" };
+
+	for (size_t i = 0; i < PD_COUNT(prefixes); i++)
+		if (pd_str_starts(path, prefixes[i]))
+			return true;
+	return !path.len;
+}
+
+static bool is_user_code(const struct pd_perf_record *record, const struct pd_perf_mmap *mmap)
+{
+	return (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL &&
+	       mmap->executable;
+}
+
+static bool is_32_bit_vdso(const struct pd_perf_mmap *mmap)
+{
+	return pd_str_is(mmap->path, "[vdso]") && mmap->start <= UINT32_MAX;
+}
+
+static struct pd_object *live_object(struct pd_machine *machine, const struct pd_perf_mmap *mmap)
+{
+	struct pd_live_mapping mapping = {
+		.pid = mmap->pid,
+		.start = mmap->start,
+		.end = mmap->start + mmap->length,
+		.path = mmap->path,
+		.build_id = pd_build_id_from(mmap->build_id.ptr, mmap->build_id.len),
+		.inode = mmap->inode,
+	};
+
+	if (is_32_bit_vdso(mmap) || (mmap->path.ptr[0] != '/' && !pd_str_is(mmap->path, "[vdso]")))
+		return NULL;
+	return pd_objects_get_live(machine->options->objects, &mapping);
+}
+
+static struct pd_object *recorded_object(struct pd_machine *machine,
+					 const struct pd_perf_mmap *mmap)
+{
+	struct pd_build_id id = pd_build_id_from(mmap->build_id.ptr, mmap->build_id.len);
+	struct pd_str path = mmap->path;
+
+	if (!id.len)
+		id = pd_images_listed_id(&machine->images,
+					 is_32_bit_vdso(mmap) ? PD_STR("[vdso32]") : path);
+	/* Only an id can tell whether what is now at the path is the same file. */
+	if (id.len && pd_str_ends(path, " (deleted)"))
+		path.len -= strlen(" (deleted)");
+	if (!id.len && pd_str_starts(path, "["))
+		return NULL; /* this machine's vDSO need not be that one's */
+	return pd_objects_get(machine->options->objects, path, &id);
+}
+
+static const struct pd_image *code_image(struct pd_machine *machine,
+					 const struct pd_perf_mmap *mmap)
+{
+	struct pd_object *object;
+	struct pd_image *image;
+
+	if (is_anonymous(mmap->path))
+		return machine->jit;
+	object = machine->options->live ? live_object(machine, mmap)
+					: recorded_object(machine, mmap);
+	if (!object)
+		return pd_images_get(&machine->images, PD_IMAGE_FILE, mmap->path, NULL);
+	/* Some JIT compilers map their code twice, through a memfd. */
+	if (!object->build_id.len && pd_str_starts(mmap->path, "/memfd:") &&
+	    !pd_object_binary(object))
+		return machine->jit;
+	image = pd_images_get(&machine->images, PD_IMAGE_FILE, pd_str(object->path),
+			      &object->build_id);
+	image->object = object;
+	return image;
+}
+
+struct pd_jit *pd_machine_jit(struct pd_machine *machine, struct pd_process *process,
+			      uint64_t address)
+{
+	if (!process->jit)
+		process->jit = pd_jit_new(process->pid, address, machine->options->live,
+					  machine->options->search);
+	return process->jit;
+}
+
+static void map_user(struct pd_machine *machine, const struct pd_perf_mmap *mmap)
+{
+	struct pd_process *process = pd_tasks_get(&machine->tasks, mmap->pid, mmap->tid)->process;
+	struct pd_mapping mapping = { mmap->start,
+				      mmap->start + PD_MIN(mmap->length, UINT64_MAX - mmap->start),
+				      mmap->offset, NULL };
+
+	if (pd_is_jitdump(mmap->path)) {
+		pd_jit_set_dump(pd_machine_jit(machine, process, mmap->start), mmap->path);
+		return;
+	}
+	if (mmap->executable)
+		mapping.image = code_image(machine, mmap);
+	else if (pd_str_is(mmap->path, "//anon") || !mmap->path.len)
+		mapping.image =
+			pd_images_get(&machine->images, PD_IMAGE_DATA, PD_STR("[anon]"), NULL);
+	else
+		mapping.image = pd_images_get(&machine->images, PD_IMAGE_DATA, mmap->path, NULL);
+	if (mapping.image == machine->jit) {
+		mapping.offset = mapping.start;
+		pd_machine_jit(machine, process, mmap->start);
+	} else if (pd_str_starts(mmap->path, "[")) {
+		mapping.offset = 0; /* the vDSO's can be junk */
+	}
+	pd_maps_put(&process->maps, &mapping);
+}
+
+static void apply_mmap(struct pd_machine *machine, const struct pd_perf_record *record)
+{
+	struct pd_perf_mmap mmap;
+
+	if (!pd_perf_parse_mmap(record, &mmap))
+		return;
+	switch (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) {
+	case PERF_RECORD_MISC_KERNEL:
+		pd_kernel_map(&machine->kernel, &mmap);
+		break;
+	case PERF_RECORD_MISC_GUEST_KERNEL:
+	case PERF_RECORD_MISC_GUEST_USER:
+		break;
+	default:
+		map_user(machine, &mmap);
+	}
+}
+
+static void apply_cgroup(struct pd_machine *machine, const struct pd_perf_record *record)
+{
+	struct pd_cursor body = pd_perf_record_body(record);
+	uint64_t id = pd_take_u64(&body);
+	struct pd_str path = pd_take_padded(&body, pd_cursor_left(&body));
+
+	free(pd_map_put(&machine->cgroups, id, pd_strndup(path.ptr, path.len)));
+}
+
+bool pd_machine_preview(struct pd_machine *machine, const struct pd_perf_record *record)
+{
+	struct pd_perf_ksymbol symbol;
+	struct pd_perf_mmap mmap;
+	struct pd_perf_comm comm;
+	struct pd_perf_task task;
+
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		if (!pd_perf_parse_mmap(record, &mmap))
+			return false;
+		/* By the record's turn the process may be gone, and its files with it. */
+		if (machine->options->live && is_user_code(record, &mmap) &&
+		    !is_anonymous(mmap.path) && !pd_is_jitdump(mmap.path))
+			live_object(machine, &mmap);
+		return true;
+	case PERF_RECORD_COMM:
+		return pd_perf_parse_comm(record, &comm);
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		return pd_perf_parse_task(record, &task);
+	case PERF_RECORD_KSYMBOL:
+		return pd_perf_parse_ksymbol(record, &symbol);
+	default:
+		return true;
+	}
+}
+
+void pd_machine_apply(struct pd_machine *machine, const struct pd_perf_record *record)
+{
+	struct pd_perf_ksymbol symbol;
+	struct pd_perf_comm comm;
+	struct pd_perf_task task;
+
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		apply_mmap(machine, record);
+		break;
+	case PERF_RECORD_COMM:
+		if (pd_perf_parse_comm(record, &comm))
+			pd_tasks_rename(&machine->tasks, &comm);
+		break;
+	case PERF_RECORD_FORK:
+		if (pd_perf_parse_task(record, &task))
+			pd_tasks_fork(&machine->tasks, &task,
+				      record->misc & PERF_RECORD_MISC_FORK_EXEC);
+		break;
+	case PERF_RECORD_EXIT:
+		if (pd_perf_parse_task(record, &task))
+			pd_tasks_exit(&machine->tasks, &task);
+		break;
+	case PERF_RECORD_KSYMBOL:
+		if (pd_perf_parse_ksymbol(record, &symbol))
+			pd_kernel_add_symbol(&machine->kernel, &symbol);
+		break;
+	case PERF_RECORD_CGROUP:
+		apply_cgroup(machine, record);
+		break;
+	default:
+		break;
+	}
+}
+
+void pd_machine_release(struct pd_machine *machine)
+{
+	pd_tasks_release(&machine->tasks);
+	pd_kernel_release(&machine->kernel);
+	pd_map_release(&machine->cgroups, free);
+	pd_images_release(&machine->images);
+}

@@ -1,0 +1,34 @@
+/* Makes one stack of a sample's call chain, stack copy and branch records. */
+#ifndef PD_PROCESS_STACK_H
+#define PD_PROCESS_STACK_H
+
+#include "process/machine.h"
+#include "unwind/unwind.h"
+
+struct pd_stack_builder {
+	struct pd_machine *machine;
+	struct pd_unwinder *unwinder;
+	enum pd_arch arch;
+	/* The kernel's limit on a chain, where the attr does not give it. */
+	uint64_t assumed_limit;
+	bool limit_was_passed;
+
+	/* Of the latest sample. */
+	struct pd_process *process;
+	const struct pd_mapping *recent; /* the last of its mappings that was hit */
+	PD_VEC(struct pd_location) frames;
+	PD_VEC(uint64_t) user_chain;
+	bool in_kernel_image; /* some frame is */
+	struct pd_jit *jit;   /* the process's, if some frame is in anonymous code */
+};
+
+void pd_stack_builder_init(struct pd_stack_builder *builder, struct pd_machine *machine);
+
+/* Set the frames, depths and cut of *resolved, valid until the next call. `deferred` is the rest of
+ * a chain that ends in a cookie, or NULL. */
+void pd_stack_build(struct pd_stack_builder *builder, struct pd_process *process,
+		    const struct pd_words *deferred, struct pd_resolved *resolved);
+
+void pd_stack_builder_release(struct pd_stack_builder *builder);
+
+#endif

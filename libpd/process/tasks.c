@@ -1,0 +1,133 @@
+#include "process/tasks.h"
+
+static void drop_jit(struct pd_process *process)
+{
+	if (process->jit)
+		pd_jit_free(process->jit);
+	process->jit = NULL;
+}
+
+static void leave_process(struct pd_tasks *tasks, struct pd_thread *thread)
+{
+	struct pd_process *process = thread->process;
+
+	process->running_threads -= !thread->exit_number;
+	if (--process->threads)
+		return;
+	if (pd_map_get(&tasks->processes, (uint32_t)process->pid) == process)
+		pd_map_remove(&tasks->processes, (uint32_t)process->pid);
+	drop_jit(process);
+	pd_maps_release(&process->maps);
+	pd_maps_release(&process->maps_before_exec);
+	free(process);
+}
+
+static void free_thread(struct pd_tasks *tasks, struct pd_thread *thread)
+{
+	if (!thread)
+		return;
+	leave_process(tasks, thread);
+	pd_buf_release(&thread->comm);
+	pd_map_release(&thread->counters, free);
+	free(thread);
+}
+
+/* The new thread is in no table yet. */
+static struct pd_thread *new_thread(struct pd_tasks *tasks, int32_t pid, int32_t tid)
+{
+	struct pd_process *process = pd_map_get(&tasks->processes, (uint32_t)pid);
+	struct pd_thread *thread = pd_alloc(1, sizeof(*thread));
+
+	if (!process) {
+		process = pd_alloc(1, sizeof(*process));
+		process->pid = pid;
+		pd_map_put(&tasks->processes, (uint32_t)pid, process);
+	}
+	process->threads++;
+	process->running_threads++;
+	thread->tid = tid;
+	thread->process = process;
+	if (!pid)
+		pd_buf_add_text(&thread->comm, "swapper");
+	return thread;
+}
+
+static void enter_thread(struct pd_tasks *tasks, struct pd_thread *thread)
+{
+	free_thread(tasks, pd_map_put(&tasks->threads, (uint32_t)thread->tid, thread));
+}
+
+struct pd_thread *pd_tasks_get(struct pd_tasks *tasks, int32_t pid, int32_t tid)
+{
+	struct pd_thread *thread = pd_map_get(&tasks->threads, (uint32_t)tid);
+
+	/* The kernel gives pid -1 to a task that is nearly gone. */
+	if (!thread || (thread->process->pid != pid && pid != -1)) {
+		thread = new_thread(tasks, pid, tid);
+		enter_thread(tasks, thread);
+	}
+	return thread;
+}
+
+void pd_tasks_fork(struct pd_tasks *tasks, const struct pd_perf_task *fork, bool made_up)
+{
+	const struct pd_thread *parent = pd_map_get(&tasks->threads, (uint32_t)fork->parent_tid);
+	const struct pd_process *source = pd_map_get(&tasks->processes, (uint32_t)fork->parent_pid);
+	bool is_process = fork->pid != fork->parent_pid && fork->pid == fork->tid;
+	struct pd_thread *child;
+
+	if (is_process)
+		pd_map_remove(&tasks->processes, (uint32_t)fork->pid); /* the pid is reused */
+	child = new_thread(tasks, fork->pid, fork->tid);
+	if (parent && parent->process->pid == fork->parent_pid) {
+		child->comm.len = 0;
+		pd_buf_add_str(&child->comm, pd_buf_str(&parent->comm));
+	}
+	if (is_process && source && !made_up)
+		child->process->maps = pd_maps_copy(&source->maps);
+	enter_thread(tasks, child);
+}
+
+void pd_tasks_rename(struct pd_tasks *tasks, const struct pd_perf_comm *comm)
+{
+	struct pd_thread *thread = pd_tasks_get(tasks, comm->pid, comm->tid);
+	struct pd_process *process = thread->process;
+
+	thread->comm.len = 0;
+	pd_buf_add_str(&thread->comm, comm->name);
+	if (!comm->exec)
+		return;
+	/* A thread that calls exec takes the tid of the main one, whose exit has been seen. */
+	process->running_threads += !!thread->exit_number;
+	thread->exit_number = 0;
+	drop_jit(process);
+	pd_maps_release(&process->maps_before_exec);
+	process->maps_before_exec = process->maps;
+	process->maps = (struct pd_maps){ 0 };
+}
+
+void pd_tasks_exit(struct pd_tasks *tasks, const struct pd_perf_task *exit)
+{
+	struct pd_thread *thread = pd_map_get(&tasks->threads, (uint32_t)exit->tid), *oldest;
+	int32_t *slot;
+
+	if (!thread || thread->exit_number)
+		return;
+	thread->exit_number = ++tasks->exits;
+	if (!--thread->process->running_threads)
+		drop_jit(thread->process);
+	slot = &tasks->lingering[tasks->exits % PD_TASKS_LINGERING];
+	oldest = pd_map_get(&tasks->threads, (uint32_t)*slot);
+	if (oldest && oldest->exit_number &&
+	    oldest->exit_number + PD_TASKS_LINGERING == tasks->exits)
+		free_thread(tasks, pd_map_remove(&tasks->threads, (uint32_t)*slot));
+	*slot = exit->tid;
+}
+
+void pd_tasks_release(struct pd_tasks *tasks)
+{
+	for (size_t i = 0; i < tasks->threads.capacity; i++)
+		free_thread(tasks, tasks->threads.slots[i].value);
+	pd_map_release(&tasks->threads, NULL);
+	pd_map_release(&tasks->processes, NULL);
+}

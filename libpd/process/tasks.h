@@ -1,0 +1,49 @@
+/* The threads and processes of the moment. Those that have exited are forgotten a little later, as
+ * a task can be sampled on its way out. */
+#ifndef PD_PROCESS_TASKS_H
+#define PD_PROCESS_TASKS_H
+
+#include "jit/process.h"
+#include "perf/record.h"
+#include "process/maps.h"
+
+enum {
+	PD_TASKS_LINGERING = 1024
+};
+
+struct pd_process {
+	int32_t pid;
+	uint32_t threads, running_threads;
+	struct pd_maps maps;
+	/* Until the new program runs, the user's registers still point into the old one. */
+	struct pd_maps maps_before_exec;
+	struct pd_jit *jit; /* NULL until there is anonymous code */
+};
+
+struct pd_thread {
+	int32_t tid;
+	struct pd_process *process;
+	struct pd_buf comm;
+	struct pd_map
+		counters;     /* the last totals of its inherited counters, by id; each malloced */
+	uint64_t exit_number; /* from 1 in the order of exits; 0 while it runs */
+};
+
+/* All zeroes is empty. */
+struct pd_tasks {
+	struct pd_map threads, processes;
+	int32_t lingering[PD_TASKS_LINGERING]; /* tids, by exit number */
+	uint64_t exits;
+};
+
+/* A thread that no record has announced is made on the spot. It lives until the next call that
+ * takes the tasks. */
+struct pd_thread *pd_tasks_get(struct pd_tasks *tasks, int32_t pid, int32_t tid);
+
+/* A made-up fork, for a task that was already running, passes on no mappings. */
+void pd_tasks_fork(struct pd_tasks *tasks, const struct pd_perf_task *fork, bool made_up);
+void pd_tasks_rename(struct pd_tasks *tasks, const struct pd_perf_comm *comm);
+void pd_tasks_exit(struct pd_tasks *tasks, const struct pd_perf_task *exit);
+void pd_tasks_release(struct pd_tasks *tasks);
+
+#endif
