@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 
-static bool raise_descriptor_limit(void)
+bool pd_raise_descriptor_limit(void)
 {
 	struct rlimit limit;
 
@@ -25,7 +25,7 @@ int pd_perf_open(struct perf_event_attr *attr, pid_t tid, int cpu, int group)
 
 	do
 		fd = syscall(SYS_perf_event_open, attr, tid, cpu, group, PERF_FLAG_FD_CLOEXEC);
-	while (fd < 0 && errno == EMFILE && raise_descriptor_limit());
+	while (fd < 0 && errno == EMFILE && pd_raise_descriptor_limit());
 	return fd;
 }
 

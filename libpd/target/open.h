@@ -13,6 +13,9 @@
  * has ended, which is no fault while attaching. */
 int pd_perf_open(struct perf_event_attr *attr, pid_t tid, int cpu, int group);
 
+/* False if it was at the hard limit already. */
+bool pd_raise_descriptor_limit(void);
+
 /* Whether that errno says that the machine lacks the event, or that the user lacks permission. */
 bool pd_perf_unsupported(int error);
 bool pd_perf_denied(int error);

@@ -48,13 +48,11 @@ int pd_target_option(struct pd_target *target, int letter, const char *argument,
 
 static int settle_cpus(struct pd_target *target, struct pd_error *err)
 {
-	struct pd_cpus online = { 0 };
-
-	if (pd_cpus_read(&online, "/sys/devices/system/cpu/online", err) < 0)
+	if (pd_cpus_read(&target->online, "/sys/devices/system/cpu/online", err) < 0)
 		return -1;
 	if (!target->some_cpus)
-		target->cpus = online;
-	pd_cpus_each(cpu, &target->cpus) if (!pd_cpus_has(&online, cpu)) return pd_fail(
+		target->cpus = target->online;
+	pd_cpus_each(cpu, &target->cpus) if (!pd_cpus_has(&target->online, cpu)) return pd_fail(
 		err, "CPU %d is offline or absent; lscpu lists those online", cpu);
 	return 0;
 }

@@ -16,8 +16,11 @@ enum pd_scope {
 struct pd_target {
 	bool all, some_cpus; /* -a and -C were given */
 	pd_task_ids pids, tids;
-	enum pd_scope scope; /* set by pd_target_settle */
-	struct pd_cpus cpus; /* after that: those of -C, else all that are online */
+
+	/* Set by pd_target_settle. */
+	enum pd_scope scope;
+	struct pd_cpus online;
+	struct pd_cpus cpus; /* those of -C, else all that are online */
 };
 
 /* Take option 'a', 'C', 'p' or 't'. This and the next return 0, or -1 with *err set. */

@@ -172,6 +172,7 @@ static void dismiss_watchdog(struct pd_workload *workload)
 		kill(workload->watchdog, SIGKILL);
 		waitpid(workload->watchdog, NULL, 0);
 	}
+	workload->watchdog = 0;
 	close(workload->leash);
 }
 
@@ -221,10 +222,9 @@ void pd_workload_stop(struct pd_workload *workload)
 {
 	bool forced = !workload->ended;
 
-	if (forced) {
+	if (workload->adopts || forced)
 		end_family(workload->adopts ? getpid() : workload->pid, workload->watchdog);
-		reap(workload, 0);
-	}
+	reap(workload, 0);
 	if (workload->status == STATUS_SIGNALLED + SIGINT ||
 	    workload->status == STATUS_SIGNALLED + SIGTERM ||
 	    (forced && workload->signal == SIGKILL))
