@@ -5,8 +5,7 @@ static uint32_t path_length(const struct pd_tree_path *path)
 	return path->depth + (path->head != PD_NO_ID);
 }
 
-/* The label after the first `depth` of a path, or PD_NO_ID if it ends there. */
-static uint32_t label_after(const struct pd_tree *tree, uint32_t path_index, uint32_t depth)
+uint32_t pd_tree_label(const struct pd_tree *tree, uint32_t path_index, uint32_t depth)
 {
 	const struct pd_tree_path *path = &tree->paths.items[path_index];
 	uint32_t length = path_length(path), at, frame;
@@ -48,7 +47,7 @@ static uint32_t find_children(struct pd_tree *tree, const struct pd_tree_node *n
 
 	for (uint32_t i = node->first; i < node->end; i++) {
 		const struct pd_tree_path *path = &tree->paths.items[tree->order.items[i]];
-		uint32_t label = label_after(tree, tree->order.items[i], node->depth), *number;
+		uint32_t label = pd_tree_label(tree, tree->order.items[i], node->depth), *number;
 		struct pd_tree_node *child;
 
 		if (label == PD_NO_ID)
@@ -81,7 +80,7 @@ static void group_paths(struct pd_tree *tree, const struct pd_tree_node *node,
 	memcpy(tree->regrouped.items, tree->order.items + node->first, count * sizeof(uint32_t));
 	for (size_t i = 0; i < count; i++) {
 		uint32_t path = tree->regrouped.items[i];
-		uint32_t label = label_after(tree, path, node->depth), *next = &next_ended;
+		uint32_t label = pd_tree_label(tree, path, node->depth), *next = &next_ended;
 
 		if (label != PD_NO_ID)
 			next = &out->items[tree->child_by_label.items[label] - 1].end;

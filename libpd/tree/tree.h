@@ -50,6 +50,9 @@ struct pd_tree_node pd_tree_root(const struct pd_tree *tree);
  * asked for their children again. */
 void pd_tree_children(struct pd_tree *tree, struct pd_tree_node node, struct pd_tree_nodes *out);
 
+/* The label that follows the first `depth` of a path, or PD_NO_ID if it ends there. */
+uint32_t pd_tree_label(const struct pd_tree *tree, uint32_t path_index, uint32_t depth);
+
 void pd_tree_release(struct pd_tree *tree);
 
 #endif

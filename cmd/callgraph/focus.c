@@ -1,0 +1,68 @@
+#include "cmd/callgraph/focus.h"
+
+#include "cli/output.h"
+#include "view/tally.h"
+
+enum {
+	MOST_IN_FOCUS = 10
+};
+
+static int compare_totals(const void *left, const void *right, void *tally)
+{
+	uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
+	pd_weight a = pd_tally_get(tally, first).total, b = pd_tally_get(tally, second).total;
+
+	return a != b ? (a < b ? 1 : -1) : (first > second) - (first < second);
+}
+
+static void sort_focus(struct callgraph *graph)
+{
+	const struct pd_profile *profile = &graph->profile;
+	const uint32_t *function_by_frame = profile->functions.by_frame.items;
+	struct pd_tally tally = { 0 };
+
+	for (size_t i = 0; i < profile->entries.count; i++) {
+		const struct pd_profile_entry *entry = &profile->entries.items[i];
+
+		pd_tally_add(&tally, profile->stacks.stacks.items[entry->stack], function_by_frame,
+			     entry->weight, 0);
+	}
+	qsort_r(graph->focus.items, graph->focus.count, sizeof(uint32_t), compare_totals, &tally);
+	free(tally.rows.items);
+}
+
+/* Frames are tried, not functions, because the pattern may name a source line or a mark. */
+static void add_matches(struct callgraph *graph, struct pd_pattern *pattern)
+{
+	const struct pd_profile *profile = &graph->profile;
+	bool *taken = pd_alloc(profile->functions.all.count, sizeof(*taken));
+
+	for (size_t i = 0; i < profile->stacks.frames.count; i++) {
+		uint32_t function = profile->functions.by_frame.items[i];
+
+		if (taken[function] ||
+		    !pd_pattern_matches(pattern, &profile->stacks.frames.items[i]))
+			continue;
+		taken[function] = true;
+		pd_vec_push(&graph->focus, function);
+	}
+	free(taken);
+}
+
+void choose_focus(struct callgraph *graph, const char *text, struct pd_pattern *pattern)
+{
+	const struct pd_functions *functions = &graph->profile.functions;
+
+	for (uint32_t id = 0; id < functions->all.count; id++)
+		if (pd_str_is(functions->all.items[id].function, text))
+			pd_vec_push(&graph->focus, id);
+	if (!graph->focus.count)
+		add_matches(graph, pattern);
+	if (graph->focus.count > 1)
+		sort_focus(graph);
+	if (graph->focus.count > MOST_IN_FOCUS) {
+		pd_warn("%zu functions match '%s'; these are the heaviest %d", graph->focus.count,
+			text, MOST_IN_FOCUS);
+		graph->focus.count = MOST_IN_FOCUS;
+	}
+}

@@ -1,0 +1,121 @@
+#include "cli/input.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "cmd/callgraph/focus.h"
+#include "view/summary.h"
+
+enum {
+	CALLERS = PD_LONG_ONLY,
+	FOCUS,
+	MIN,
+	DEPTH,
+	NO_COMM,
+	DOT,
+	TSV
+};
+
+static const struct pd_command command = {
+	.operands = "[FILE]...",
+	.summary = "Print the call tree of a profile, or its call graph for Graphviz.",
+	.example = "pd-decode perf.data | pd-symbolize | pd-callgraph --focus malloc",
+	.options =
+		(const struct pd_option[]){
+			{ CALLERS, "callers", NULL, "start from the sampled functions and go up" },
+			{ FOCUS, "focus", "REGEX", "show one function's callers and callees" },
+			{ MIN, "min", "PERCENT", "leave out what weighs less (default: 0.5)" },
+			{ DEPTH, "depth", "N", "stop after N levels" },
+			{ 'e', "event", "EVENT", "take this event (default: the first)" },
+			{ NO_COMM, "no-comm", NULL, "leave the command out of each stack" },
+			{ DOT, "dot", NULL, "print a graph for Graphviz" },
+			{ TSV, "tsv", NULL, "print tab-separated columns for scripts" },
+			{ 0 },
+		},
+};
+
+struct options {
+	struct pd_input_options input;
+	const char *focus;
+	struct pd_pattern pattern;
+	bool dot;
+};
+
+static void parse_options(int argc, char **argv, struct callgraph *graph, struct options *options)
+{
+	struct pd_error err;
+	int key;
+
+	while ((key = pd_next_option(&command, argc, argv)) != -1) {
+		graph->callers |= key == CALLERS;
+		graph->profile.no_comm |= key == NO_COMM;
+		graph->tsv |= key == TSV;
+		options->dot |= key == DOT;
+		if (key == FOCUS)
+			options->focus = optarg;
+		else if (key == MIN)
+			graph->min_percent = pd_option_percent(0, 100);
+		else if (key == DEPTH)
+			graph->most_depth = (uint32_t)pd_option_integer(1, INT32_MAX);
+		else if (key == 'e')
+			options->input.event = optarg;
+	}
+	if (options->dot && graph->tsv)
+		pd_usage_error("choose one of --dot and --tsv");
+	if (options->focus &&
+	    pd_pattern_compile(&options->pattern, options->focus, false, &err) < 0)
+		pd_die("%s", err.text);
+}
+
+static void summarize(struct callgraph *graph, const struct pd_events *events)
+{
+	const struct pd_profile_entry *entries = graph->profile.entries.items;
+	const struct pd_text_event *event = &events->all.items[entries[0].event];
+	uint64_t samples = 0;
+	bool counted = true;
+
+	for (size_t i = 0; i < graph->profile.entries.count; i++) {
+		graph->weight += entries[i].weight;
+		samples += entries[i].samples;
+		counted &= entries[i].samples > 0;
+	}
+	pd_add_summary(&graph->summary, event->name, event->unit, counted ? samples : 0,
+		       graph->weight);
+}
+
+static int print(struct callgraph *graph, struct options *options)
+{
+	if (options->focus) {
+		choose_focus(graph, options->focus, &options->pattern);
+		pd_pattern_release(&options->pattern);
+		if (!graph->focus.count) {
+			pd_warn("no function matches '%s'; pd-top lists them", options->focus);
+			return PD_EXIT_NO;
+		}
+	}
+	if (options->dot)
+		print_dot(graph);
+	else
+		print_trees(graph);
+	return PD_EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+	struct callgraph graph = { .min_percent = 0.5, .most_depth = INT32_MAX };
+	struct options options = { .input.one_event = true };
+	int status = PD_EXIT_DONE;
+	struct pd_sample sample;
+	struct pd_input *input;
+
+	parse_options(argc, argv, &graph, &options);
+	input = pd_input_open(argv + optind, argc - optind, &options.input);
+	while (pd_input_next(input, &sample))
+		pd_profile_add(&graph.profile, &sample);
+	if (graph.profile.entries.count) {
+		summarize(&graph, pd_input_events(input));
+		status = print(&graph, &options);
+	}
+	pd_profile_release(&graph.profile);
+	pd_buf_release(&graph.summary);
+	free(graph.focus.items);
+	return pd_input_close(input) ?: status;
+}

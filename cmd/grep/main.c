@@ -1,0 +1,182 @@
+#include "cli/input.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "cmd/grep/criteria.h"
+#include "cmd/grep/write.h"
+#include "view/operand.h"
+
+enum {
+	CRITERION = PD_LONG_ONLY,
+	RULE = CRITERION + CRITERIA,
+	COLLAPSE_RECURSION = RULE + ROLE_ONLY + 1
+};
+
+static const struct pd_command command = {
+	.operands = "[REGEX] [FILE]...",
+	.summary = "Keep the samples that have a matching frame, and reshape their stacks.",
+	.example = "pd-decode perf.data | pd-symbolize | pd-grep --comm nginx malloc | pd-top",
+	.options =
+		(const struct pd_option[]){
+			{ 'v', "invert-match", NULL,
+			  "drop the samples that match, not the others" },
+			{ 'i', "ignore-case", NULL, "in every REGEX" },
+			{ RULE + ROLE_FRAME, "frame", "REGEX",
+			  "the pattern; every operand is then a file" },
+			{ CRITERION + BY_COMM, "comm", "NAMES", "match these commands" },
+			{ CRITERION + BY_PID, "pid", "PID", "match these processes, as 10,20-29" },
+			{ CRITERION + BY_TID, "tid", "TID", "match these threads" },
+			{ CRITERION + BY_CPU, "cpu", "CPUS", "match these CPUs" },
+			{ 'e', "event", "EVENT", "match these events" },
+			{ CRITERION + BY_OBJECT, "object", "NAMES",
+			  "match the samples taken in these objects" },
+			{ CRITERION + BY_TIME, "time", "A,B",
+			  "match these seconds; +A counts from the first sample" },
+			{ RULE + ROLE_ROOT, "root", "REGEX",
+			  "start each stack at this frame; drop those without it" },
+			{ RULE + ROLE_HIDE, "hide", "REGEX", "take these frames out" },
+			{ RULE + ROLE_ONLY, "only", "REGEX", "take all other frames out" },
+			{ COLLAPSE_RECURSION, "collapse-recursion", NULL,
+			  "keep one round of frames that repeat" },
+			{ 0 },
+		},
+};
+
+struct grep {
+	bool invert;
+	struct criteria criteria;
+	struct shaper shaper;
+
+	struct pd_input *input;
+	enum pd_format format; /* of the first sample */
+	bool read_any, wrote_any;
+	struct pd_buf out;
+};
+
+static bool needs_names(const struct grep *grep)
+{
+	return grep->shaper.roles || grep->shaper.collapse_recursion;
+}
+
+static void take_pattern_operand(struct grep *grep, int argc, char **argv)
+{
+	bool has_work = grep->criteria.given || needs_names(grep);
+
+	if (grep->shaper.roles & 1U << ROLE_FRAME)
+		return;
+	if (optind == argc && !has_work)
+		pd_usage_error("give a pattern, or an option that selects or reshapes");
+	if (optind == argc || (has_work && pd_operand_is_file(argv[optind])))
+		return;
+	if (*argv[optind])
+		shaper_add_rule(&grep->shaper, ROLE_FRAME, argv[optind]);
+	optind++;
+}
+
+static void parse_options(int argc, char **argv, struct grep *grep)
+{
+	bool ignore_case = false;
+	int key;
+
+	while ((key = pd_next_option(&command, argc, argv)) != -1) {
+		if (key == 'v')
+			grep->invert = true;
+		else if (key == 'i')
+			ignore_case = true;
+		else if (key == 'e')
+			criteria_add(&grep->criteria, BY_EVENT, optarg);
+		else if (key == COLLAPSE_RECURSION)
+			grep->shaper.collapse_recursion = true;
+		else if (key >= RULE)
+			shaper_add_rule(&grep->shaper, key - RULE, optarg);
+		else
+			criteria_add(&grep->criteria, key - CRITERION, optarg);
+	}
+	take_pattern_operand(grep, argc, argv);
+	if (grep->invert && !grep->criteria.given && !(grep->shaper.roles & 1U << ROLE_FRAME))
+		pd_usage_error("-v needs a pattern or an option that selects samples");
+	shaper_compile(&grep->shaper, ignore_case);
+}
+
+/* The next command takes the header's first event, so one that cannot appear must go. */
+static bool declares_dropped_event(const struct grep *grep, struct pd_str line)
+{
+	bool alone =
+		grep->criteria.given == 1U << BY_EVENT && !(grep->shaper.roles & 1U << ROLE_FRAME);
+	const char *unit;
+	bool named;
+
+	if (!(grep->criteria.given & 1U << BY_EVENT) || !pd_str_skip(&line, "#event "))
+		return false;
+	unit = memrchr(line.ptr, ' ', line.len);
+	named = criteria_name_event(&grep->criteria, unit ? pd_str_between(line.ptr, unit) : line);
+	return grep->invert ? named && alone : !named;
+}
+
+static void pass_comment(void *context, struct pd_str line)
+{
+	struct grep *grep = context;
+
+	if (declares_dropped_event(grep, line))
+		return;
+	pd_buf_add_str(&grep->out, line);
+	pd_buf_add_char(&grep->out, '\n');
+}
+
+static void flush(void *context, int fd)
+{
+	struct grep *grep = context;
+
+	(void)fd;
+	pd_flush(&grep->out);
+}
+
+static void filter(struct grep *grep, const struct pd_sample *sample)
+{
+	struct shape shape = { .matches = true, .has_root = true };
+	const struct pd_frame *leaf = NULL;
+
+	if (grep->read_any && sample->format != grep->format) {
+		pd_flush(&grep->out);
+		pd_die("%s: its format differs from that of the file before it; filter each alone",
+		       pd_input_name(grep->input));
+	}
+	grep->read_any = true;
+	grep->format = sample->format;
+	if (needs_names(grep) || grep->criteria.given & 1U << BY_OBJECT)
+		shape = shaper_shape(&grep->shaper, sample);
+	if (shape.depth)
+		leaf = &grep->shaper.stacks.frames.items[shape.leaf];
+	if ((criteria_hold(&grep->criteria, sample, leaf) && shape.matches) == grep->invert ||
+	    !shape.has_root)
+		return;
+	write_sample(&grep->out, sample, &shape);
+	grep->wrote_any = true;
+	pd_flush_if_full(&grep->out);
+}
+
+int main(int argc, char **argv)
+{
+	struct grep grep = { 0 };
+	struct pd_input_options options = {
+		.reader = { .context = &grep, .on_comment = pass_comment, .before_read = flush },
+		.accept_empty = true,
+	};
+	struct pd_sample sample;
+	int status;
+
+	parse_options(argc, argv, &grep);
+	options.accept_raw = !needs_names(&grep);
+	options.accept_two_counts =
+		!(grep.shaper.roles & ~(1U << ROLE_FRAME)) && !grep.shaper.collapse_recursion;
+	grep.input = pd_input_open(argv + optind, argc - optind, &options);
+	while (pd_input_next(grep.input, &sample))
+		filter(&grep, &sample);
+	pd_flush(&grep.out);
+	status = pd_input_close(grep.input);
+	if (grep.read_any && !criteria_were_testable(&grep.criteria))
+		status = PD_EXIT_TROUBLE;
+	criteria_release(&grep.criteria);
+	shaper_release(&grep.shaper);
+	pd_buf_release(&grep.out);
+	return status ?: grep.wrote_any ? PD_EXIT_DONE : PD_EXIT_NO;
+}

@@ -1,0 +1,139 @@
+#include "cmd/grep/shape.h"
+
+#include "cli/output.h"
+
+enum {
+	LONGEST_CYCLE = 32, /* frames */
+	/* Shapes are remembered only to save working them out again, so they can be forgotten. */
+	MOST_BYTES = 16 << 20,
+	BYTES_PER_STACK = 96
+};
+
+static bool has_role(unsigned roles, enum role role)
+{
+	return roles & 1U << role;
+}
+
+void shaper_add_rule(struct shaper *shaper, enum role role, const char *text)
+{
+	pd_vec_push(&shaper->rules, (struct rule){ .role = role, .text = text });
+	shaper->roles |= 1U << role;
+}
+
+void shaper_compile(struct shaper *shaper, bool ignore_case)
+{
+	struct pd_error err;
+
+	for (size_t i = 0; i < shaper->rules.count; i++) {
+		struct rule *rule = &shaper->rules.items[i];
+
+		if (pd_pattern_compile(&rule->pattern, rule->text, ignore_case, &err) < 0)
+			pd_die("%s", err.text);
+	}
+}
+
+static unsigned char roles_of(struct shaper *shaper, const struct pd_frame *frame)
+{
+	/* Without its [truncated], a cut stack would have a false root. */
+	unsigned char roles = pd_str_is(frame->function, PD_TRUNCATED) << ROLE_ONLY;
+
+	for (size_t i = 0; i < shaper->rules.count; i++)
+		if (pd_pattern_matches(&shaper->rules.items[i].pattern, frame))
+			roles |= 1U << shaper->rules.items[i].role;
+	return roles;
+}
+
+static bool same_function(const struct shaper *shaper, uint32_t frame, uint32_t other)
+{
+	return shaper->functions.by_frame.items[frame] == shaper->functions.by_frame.items[other] &&
+	       pd_frame_has_name(&shaper->stacks.frames.items[frame]);
+}
+
+/* If the kept frames now end in the same run twice, drop the outer one. */
+static void collapse_repeat(struct shaper *shaper, const uint32_t *frames)
+{
+	size_t count = shaper->kept.count;
+
+	for (size_t length = 1; length <= PD_MIN(count / 2, LONGEST_CYCLE); length++) {
+		uint32_t *inner = shaper->kept.items + count - length, *outer = inner - length;
+		size_t equal = 0;
+
+		while (equal < length &&
+		       same_function(shaper, frames[inner[equal]], frames[outer[equal]]))
+			equal++;
+		if (equal == length) {
+			memcpy(outer, inner, length * sizeof(*inner));
+			shaper->kept.count -= length;
+			return;
+		}
+	}
+}
+
+static struct shape work_out(struct shaper *shaper, struct pd_stack stack)
+{
+	struct shape shape = { .matches = !has_role(shaper->roles, ROLE_FRAME),
+			       .has_root = !has_role(shaper->roles, ROLE_ROOT),
+			       .depth = stack.depth };
+
+	shaper->kept.count = 0;
+	for (uint32_t at = 0; at < stack.depth; at++) {
+		unsigned roles = shaper->roles_by_frame.items[stack.frames[at]];
+
+		shape.leaf = stack.frames[at];
+		shape.matches |= has_role(roles, ROLE_FRAME);
+		shape.has_root |= has_role(roles, ROLE_ROOT);
+		if (!shape.has_root || has_role(roles, ROLE_HIDE) ||
+		    has_role(shaper->roles & ~roles, ROLE_ONLY))
+			continue;
+		pd_vec_push(&shaper->kept, at);
+		if (shaper->collapse_recursion)
+			collapse_repeat(shaper, stack.frames);
+	}
+	shape.kept_count = (uint32_t)shaper->kept.count;
+	if (shape.kept_count < stack.depth) {
+		uint32_t *kept =
+			pd_arena_alloc(&shaper->arena, (shape.kept_count + 1) * sizeof(*kept));
+
+		for (uint32_t i = 0; i < shape.kept_count; i++)
+			kept[i] = shaper->kept.items[i];
+		shape.kept = kept;
+	}
+	shaper->bytes += BYTES_PER_STACK + (stack.depth + shape.kept_count) * sizeof(uint32_t);
+	return shape;
+}
+
+static void forget_stacks(struct shaper *shaper)
+{
+	pd_functions_release(&shaper->functions);
+	pd_stacks_release(&shaper->stacks);
+	pd_arena_release(&shaper->arena);
+	shaper->roles_by_frame.count = shaper->shapes.count = shaper->bytes = 0;
+}
+
+struct shape shaper_shape(struct shaper *shaper, const struct pd_sample *sample)
+{
+	uint32_t id;
+
+	if (shaper->bytes > MOST_BYTES)
+		forget_stacks(shaper);
+	id = pd_stacks_add(&shaper->stacks, sample);
+	if (id < shaper->shapes.count)
+		return shaper->shapes.items[id];
+	pd_functions_update(&shaper->functions, &shaper->stacks);
+	for (size_t i = shaper->roles_by_frame.count; i < shaper->stacks.frames.count; i++)
+		pd_vec_push(&shaper->roles_by_frame,
+			    roles_of(shaper, &shaper->stacks.frames.items[i]));
+	pd_vec_push(&shaper->shapes, work_out(shaper, shaper->stacks.stacks.items[id]));
+	return shaper->shapes.items[id];
+}
+
+void shaper_release(struct shaper *shaper)
+{
+	forget_stacks(shaper);
+	for (size_t i = 0; i < shaper->rules.count; i++)
+		pd_pattern_release(&shaper->rules.items[i].pattern);
+	free(shaper->rules.items);
+	free(shaper->roles_by_frame.items);
+	free(shaper->shapes.items);
+	free(shaper->kept.items);
+}

@@ -1,0 +1,60 @@
+/* The keys of --by, and the rows that their values make. */
+#ifndef TOP_ROWS_H
+#define TOP_ROWS_H
+
+#include "text/stacks.h"
+
+enum key_kind {
+	KEY_OBJECT,
+	KEY_FUNCTION,
+	KEY_LINE,
+	/* Those above come from a frame, those below from the sample. */
+	KEY_COMM,
+	KEY_PID,
+	KEY_TID,
+	KEY_CPU,
+	KEY_IP,
+	KEY_FIELD
+};
+
+struct key {
+	enum key_kind kind;
+	char *name;
+	bool seen; /* some sample had a value for it */
+};
+
+struct known_frame {
+	uint32_t place, last_context, last_row;
+};
+
+/* A row is a context (the values of a sample's keys) with a place (those of a frame's). */
+struct rows {
+	PD_VEC(struct key) keys;
+	struct pd_strings contexts, places, pairs;
+
+	struct pd_stacks stacks;
+	size_t stack_bytes;
+	PD_VEC(struct known_frame) known_frames;
+	PD_VEC(uint32_t) path;
+	struct pd_buf text, name;
+};
+
+/* Add the keys of a list that has commas between them. Exits on a mistake. */
+void rows_add_keys(struct rows *rows, const char *list);
+bool rows_have_key(const struct rows *rows, enum key_kind kind);
+bool rows_have_frame_keys(const struct rows *rows);
+
+/* The row of each of the sample's frames, or of its leaf alone. Valid until the next call. */
+struct pd_stack rows_of_sample(struct rows *rows, const struct pd_sample *sample, bool leaf_only);
+
+static inline size_t rows_count(const struct rows *rows)
+{
+	return rows->pairs.keys.count;
+}
+
+/* A row's value for the key at this position, escaped as in the sample stream. */
+struct pd_str rows_value(const struct rows *rows, uint32_t row, size_t position);
+
+void rows_release(struct rows *rows);
+
+#endif

@@ -1,0 +1,39 @@
+/* The sums behind pd-top's table. */
+#ifndef TOP_TOP_H
+#define TOP_TOP_H
+
+#include "cli/input.h"
+#include "cmd/top/rows.h"
+#include "view/tally.h"
+
+/* One event's columns. */
+struct top_event {
+	uint32_t id;
+	bool folded;   /* so its samples are not known */
+	bool by_field; /* its weights came from the weight field */
+	struct pd_tally all;
+	struct pd_tally recent; /* for the live view, which lets it fade */
+};
+
+struct top {
+	bool default_keys, sort_by_total, tsv, live;
+	bool leaf_only;		  /* callers get no rows */
+	const char *weight_field; /* NULL for the samples' own weights */
+	bool weight_asked;	  /* otherwise it is perf mem report's latency */
+	size_t most_rows;
+	bool cut_for_terminal; /* most_rows was not asked for */
+
+	struct pd_input *input;
+	struct rows rows;
+	PD_VEC(struct top_event) events; /* those with samples, in the order of the header */
+	uint64_t unweighed;		 /* samples with no number in the weight field */
+	struct pd_strings field_names;	 /* of each event's first sample, for advice */
+	bool has_unfolded;
+};
+
+void top_add(struct top *top, const struct pd_sample *sample);
+
+/* Print the table of all that was read, and release everything. Returns the exit status. */
+int top_finish(struct top *top);
+
+#endif
