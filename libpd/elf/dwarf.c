@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <libdeflate.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -12,6 +13,7 @@
 enum {
 	COMPRESSED_WITH_ZSTD = 2,  /* ELFCOMPRESS_ZSTD, which older headers lack */
 	GREATEST_EXPANSION = 1100, /* deflate's best is 1032 */
+	MOST_SECTIONS = 64,
 	WITH_DIES = PD_DWARF_UNITS | PD_DWARF_LINES | PD_DWARF_LOCATIONS
 };
 
@@ -108,75 +110,88 @@ static Elf_Scn *add_section(Elf *view, size_t name, GElf_Word type, struct pd_st
 	return section;
 }
 
-/* Copies the wanted sections to the view. Returns the contents of .gnu_debugaltlink, which stays
- * out of it so that libdw never opens that path unchecked. */
-static struct pd_str add_sections(struct pd_dwarf *dwarf, Elf *source, size_t names, unsigned parts)
+/* The view is an ELF file that exists only as libelf's tables. libelf wants a descriptor for it,
+ * and never uses that. Takes over the half-built handle. */
+static struct pd_dwarf *begin_view(struct pd_dwarf *dwarf, GElf_Ehdr header)
 {
-	struct pd_str link = { 0 };
-	GElf_Shdr header;
-
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(source, section));) {
-		struct pd_str name, contents;
-		bool gnu_compressed;
-		const char *text;
-
-		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
-		    !(text = elf_strptr(source, names, header.sh_name)))
-			continue;
-		name = pd_str(text);
-		if (pd_str_is(name, ".gnu_debugaltlink") && !link.ptr)
-			link = contents_of(dwarf, source, section, &header, false);
-		gnu_compressed = pd_str_skip(&name, ".zdebug_");
-		if (!(gnu_compressed || pd_str_skip(&name, ".debug_")) || !is_wanted(name, parts) ||
-		    dwarf->inflated.count > 2 * PD_COUNT(debug_sections))
-			continue;
-		contents = contents_of(dwarf, source, section, &header, gnu_compressed);
-		if (contents.ptr &&
-		    add_section(dwarf->view, dwarf->names.len, SHT_PROGBITS, contents))
-			pd_buf_printf(&dwarf->names, ".debug_%s%c", name.ptr, '\0');
-	}
-	return link;
-}
-
-/* The view is an ELF file that exists only as libelf's tables. It is never written; the descriptor
- * only tells libdw the folder in which to look for .dwo files. */
-static struct pd_str begin_view(struct pd_dwarf *dwarf, const struct pd_elf *file, int fd,
-				unsigned parts)
-{
-	Elf *source = elf_memory((char *)file->image, file->size);
-	GElf_Ehdr header = file->header;
-	struct pd_str link = { 0 };
+	int fd = open("/", O_PATH | O_CLOEXEC);
 	Elf_Scn *names;
 
 	dwarf->view = elf_begin(fd, ELF_C_WRITE, NULL);
-	if (source && dwarf->view && gelf_newehdr(dwarf->view, header.e_ident[EI_CLASS])) {
+	if (dwarf->view && gelf_newehdr(dwarf->view, header.e_ident[EI_CLASS])) {
 		pd_buf_add_char(&dwarf->names, '\0');
-		link = add_sections(dwarf, source, header.e_shstrndx, parts);
+		for (size_t i = 0; i < dwarf->sections.count; i++) {
+			const struct pd_dwarf_section *section = &dwarf->sections.items[i];
+
+			if (section->bytes.len && add_section(dwarf->view, dwarf->names.len,
+							      SHT_PROGBITS, section->bytes))
+				pd_buf_add(&dwarf->names, section->name, strlen(section->name) + 1);
+		}
 		names = add_section(dwarf->view, 0, SHT_STRTAB, pd_buf_str(&dwarf->names));
 		header.e_shstrndx = elf_ndxscn(names);
 		header.e_phnum = 0;
 		if (names && gelf_update_ehdr(dwarf->view, &header))
 			dwarf->dwarf = dwarf_begin_elf(dwarf->view, DWARF_C_READ, NULL);
 	}
-	elf_end(source);
-	return link;
-}
-
-static struct pd_dwarf *open_alone(const struct pd_elf *file, unsigned parts, struct pd_str *link)
-{
-	struct pd_dwarf *dwarf = pd_alloc(1, sizeof(*dwarf));
-	int fd = open(file->path, O_PATH | O_CLOEXEC);
-
-	if (fd < 0)
-		fd = open("/", O_PATH | O_CLOEXEC);
-	if (fd >= 0) {
-		*link = begin_view(dwarf, file, fd, parts);
+	if (fd >= 0)
 		close(fd);
-	}
 	if (dwarf->dwarf)
 		return dwarf;
 	pd_dwarf_close(dwarf);
 	return NULL;
+}
+
+struct pd_dwarf *pd_dwarf_of_sections(const struct pd_elf *like,
+				      const struct pd_dwarf_section *sections, size_t count)
+{
+	struct pd_dwarf *dwarf = pd_alloc(1, sizeof(*dwarf));
+
+	for (size_t i = 0; i < count; i++)
+		pd_vec_push(&dwarf->sections, sections[i]);
+	return begin_view(dwarf, like->header);
+}
+
+struct pd_str pd_dwarf_section(const struct pd_dwarf *dwarf, const char *name)
+{
+	for (size_t i = 0; i < dwarf->sections.count; i++)
+		if (!strcmp(dwarf->sections.items[i].name, name))
+			return dwarf->sections.items[i].bytes;
+	return (struct pd_str){ 0 };
+}
+
+/* Sets *link to the contents of .gnu_debugaltlink, which stays out of the view so that libdw never
+ * opens that path unchecked. */
+static struct pd_dwarf *open_alone(const struct pd_elf *file, unsigned parts, struct pd_str *link)
+{
+	struct pd_dwarf *dwarf = pd_alloc(1, sizeof(*dwarf));
+	Elf *source = elf_memory((char *)file->image, file->size);
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(source, section));) {
+		struct pd_str name;
+		bool gnu_compressed;
+		const char *text;
+		char plain[32];
+
+		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
+		    !(text = elf_strptr(source, file->header.e_shstrndx, header.sh_name)))
+			continue;
+		name = pd_str(text);
+		if (pd_str_is(name, ".gnu_debugaltlink") && !link->ptr)
+			*link = contents_of(dwarf, source, section, &header, false);
+		gnu_compressed = pd_str_skip(&name, ".zdebug_");
+		if (!(gnu_compressed || pd_str_skip(&name, ".debug_")) || !is_wanted(name, parts))
+			continue;
+		snprintf(plain, sizeof(plain), ".debug_%s", name.ptr);
+		if (!pd_dwarf_section(dwarf, plain).ptr && dwarf->sections.count < MOST_SECTIONS)
+			pd_vec_push(&dwarf->sections,
+				    (struct pd_dwarf_section){
+					    pd_arena_copy(&dwarf->arena, plain, strlen(plain)),
+					    contents_of(dwarf, source, section, &header,
+							gnu_compressed) });
+	}
+	elf_end(source);
+	return begin_view(dwarf, file->header);
 }
 
 static struct pd_elf *find_alternate(const struct pd_elf *file, const struct pd_search *search,
@@ -238,6 +253,8 @@ static void close_alone(struct pd_dwarf *dwarf)
 	for (size_t i = 0; i < dwarf->inflated.count; i++)
 		munmap((void *)dwarf->inflated.items[i].ptr, dwarf->inflated.items[i].len);
 	free(dwarf->inflated.items);
+	free(dwarf->sections.items);
+	pd_arena_release(&dwarf->arena);
 	pd_buf_release(&dwarf->names);
 	free(dwarf);
 }

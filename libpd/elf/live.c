@@ -77,7 +77,7 @@ static void note_root(struct pd_objects *objects, pid_t pid)
 /* Takes over the file. Those that are never sampled are let go in time. */
 static void hold(struct pd_objects *objects, struct pd_object *object, struct pd_elf *file)
 {
-	struct pd_object **slot = &objects->held[objects->held_count++ % PD_MOST_HELD];
+	struct pd_object **slot = pd_vec_at(&objects->held, objects->held_count++ % PD_MOST_HELD);
 
 	if (*slot && !(*slot)->sought_binary) {
 		pd_elf_close((*slot)->binary);

@@ -39,6 +39,7 @@ void pd_objects_free(struct pd_objects *objects)
 		free(object);
 	}
 	free(objects->all.items);
+	free(objects->held.items);
 	pd_strings_release(&objects->keys);
 	pd_map_release(&objects->by_file, NULL);
 	free(objects);

@@ -21,7 +21,7 @@ struct pd_objects {
 	struct pd_map by_file; /* for mappings that came without a build id */
 	/* Rings: the latest objects whose file was taken hold of, and the latest processes that
 	 * were seen under another root. */
-	struct pd_object *held[PD_MOST_HELD];
+	PD_VEC(struct pd_object *) held;
 	pid_t foreign_pids[PD_MOST_ROOTS];
 	size_t held_count, foreign_count;
 	struct pd_build_id vdso_id;

@@ -29,7 +29,4 @@ void pd_jit_set_dump(struct pd_jit *jit, struct pd_str path);
  * The result lives until the next call. */
 const struct pd_jit_files *pd_jit_files(struct pd_jit *jit);
 
-/* pd_perf_map_find in the process's map, if it has one. */
-const struct pd_jit_symbol *pd_jit_find(struct pd_jit *jit, uint64_t address);
-
 #endif

@@ -5,7 +5,6 @@
 #define PD_UNWIND_UNWIND_H
 
 #include "elf/object.h"
-#include "jit/process.h"
 
 enum pd_arch {
 	PD_ARCH_OTHER,
@@ -23,7 +22,7 @@ struct pd_code {
 	uint64_t start, end;
 	uint64_t offset;	  /* in the file, of start */
 	struct pd_object *object; /* NULL for anonymous code */
-	struct pd_jit *jit;	  /* the process's, for anonymous code; may be NULL */
+	struct pd_jit *jit;
 };
 
 /* The user-mode part of a sample of a 64-bit process. Nothing needs to be aligned. */
@@ -51,7 +50,7 @@ enum pd_cut {
 	PD_CUT_STACK_COPY,  /* "stack": the copy was too small */
 	PD_CUT_CHAIN_LIMIT, /* "depth": kernel.perf_event_max_stack */
 	PD_CUT_NO_FILE,	    /* "file": the outermost frame's binary is missing or another build */
-	PD_CUT_NO_RULE,	    /* "unwind": it has neither call-frame information nor a frame pointer */
+	PD_CUT_NO_RULE, /* "unwind": it has neither call-frame information nor a frame pointer */
 };
 
 /* The word in quotes above, for the cut= field. */
@@ -59,7 +58,8 @@ const char *pd_cut_name(enum pd_cut cut);
 
 struct pd_unwound_frame {
 	/* Ready to look up: a return address has had 1 taken off, while the sampled address and one
-	 * that a signal interrupted have not. For a perf.data call chain, add 1 to all but the first. */
+	 * that a signal interrupted have not. For a perf.data call chain, add 1 to all but the
+	 * first. */
 	uint64_t address;
 	struct pd_object *object; /* NULL in anonymous code, or for a first frame in no mapping */
 	uint64_t offset;	  /* in the object's file */
