@@ -1,0 +1,38 @@
+/* --fail-above: whether the comparison shows a regression, and where. */
+#ifndef DIFF_GATE_H
+#define DIFF_GATE_H
+
+#include "cmd/diff/comparison.h"
+#include "cmd/diff/tree.h"
+
+enum outcome {
+	GATE_PASS,
+	GATE_INCONCLUSIVE,
+	GATE_FAIL
+};
+
+struct gate {
+	const struct comparison *comparison; /* its margin is the threshold */
+	enum outcome outcome;
+
+	size_t failures;	   /* functions that fail */
+	const struct row *culprit; /* the function that best explains a failure, or NULL */
+	struct call_path path;	   /* to the culprit */
+
+	size_t open_functions;	   /* those that neither fail nor pass */
+	size_t runs_needed;	   /* a side, to settle them and the whole */
+	const struct row *suspect; /* of those, one whose estimate is too high; or NULL */
+	size_t runs_for_suspect;
+};
+
+void gate_decide(struct gate *gate, const struct comparison *comparison);
+
+/* How one row, or the whole, fares. */
+enum outcome gate_outcome(const struct gate *gate, const struct row *row);
+
+/* "pass", "inconclusive" or "fail". */
+const char *outcome_name(enum outcome outcome);
+
+void gate_release(struct gate *gate);
+
+#endif

@@ -1,0 +1,33 @@
+/* Which frames of two profiles are the same function, however their tools spelled it. */
+#ifndef DIFF_NAMES_H
+#define DIFF_NAMES_H
+
+#include "text/stacks.h"
+
+struct spelling {
+	struct pd_str text; /* without the mark */
+	bool is_fragment;   /* a part that the compiler split off: .part.0, .cold */
+};
+
+/* All zeroes is empty. Functions are numbered from 0 in the order first seen. */
+struct names {
+	bool exact;	/* match equal spellings only */
+	bool strip_hex; /* spell every 0x1f2e as 0x... */
+
+	PD_VEC(uint32_t) function_by_frame;
+	PD_VEC(struct spelling) spelling_by_frame;
+	PD_VEC(struct pd_str) shown; /* by function: the short form of its first spelling */
+
+	struct pd_strings keys, stems;
+	PD_VEC(uint32_t) function_by_key, function_by_stem;
+	struct pd_arena arena;
+	struct pd_buf text, decoded, name, key;
+};
+
+/* Match the frames that the table has gained since the last call. A name that stackcollapse-perf.pl
+ * cut short is matched only with those that came before it. */
+void names_update(struct names *names, const struct pd_stacks *stacks);
+
+void names_release(struct names *names);
+
+#endif

@@ -1,0 +1,17 @@
+/* The forms of output. Each writes to standard output. `limit` is the most functions to list, and
+ * `gate` is NULL without --fail-above. */
+#ifndef DIFF_PRINT_H
+#define DIFF_PRINT_H
+
+#include "cmd/diff/gate.h"
+
+void print_table(const struct comparison *comparison, size_t limit);
+void print_markdown(const struct comparison *comparison, const struct gate *gate, size_t limit);
+
+void print_tsv(const struct comparison *comparison, size_t limit);
+void print_json(const struct comparison *comparison, const struct gate *gate, size_t limit);
+
+/* "STACK BEFORE AFTER", sorted by bytes. */
+void print_folded(const struct profiles *profiles);
+
+#endif

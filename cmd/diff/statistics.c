@@ -1,0 +1,123 @@
+#include "cmd/diff/statistics.h"
+
+#include <math.h>
+
+#define FREEDOM_STEPS 100
+#define MOST_FREEDOM 1000 /* by then, t is all but normal */
+
+double series_mean(const struct series *series)
+{
+	return series->count ? series->sum / (double)series->count : 0;
+}
+
+static void add_copies(struct series *series, double value, size_t copies)
+{
+	double had = (double)series->count, added = (double)copies;
+	double gap = value - series_mean(series);
+
+	/* Rounding in the mean is no spread. */
+	if (fabs(gap) > 1e-13 * value)
+		series->squares += gap * gap * had * added / (had + added);
+	series->sum += value * added;
+	series->count += copies;
+}
+
+void series_add(struct series *series, double value)
+{
+	add_copies(series, value, 1);
+}
+
+void series_pad(struct series *series, size_t count)
+{
+	if (count > series->count)
+		add_copies(series, 0, count - series->count);
+}
+
+static double variance(const struct series *series, const struct series *stand_in)
+{
+	if (series->count < 2)
+		series = stand_in;
+	return series->squares / (double)(series->count - 1);
+}
+
+struct noise noise_between(const struct series *a, const struct series *b, double least_variance)
+{
+	double count_a = (double)a->count, count_b = (double)b->count;
+	double variance_a = variance(a, b), variance_b = variance(b, a);
+	double part_a, part_b, freedom = count_a + count_b - 2;
+
+	if (!variance_a && !variance_b)
+		variance_a = variance_b = least_variance;
+	part_a = variance_a / count_a;
+	part_b = variance_b / count_b;
+	if (count_a > 1 && count_b > 1 && part_a + part_b > 0)
+		freedom = pow(part_a + part_b, 2) /
+			  (part_a * part_a / (count_a - 1) + part_b * part_b / (count_b - 1));
+	freedom = floor(fmin(freedom, MOST_FREEDOM) * FREEDOM_STEPS + 1e-6) / FREEDOM_STEPS;
+	return (struct noise){ sqrt(part_a + part_b), freedom, sqrt(variance_a + variance_b) };
+}
+
+/* The regularized incomplete beta function, from its hypergeometric series. All terms are positive,
+ * and they shrink from the start if x is below (a + 1) / (a + b). */
+static double beta_series(double x, double a, double b)
+{
+	double sum = 1, term = 1;
+
+	for (int n = 0; term > 1e-15 * sum; n++) {
+		term *= x * (a + b + n) / (a + 1 + n);
+		sum += term;
+	}
+	return sum / a * exp(a * log(x) + b * log1p(-x) + lgamma(a + b) - lgamma(a) - lgamma(b));
+}
+
+double student_tail(double t, double freedom)
+{
+	double x = freedom / (freedom + t * t);
+	double both_tails = x < 0.5 || fabs(t) > 3 ? beta_series(x, freedom / 2, 0.5)
+						   : 1 - beta_series(1 - x, 0.5, freedom / 2);
+
+	return t < 0 ? 1 - both_tails / 2 : both_tails / 2;
+}
+
+static double student_quantile(double tail, double freedom)
+{
+	double low = 0, high = 1;
+
+	while (student_tail(high, freedom) > tail)
+		high *= 2;
+	while (high - low > 1e-9 * (1 + high)) {
+		double middle = (low + high) / 2;
+
+		if (student_tail(middle, freedom) > tail)
+			low = middle;
+		else
+			high = middle;
+	}
+	return high;
+}
+
+double critical_value(struct critical_values *values, double freedom)
+{
+	double *known = pd_vec_at(&values->known, (size_t)lround(freedom * FREEDOM_STEPS));
+
+	if (!*known)
+		*known = student_quantile(values->tail, freedom);
+	return *known;
+}
+
+size_t runs_to_detect(double difference, double deviation, double tail)
+{
+	size_t too_few = 1, enough = MOST_RUNS_ADVISED;
+
+	while (too_few + 1 < enough) {
+		size_t runs = (too_few + enough) / 2;
+		double freedom = fmin(2 * (double)runs - 2, MOST_FREEDOM);
+		double errors = student_quantile(tail, freedom) + student_quantile(0.2, freedom);
+
+		if (errors * deviation / sqrt((double)runs) <= difference)
+			enough = runs;
+		else
+			too_few = runs;
+	}
+	return enough;
+}
