@@ -93,7 +93,7 @@ void add_brief_name(struct pd_buf *out, struct pd_str name, add_name_fn add_name
 		pd_buf_add_text(out, "...");
 }
 
-/* "300 -> 390, +30.0% (+21.0% to +39.0%)" */
+/* "300 before, 390 after, +30.0% (+21.0% to +39.0%)" */
 static void add_change(struct pd_buf *out, const struct comparison *comparison,
 		       const struct row *row)
 {
@@ -222,7 +222,7 @@ static void add_doubt(struct pd_buf *out, const struct gate *gate, add_name_fn a
 	pd_buf_add_text(out, " would do, or fewer with longer runs or a higher --min-share\n");
 	if (!gate->suspect)
 		return;
-	pd_buf_add_text(out, "the main suspect is ");
+	pd_buf_add_text(out, "the largest unconfirmed growth is in ");
 	add_brief_name(out, gate->suspect->name, add_name);
 	pd_buf_add_text(out, ": ");
 	add_change(out, comparison, gate->suspect);
