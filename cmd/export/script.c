@@ -1,0 +1,162 @@
+/* The text of perf script, with the fields that it prints for "-F +pid,+cpu --ns". */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/display.h"
+#include "cli/output.h"
+#include "cmd/export/formats.h"
+#include "text/escape.h"
+
+enum {
+	/* Past this many stacks and frames, they are forgotten, so that a live stream can go on. */
+	MOST_REMEMBERED = 1 << 18
+};
+
+struct script {
+	bool terminal, warned_of_time;
+	struct pd_stacks stacks;
+	PD_VEC(struct pd_str) line_by_frame;
+	struct pd_arena lines;
+	pd_weight exact_sum;
+	struct pd_buf out, text, plain;
+};
+
+/* Bytes pass unchanged but for line ends, except to a terminal. */
+static void add_name(const struct script *script, struct pd_buf *out, struct pd_str name)
+{
+	if (script->terminal) {
+		pd_add_printable(out, name);
+		return;
+	}
+	for (size_t i = 0; i < name.len; i++)
+		pd_buf_add_char(out,
+				name.ptr[i] == '\n' || name.ptr[i] == '\r' ? ' ' : name.ptr[i]);
+}
+
+/* Readers tell a frame's kind by perf's name for its object. */
+static struct pd_str object_of(const struct pd_frame *frame)
+{
+	if (frame->mark == PD_MARK_INLINED)
+		return PD_STR("inlined");
+	if (frame->mark == PD_MARK_KERNEL)
+		return PD_STR("[kernel.kallsyms]");
+	if (frame->mark == PD_MARK_JIT)
+		return PD_STR("/tmp/perf-0.map");
+	return frame->object.len ? frame->object : PD_STR("[unknown]");
+}
+
+/* Named frames have no address left, so each gets 0. */
+static struct pd_str line_of(struct script *script, uint32_t id)
+{
+	const struct pd_frame *frame = &script->stacks.frames.items[id];
+	struct pd_str *line = pd_vec_at(&script->line_by_frame, id);
+	struct pd_buf *text = &script->text;
+
+	if (line->ptr)
+		return *line;
+	text->len = 0;
+	pd_buf_printf(text, "\t%16s ", "0");
+	add_name(script, text, frame->function.len ? frame->function : PD_STR("[unknown]"));
+	pd_buf_add_text(text, " (");
+	add_name(script, text, object_of(frame));
+	pd_buf_add_text(text, ")\n");
+	*line = (struct pd_str){ pd_arena_copy(&script->lines, text->ptr, text->len), text->len };
+	return *line;
+}
+
+static void add_comm(struct script *script, struct pd_str comm)
+{
+	comm = pd_str_trim(comm);
+	/* The line must pass for neither a comment nor a frame. */
+	if (!comm.len || *comm.ptr == '#' || *comm.ptr == '\n')
+		pd_buf_add_char(&script->out, '_');
+	add_name(script, &script->out, comm);
+}
+
+static void add_column(struct pd_buf *out, const char *before, struct pd_str value,
+		       const char *if_lacking)
+{
+	pd_buf_add_text(out, before);
+	pd_buf_add_str(out, pd_str_is(value, "-") ? pd_str(if_lacking) : value);
+}
+
+static void add_header(struct script *script, const struct pd_sample *sample, uint64_t period)
+{
+	struct pd_buf *out = &script->out;
+	uint64_t cpu, time = 0;
+
+	if (!pd_sample_nanoseconds(sample, &time) && !script->warned_of_time) {
+		pd_warn("the input has samples with no time, so they are written with the time 0");
+		script->warned_of_time = true;
+	}
+	if (!pd_str_is(sample->pid, "-"))
+		add_column(out, " ", sample->pid, "");
+	add_column(out, pd_str_is(sample->pid, "-") ? " " : "/", sample->tid, "0");
+	if (pd_str_to_u64(sample->cpu, &cpu))
+		pd_buf_printf(out, " [%03" PRIu64 "]", cpu);
+	pd_buf_printf(out, " %5" PRIu64 ".%09" PRIu64 ": %10" PRIu64 " ", time / 1000000000,
+		      time % 1000000000, period);
+	add_name(script, out, pd_str_is(sample->event, "-") ? PD_STR("weight") : sample->event);
+	pd_buf_add_text(out, ": \n");
+}
+
+static void forget_stacks(struct script *script)
+{
+	pd_stacks_release(&script->stacks);
+	pd_arena_release(&script->lines);
+	script->line_by_frame.count = 0;
+}
+
+static void add_sample(struct script *script, const struct pd_sample *sample)
+{
+	uint64_t period = whole_units(&script->exact_sum, sample->weight);
+	bool folded = sample->format == PD_FORMAT_FOLDED;
+	struct pd_stack stack;
+	uint32_t id;
+
+	if (!period)
+		return; /* readers would count it as 1 */
+	if (script->stacks.stacks.count + script->stacks.frames.count > MOST_REMEMBERED)
+		forget_stacks(script);
+	id = pd_stacks_add(&script->stacks, sample);
+	stack = script->stacks.stacks.items[id];
+	script->plain.len = 0;
+	if (folded && stack.depth)
+		pd_buf_add_str(&script->plain,
+			       script->stacks.frames.items[stack.frames[0]].function);
+	else
+		pd_unescape(&script->plain, sample->comm);
+	add_comm(script, pd_buf_str(&script->plain));
+	add_header(script, sample, period);
+	for (size_t i = stack.depth; i > folded; i--)
+		pd_buf_add_str(&script->out, line_of(script, stack.frames[i - 1]));
+	pd_buf_add_char(&script->out, '\n');
+	pd_flush_if_full(&script->out);
+}
+
+static void flush(void *script, int fd)
+{
+	(void)fd;
+	pd_flush(&((struct script *)script)->out);
+}
+
+int export_script(char *const *paths, int count, struct pd_input_options options)
+{
+	struct script script = { .terminal = isatty(STDOUT_FILENO) };
+	struct pd_sample sample;
+	struct pd_input *input;
+
+	options.reader.context = &script;
+	options.reader.before_read = flush;
+	input = pd_input_open(paths, count, &options);
+	while (pd_input_next(input, &sample))
+		add_sample(&script, &sample);
+	pd_flush(&script.out);
+
+	forget_stacks(&script);
+	free(script.line_by_frame.items);
+	pd_buf_release(&script.out);
+	pd_buf_release(&script.text);
+	pd_buf_release(&script.plain);
+	return pd_input_close(input);
+}
