@@ -1,0 +1,134 @@
+#include "label.h"
+
+#include "base/display.h"
+
+#define ELLIPSIS "…"
+
+/* In ems. The first byte of a character takes all of its width. */
+static double byte_width(unsigned char byte)
+{
+	switch (byte) {
+	case 'i':
+	case 'j':
+	case 'l':
+	case 'I':
+	case 'J':
+	case '.':
+	case ',':
+	case '\'':
+	case ' ':
+		return 0.31;
+	case 'f':
+	case 'r':
+	case 't':
+	case ':':
+	case ';':
+	case '(':
+	case ')':
+	case '[':
+	case ']':
+	case '/':
+	case '\\':
+	case '-':
+	case '!':
+	case '|':
+		return 0.40;
+	case '_':
+	case 'c':
+	case 's':
+	case 'z':
+	case '*':
+	case '`':
+	case '"':
+		return 0.54;
+	case '<':
+	case '>':
+	case '=':
+	case '+':
+	case '~':
+	case '#':
+	case '&':
+	case '^':
+	case 'w':
+		return 0.84;
+	case 'm':
+	case 'M':
+	case 'W':
+	case '@':
+	case '%':
+		return 0.98;
+	case 'A' ... 'H':
+	case 'K':
+	case 'L':
+	case 'N' ... 'V':
+	case 'X' ... 'Z':
+	case 0xc0 ... 0xdf:
+		return 0.72;
+	case 0x80 ... 0xbf:
+		return 0;
+	case 0xe0 ... 0xef:
+		return 1;
+	case 0xf0 ... 0xff:
+		return 1.3;
+	default:
+		return 0.63;
+	}
+}
+
+static double pixels(const struct settings *settings, char byte)
+{
+	double ems = byte_width((unsigned char)byte);
+
+	/* A font that the user chose may be monospaced. */
+	if (settings->font && ems)
+		ems = PD_MAX(ems, 0.61);
+	return ems * settings->font_size;
+}
+
+double label_width(const struct settings *settings, struct pd_str text)
+{
+	double width = 0;
+
+	for (size_t i = 0; i < text.len; i++)
+		width += pixels(settings, text.ptr[i]);
+	return width;
+}
+
+/* The length of "std::" or "java/" at the start of a name, or 0. */
+static size_t qualifier_length(struct pd_str text)
+{
+	for (size_t i = 0; i + 2 < text.len && !strchr("<([` ", text.ptr[i]); i++) {
+		if (text.ptr[i] == '/')
+			return i + 1;
+		if (text.ptr[i] == ':' && text.ptr[i + 1] == ':')
+			return i + 2;
+	}
+	return 0;
+}
+
+void label_add(struct pd_buf *out, const struct settings *settings, struct pd_str text, double room)
+{
+	double width = label_width(settings, text);
+	size_t kept = 0, dropped;
+
+	if (width <= room) {
+		pd_add_xml(out, text);
+		return;
+	}
+	room -= label_width(settings, PD_STR(ELLIPSIS));
+	while ((dropped = qualifier_length(text))) {
+		width -= label_width(settings, (struct pd_str){ text.ptr, dropped });
+		text = (struct pd_str){ text.ptr + dropped, text.len - dropped };
+		if (width <= room) {
+			pd_buf_add_text(out, ELLIPSIS);
+			pd_add_xml(out, text);
+			return;
+		}
+	}
+	while (kept < text.len && (room -= pixels(settings, text.ptr[kept])) >= 0)
+		kept++;
+	if (kept < 2)
+		return;
+	pd_add_xml(out, (struct pd_str){ text.ptr, kept });
+	pd_buf_add_text(out, ELLIPSIS);
+}

@@ -1,0 +1,119 @@
+#include "manifest.h"
+
+#include "base/display.h"
+#include "legend.h"
+
+/* Every value is written with a comma after it, and this replaces the last one. */
+static void end_with(struct pd_buf *out, const char *closing)
+{
+	out->len -= out->ptr[out->len - 1] == ',';
+	pd_buf_add_text(out, closing);
+}
+
+static void add_text(struct pd_buf *out, const char *key, const char *text)
+{
+	pd_buf_printf(out, "\"%s\":", key);
+	pd_add_json(out, pd_str(text ? text : ""));
+	pd_buf_add_char(out, ',');
+}
+
+static void add_number(struct pd_buf *out, const char *key, double number)
+{
+	pd_buf_printf(out, "\"%s\":%.17g,", key, number);
+}
+
+static void add_flag(struct pd_buf *out, const char *key, bool flag)
+{
+	pd_buf_printf(out, "\"%s\":%s,", key, flag ? "true" : "false");
+}
+
+static void add_settings(struct pd_buf *out, const struct settings *settings)
+{
+	static const char *const orders[] = { "name", "weight", "time" };
+
+	add_text(out, "order", orders[settings->order]);
+	add_flag(out, "reverse", settings->reverse);
+	add_flag(out, "icicle", settings->icicle);
+	add_text(out, "nameType", settings->name_type);
+	add_number(out, "factor", settings->factor);
+	add_number(out, "frameHeight", settings->frame_height);
+	add_number(out, "minWidth", settings->min_width);
+	add_flag(out, "minWidthIsPercent", settings->min_width_is_percent);
+	add_text(out, "font", settings->font ? settings->font : DEFAULT_FONT);
+	add_number(out, "fontSize", settings->font_size);
+	add_flag(out, "selfChange", settings->self_change);
+}
+
+static void add_names(struct pd_buf *out, const struct profile *profile,
+		      const struct palette *palette)
+{
+	pd_buf_add_text(out, "\"names\":[");
+	for (size_t i = 0; i < profile->names.count; i++) {
+		pd_add_json(out, profile->names.items[i].text);
+		pd_buf_add_char(out, ',');
+	}
+	end_with(out, "],\"colours\":[");
+	for (size_t i = 0; i < profile->names.count; i++) {
+		pd_buf_add_u64(out, palette_colour(palette, &profile->names.items[i]));
+		pd_buf_add_char(out, ',');
+	}
+	end_with(out, "],");
+	add_number(out, "rootColour", ROOT_COLOUR);
+}
+
+static void add_legend(struct pd_buf *out, const struct profile *profile,
+		       const struct settings *settings)
+{
+	struct legend legend = legend_of(profile, settings);
+
+	pd_buf_add_text(out, "\"legend\":[");
+	for (size_t i = 0; i < legend.count; i++) {
+		pd_buf_add_char(out, '{');
+		add_text(out, "label", legend.swatches[i].label);
+		add_number(out, "colour", legend.swatches[i].colour);
+		end_with(out, "},");
+	}
+	end_with(out, "],\"changeBounds\":[");
+	for (size_t i = 0; i < CHANGE_BOUNDS; i++)
+		pd_buf_printf(out, "%u,", change_bounds[i]);
+	end_with(out, "],");
+}
+
+static void add_tracks(struct pd_buf *out, const struct profile *profile)
+{
+	pd_buf_add_text(out, "\"events\":[");
+	for (size_t i = 0; i < profile->events.count; i++) {
+		pd_buf_add_char(out, '{');
+		add_text(out, "name", profile->events.items[i].name);
+		add_text(out, "unit", profile->events.items[i].unit);
+		add_flag(out, "sampled", profile->events.items[i].samples);
+		end_with(out, "},");
+	}
+	end_with(out, "],\"threads\":[");
+	for (size_t i = 0; i < profile->threads.keys.count; i++) {
+		pd_add_json(out, profile->threads.keys.items[i]);
+		pd_buf_add_char(out, ',');
+	}
+	end_with(out, "],\"tracks\":[");
+	for (size_t i = 0; i < profile->tracks.count; i++)
+		pd_buf_printf(out, "{\"thread\":%u,\"event\":%u},", profile->tracks.items[i].thread,
+			      profile->tracks.items[i].event);
+	end_with(out, "],");
+	add_number(out, "firstEvent", profile->first_event);
+}
+
+void manifest_add(struct pd_buf *out, const struct profile *profile,
+		  const struct settings *settings, pd_weight quantum)
+{
+	pd_buf_add_char(out, '{');
+	add_settings(out, settings);
+	add_number(out, "entryCount", (double)profile->entries.count);
+	add_number(out, "perUnit", (double)PD_WEIGHT_ONE / (double)quantum);
+	add_number(out, "total", (double)settings->total / (double)quantum);
+	add_flag(out, "differential", profile->differential);
+	add_flag(out, "timed", profile->timed);
+	add_legend(out, profile, settings);
+	add_tracks(out, profile);
+	add_names(out, profile, settings->palette);
+	end_with(out, "}");
+}

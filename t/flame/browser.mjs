@@ -1,0 +1,41 @@
+// Headless Chromium on files that pd-flame wrote, for the scenarios of svg.mjs and html.mjs.
+import { execFileSync } from "node:child_process";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+/** Runs a scenario on a page. An exception, a dialog or a request from the page fails it. */
+export async function withPage(file, scenario) {
+  const browser = await chromium.launch({
+    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+    chromiumSandbox: process.getuid() !== 0,
+    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+  });
+  try {
+    const context = await browser.newContext({
+      viewport: { width: 1232, height: 700 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    const page = await context.newPage();
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+    page.on("request", (request) => request.isNavigationRequest() || faults.push(request.url()));
+    try {
+      await open(page, pathToFileURL(file).href);
+      await scenario(page);
+    } finally {
+      for (const fault of faults) console.error(fault);
+    }
+    if (faults.length) throw new Error("the page misbehaved");
+  } finally {
+    await browser.close();
+  }
+}
+
+/** Loads a page afresh, and waits until its script has drawn it. */
+export async function open(page, url) {
+  await page.goto("about:blank");
+  await page.goto(url);
+  await page.waitForFunction(() => document.querySelector(".live"));
+}
