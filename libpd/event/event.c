@@ -1,5 +1,6 @@
 #include "event/event.h"
 
+#include "event/lease.h"
 #include "event/resolve.h"
 
 enum {
@@ -19,7 +20,6 @@ static void release_event(struct pd_event *event)
 	free(event->filter);
 	free(event->count_unit);
 	free(event->tracepoint);
-	free(event->probe);
 }
 
 static void truncate_list(struct pd_event_list *list, size_t count)
@@ -38,7 +38,6 @@ static void copy_member(struct pd_event_list *list, const struct pd_event *membe
 	copy.cpus = copy_or_null(cpus);
 	copy.count_unit = copy_or_null(member->count_unit);
 	copy.tracepoint = copy_or_null(member->tracepoint);
-	copy.probe = copy_or_null(member->probe);
 	copy.leader = leader;
 	/* The kernel takes these from the leader alone. */
 	if (list->all.count != leader)
@@ -140,16 +139,12 @@ int pd_event_list_filter(struct pd_event_list *list, const char *filter, struct 
 		       : pd_fail(err, "--filter must follow an -e with a tracepoint or a probe");
 }
 
-int pd_event_list_arm(struct pd_event_list *list, struct pd_error *err)
-{
-	(void)list, (void)err;
-	return 0;
-}
-
 void pd_event_list_release(struct pd_event_list *list)
 {
 	truncate_list(list, 0);
 	free(list->all.items);
 	free(list->tracefs);
+	pd_probes_release(&list->probes);
+	pd_lease_end(list->lease);
 	*list = (struct pd_event_list){ 0 };
 }

@@ -7,6 +7,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "event/probe.h"
 
 struct pd_event {
 	/* As typed, but each match of a glob has its own name, and so has each of a hybrid CPU's
@@ -33,9 +34,9 @@ struct pd_event {
 	double scale;	  /* a count times this is in count_unit */
 	char *count_unit; /* from sysfs ("Joules"), or NULL */
 
-	char *tracepoint; /* "system/name" in tracefs, or NULL */
-	char *probe;	  /* the definitions of a probe, a line for each place, or NULL */
-	uint32_t pmu;	  /* the type of the PMU that `cpus` comes from, or 0 */
+	char *tracepoint;	      /* "system/name" in tracefs, or NULL */
+	const struct pd_probe *probe; /* or NULL */
+	uint32_t pmu;		      /* the type of the PMU that `cpus` comes from, or 0 */
 };
 
 /* All zeroes is empty. A group's events are next to each other. */
@@ -43,7 +44,8 @@ struct pd_event_list {
 	PD_VEC(struct pd_event) all;
 	size_t latest; /* where the events of the last parse begin */
 	char *tracefs; /* where it is, once a tracepoint or probe needs it */
-	struct pd_probe_set *probes;
+	struct pd_probes probes;
+	struct pd_lease *lease;
 };
 
 /* Append the events of one -e option. Changes nothing on the machine. Returns 0, or -1 with the
@@ -58,8 +60,8 @@ int pd_event_list_filter(struct pd_event_list *list, const char *filter, struct 
  * PERF_SAMPLE_ADDR, _DATA_SRC and _WEIGHT (or _WEIGHT_STRUCT). */
 int pd_event_list_add_memory(struct pd_event_list *list, struct pd_error *err);
 
-/* Make the list's probes, if it has any. Call it once, before starting threads: it forks a
- * detached process that removes them however this one ends. */
+/* Make the list's probes, if it has any. Call it once, before starting threads or a
+ * workload: it forks a detached process that removes them however this one ends. */
 int pd_event_list_arm(struct pd_event_list *list, struct pd_error *err);
 
 /* After arming: append the tracing data of the list's tracepoints and probes, unpadded, for a

@@ -62,7 +62,7 @@ static size_t distance_to(struct pd_str typed, struct pd_str name)
 	return FAR;
 }
 
-static void forget(struct pd_nearest *nearest)
+void pd_nearest_release(struct pd_nearest *nearest)
 {
 	while (nearest->count)
 		free(nearest->names[--nearest->count]);
@@ -75,7 +75,7 @@ void pd_nearest_offer(struct pd_nearest *nearest, const char *name)
 	if (distance >= FAR || (nearest->count && distance > nearest->distance))
 		return;
 	if (distance < nearest->distance)
-		forget(nearest);
+		pd_nearest_release(nearest);
 	nearest->distance = distance;
 	for (size_t i = 0; i < nearest->count; i++)
 		if (!strcmp(nearest->names[i], name))
@@ -97,6 +97,6 @@ int pd_nearest_advise(struct pd_nearest *nearest, struct pd_error *err, const ch
 	}
 	pd_error_set(err, "%s", pd_buf_cstr(&text));
 	pd_buf_release(&text);
-	forget(nearest);
+	pd_nearest_release(nearest);
 	return -1;
 }

@@ -22,4 +22,6 @@ void pd_nearest_offer(struct pd_nearest *nearest, const char *name);
  * Releases the candidates, and returns -1. */
 int pd_nearest_advise(struct pd_nearest *nearest, struct pd_error *err, const char *otherwise);
 
+void pd_nearest_release(struct pd_nearest *nearest);
+
 #endif

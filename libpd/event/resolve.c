@@ -290,7 +290,18 @@ static int add_breakpoint(struct resolver *resolver)
 
 static int add_probes(struct resolver *resolver)
 {
-	return pd_fail(resolver->err, "probes are not built yet");
+	struct pd_probes *probes = &resolver->list->probes;
+	size_t first = probes->all.count;
+
+	if (pd_probes_plan(probes, resolver->name, resolver->err) < 0)
+		return -1;
+	for (size_t i = first; i < probes->all.count; i++) {
+		struct pd_event *event = add_event(resolver, pd_strdup(resolver->name));
+
+		event->attr.type = PERF_TYPE_TRACEPOINT;
+		event->probe = probes->all.items[i];
+	}
+	return 0;
 }
 
 int pd_resolve_event(struct pd_event_list *list, const struct pd_pmus *pmus,

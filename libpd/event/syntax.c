@@ -2,7 +2,7 @@
 
 #include "event/terms.h"
 
-static enum pd_event_form form_of(struct pd_str text)
+enum pd_event_form pd_event_form_of(struct pd_str text)
 {
 	static const char *const probes[] = {
 		"uprobe:", "uretprobe:", "usdt:", "kprobe:", "kretprobe:",
@@ -71,7 +71,7 @@ static int take_member(struct pd_str *rest, struct pd_group_text *group, struct 
 	*rest = pd_str_trim(*rest);
 	if (pd_str_starts(*rest, "{"))
 		return pd_fail(err, "a group cannot hold a group");
-	event.form = form_of(*rest);
+	event.form = pd_event_form_of(*rest);
 	event.whole = event.name = take_event(rest, event.form);
 	if (!event.whole.len)
 		return pd_fail(err, "an event's name is missing; see pd-list");

@@ -11,6 +11,8 @@ enum pd_event_form {
 	PD_FORM_PROBE,	    /* uprobe:... and the like */
 };
 
+enum pd_event_form pd_event_form_of(struct pd_str text);
+
 /* The strings point into the text that was split. */
 struct pd_event_text {
 	enum pd_event_form form;

@@ -1,0 +1,39 @@
+/* The kernel's counters for one run: each event, on every thread or CPU of the target. */
+#ifndef PD_STAT_COUNTERS_H
+#define PD_STAT_COUNTERS_H
+
+#include "event/event.h"
+#include "target/target.h"
+
+/* As the kernel gives it. The times are nanoseconds. */
+struct reading {
+	uint64_t count, enabled, running;
+};
+
+struct counter {
+	size_t event;
+	int cpu; /* -1 if it follows a task */
+	int fd;
+	bool needs_enabling;
+	struct reading total;
+	struct reading growth; /* between the last two reads */
+};
+
+/* Set the first four and zero the rest. */
+struct counters {
+	struct pd_event_list *events; /* their attrs and names change if the kernel refuses them */
+	const struct pd_target *target;
+	bool inherit;
+	size_t required; /* the events from here on may be ones that the machine lacks */
+
+	PD_VEC(struct counter) all;
+	bool narrowed; /* an event was limited to user mode */
+};
+
+/* These exit with a message on failure. A workload's counters start at its exec. */
+void counters_open(struct counters *counters, pid_t workload);
+void counters_enable(struct counters *counters);
+void counters_read(struct counters *counters);
+void counters_close(struct counters *counters);
+
+#endif
