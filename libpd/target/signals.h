@@ -8,7 +8,7 @@
 
 /* Block SIGINT, SIGTERM, SIGHUP and SIGCHLD, and return a descriptor that is readable when one is
  * pending, or -1 with *err set. SIGPIPE and SIGXFSZ are blocked too, so that a write fails instead
- * and the workload can be ended. Call it before starting a workload or a thread. */
+ * and the workload can be ended. Call it before pd_workload_start and any thread. */
 int pd_signals_open(struct pd_error *err);
 
 /* Take the pending signals, without blocking. True if one of them asks to stop. */

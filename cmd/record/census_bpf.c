@@ -1,0 +1,172 @@
+#include <linux/bpf.h>
+#include <linux/btf.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "cmd/record/census.h"
+#include "cmd/record/compose.h"
+
+enum {
+	MOST_FUNCTIONS = 256, /* in one program: the verifier's limit */
+	LONGEST_NAME = 512
+};
+
+struct program {
+	struct bpf_prog_info info;
+	uint64_t addresses[MOST_FUNCTIONS];
+	uint32_t lengths[MOST_FUNCTIONS];
+	uint8_t tags[MOST_FUNCTIONS][BPF_TAG_SIZE];
+	struct bpf_func_info functions[MOST_FUNCTIONS];
+};
+
+/* A program's type information, which has the whole names of its functions. */
+struct types {
+	uint32_t id;
+	char *bytes;
+	PD_VEC(const char *) names; /* by type id less 1 */
+};
+
+static int bpf(enum bpf_cmd command, union bpf_attr *attr)
+{
+	return syscall(SYS_bpf, command, attr, sizeof(*attr));
+}
+
+static bool get_info(enum bpf_cmd opening, uint32_t id, void *info, size_t size)
+{
+	union bpf_attr attr;
+	bool got;
+	int fd;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.start_id = id;
+	fd = bpf(opening, &attr);
+	if (fd < 0)
+		return false;
+	attr.info.bpf_fd = fd;
+	attr.info.info_len = size;
+	attr.info.info = (uintptr_t)info;
+	got = bpf(BPF_OBJ_GET_INFO_BY_FD, &attr) == 0;
+	close(fd);
+	return got;
+}
+
+/* The 32-bit words that follow a type's head; -1 for a kind that is newer than pd. */
+static int words_after(const struct btf_type *type)
+{
+	int members = BTF_INFO_VLEN(type->info);
+
+	switch (BTF_INFO_KIND(type->info)) {
+	case BTF_KIND_INT:
+	case BTF_KIND_VAR:
+	case BTF_KIND_DECL_TAG:
+		return 1;
+	case BTF_KIND_ARRAY:
+		return 3;
+	case BTF_KIND_ENUM:
+	case BTF_KIND_FUNC_PROTO:
+		return 2 * members;
+	case BTF_KIND_STRUCT:
+	case BTF_KIND_UNION:
+	case BTF_KIND_DATASEC:
+	case BTF_KIND_ENUM64:
+		return 3 * members;
+	default:
+		return BTF_INFO_KIND(type->info) < BTF_KIND_ENUM64 ? 0 : -1;
+	}
+}
+
+/* The kernel has verified these bytes. */
+static void index_names(struct types *types)
+{
+	const struct btf_header *header = (const void *)types->bytes;
+	const char *body = types->bytes + header->hdr_len;
+	int words = 0;
+
+	for (size_t at = 0; at < header->type_len && words >= 0;) {
+		const struct btf_type *type = (const void *)(body + header->type_off + at);
+
+		pd_vec_push(&types->names, body + header->str_off + type->name_off);
+		words = words_after(type);
+		at += sizeof(*type) + 4 * words;
+	}
+}
+
+static void load_types(struct types *types, uint32_t id)
+{
+	struct bpf_btf_info info = { 0 };
+
+	if (id == types->id)
+		return;
+	types->id = id;
+	types->names.count = 0;
+	if (!id || !get_info(BPF_BTF_GET_FD_BY_ID, id, &info, sizeof(info)))
+		return;
+	types->bytes = pd_realloc(types->bytes, info.btf_size, 1);
+	info = (struct bpf_btf_info){ .btf = (uintptr_t)types->bytes, .btf_size = info.btf_size };
+	if (get_info(BPF_BTF_GET_FD_BY_ID, id, &info, sizeof(info)))
+		index_names(types);
+}
+
+static bool load_program(struct program *program, uint32_t id)
+{
+	program->info = (struct bpf_prog_info){
+		.nr_jited_ksyms = MOST_FUNCTIONS,
+		.jited_ksyms = (uintptr_t)program->addresses,
+		.nr_jited_func_lens = MOST_FUNCTIONS,
+		.jited_func_lens = (uintptr_t)program->lengths,
+		.nr_prog_tags = MOST_FUNCTIONS,
+		.prog_tags = (uintptr_t)program->tags,
+		.nr_func_info = MOST_FUNCTIONS,
+		.func_info_rec_size = sizeof(struct bpf_func_info),
+		.func_info = (uintptr_t)program->functions,
+	};
+	/* The kernel clears the pointer where addresses are hidden. */
+	return get_info(BPF_PROG_GET_FD_BY_ID, id, &program->info, sizeof(program->info)) &&
+	       program->info.jited_ksyms && program->info.jited_prog_len;
+}
+
+static const char *function_name(const struct program *program, const struct types *types,
+				 size_t index)
+{
+	if (index < program->info.nr_func_info &&
+	    program->functions[index].type_id - 1 < types->names.count)
+		return types->names.items[program->functions[index].type_id - 1];
+	return program->info.nr_jited_ksyms > 1 && index ? "F" : program->info.name;
+}
+
+/* Named as in /proc/kallsyms: bpf_prog_TAG_NAME. */
+static void add_function(struct pd_buf *out, const struct program *program, size_t index,
+			 const char *function)
+{
+	size_t start = compose_begin(out, PERF_RECORD_KSYMBOL, 0);
+	const uint16_t type_and_flags[] = { PERF_RECORD_KSYMBOL_TYPE_BPF, 0 };
+
+	compose_u64(out, program->addresses[index]);
+	compose_u32(out, program->lengths[index]);
+	pd_buf_add(out, type_and_flags, sizeof(type_and_flags));
+	pd_buf_add_text(out, "bpf_prog_");
+	for (size_t i = 0; i < BPF_TAG_SIZE; i++)
+		pd_buf_printf(out, "%02x", program->tags[index][i]);
+	pd_buf_printf(out, "%s%.*s", *function ? "_" : "", LONGEST_NAME, function);
+	pd_buf_add_char(out, '\0');
+	compose_padding(out, start);
+	compose_end_with(out, start, (struct trailer){ 0 });
+}
+
+void census_bpf(struct pd_buf *out)
+{
+	struct types types = { 0 };
+	struct program program = { 0 };
+	union bpf_attr search;
+
+	memset(&search, 0, sizeof(search));
+	for (; bpf(BPF_PROG_GET_NEXT_ID, &search) == 0; search.start_id = search.next_id) {
+		if (!load_program(&program, search.next_id))
+			continue;
+		load_types(&types, program.info.btf_id);
+		for (size_t i = 0; i < PD_MIN(program.info.nr_jited_ksyms, MOST_FUNCTIONS); i++)
+			add_function(out, &program, i, function_name(&program, &types, i));
+	}
+	free(types.bytes);
+	free(types.names.items);
+}

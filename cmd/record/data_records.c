@@ -1,0 +1,182 @@
+#include "cmd/record/data_records.h"
+
+#include "cmd/record/compose.h"
+#include "elf/live.h"
+#include "perf/file.h"
+#include "unwind/unwind.h"
+
+enum {
+	FIRST_EVENT_ID = 1,
+	SAMPLE_OVERHEAD = 256 /* bytes: more than its fixed fields and a chain's markers */
+};
+
+static void list_build_id(struct data_summary *summary, struct pd_str path,
+			  const struct pd_build_id *id, uint16_t mode)
+{
+	struct pd_perf_build_id_entry entry = { .header.misc = mode | PD_BUILD_ID_HAS_SIZE,
+						.pid = -1,
+						.id_size = id->len };
+	size_t start = summary->build_ids.len;
+
+	memcpy(entry.id, id->bytes, id->len);
+	pd_buf_add(&summary->build_ids, &entry, sizeof(entry));
+	compose_text(&summary->build_ids, path);
+	compose_end(&summary->build_ids, start);
+}
+
+static bool has_public_id(const struct pd_object *object)
+{
+	return object->build_id.len && !object->id_is_private;
+}
+
+static void summarize(struct data_records *records, const struct pd_resolved *sample)
+{
+	struct data_summary *summary = &records->summary;
+
+	if (!summary->first_time)
+		summary->first_time = sample->time;
+	summary->last_time = sample->time;
+	for (size_t i = sample->kernel_depth; i < sample->depth; i++) {
+		const struct pd_object *object = sample->frames[i].image->object;
+
+		if (!object || *pd_vec_at(&records->listed, object->index))
+			continue;
+		records->listed.items[object->index] = true;
+		if (has_public_id(object))
+			list_build_id(summary, pd_str(object->path), &object->build_id,
+				      PERF_RECORD_MISC_USER);
+	}
+}
+
+static enum pd_cut cut_named(const char *name)
+{
+	enum pd_cut cut = PD_CUT_STACK_COPY;
+
+	if (!name)
+		return PD_CUT_NONE;
+	while (cut < PD_CUT_NO_RULE && strcmp(name, pd_cut_name(cut)))
+		cut++;
+	return cut;
+}
+
+/* A chain that lacks its root ends in markers that tell pd-decode why, and that perf passes over.
+ */
+static struct pd_words unwound_chain(struct data_records *records, const struct pd_resolved *sample,
+				     size_t other_bytes)
+{
+	size_t depth =
+		PD_MIN(sample->depth, (PD_LONGEST_RECORD - SAMPLE_OVERHEAD - other_bytes) / 8);
+	enum pd_cut cut = depth < sample->depth ? PD_CUT_CHAIN_LIMIT : cut_named(sample->cut);
+
+	records->chain.count = 0;
+	for (size_t i = 0; i < depth; i++) {
+		if (i == sample->kernel_depth)
+			pd_vec_push(&records->chain, PERF_CONTEXT_USER);
+		else if (i == 0)
+			pd_vec_push(&records->chain, PERF_CONTEXT_KERNEL);
+		pd_vec_push(&records->chain, sample->frames[i].address);
+	}
+	if (cut)
+		pd_vec_push(&records->chain, PERF_CONTEXT_HV);
+	for (enum pd_cut i = 0; i < cut; i++)
+		pd_vec_push(&records->chain, PERF_CONTEXT_USER);
+	return (struct pd_words){ (const char *)records->chain.items,
+				  .count = records->chain.count };
+}
+
+static struct pd_perf_sample without_record(const struct pd_resolved *sample)
+{
+	return (struct pd_perf_sample){
+		.misc = sample->kernel_depth ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+		.ip = sample->frames[0].address,
+		.pid = sample->pid,
+		.tid = sample->tid,
+		.cpu = PD_MAX(sample->cpu, 0), /* perf indexes tables by it */
+		.time = sample->time,
+	};
+}
+
+void data_add_sample(struct data_records *records, const struct pd_resolved *sample)
+{
+	const struct source *source = &records->plan->sources.items[sample->event->index];
+	struct pd_perf_sample out = sample->parsed ? *sample->parsed : without_record(sample);
+	uint16_t mode = out.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
+	out.event = source->shown;
+	out.id = data_event_id(source->shown);
+	out.period = sample->weight;
+	if (plan_unwinds(records->plan, source) &&
+	    (mode == PERF_RECORD_MISC_KERNEL || mode == PERF_RECORD_MISC_USER))
+		out.chain = unwound_chain(records, sample, out.raw.len + 8 * out.branches.count);
+	compose_sample(&records->bytes, &out);
+	summarize(records, sample);
+}
+
+static struct pd_build_id user_build_id(struct data_records *records,
+					const struct pd_perf_mmap *mmap)
+{
+	struct pd_live_mapping mapping = { mmap->pid, mmap->start, mmap->start + mmap->length,
+					   mmap->path, .inode = mmap->inode };
+	const struct pd_object *object;
+
+	if (!mmap->executable || !(mmap->inode || pd_str_is(mmap->path, "[vdso]")))
+		return (struct pd_build_id){ 0 };
+	object = pd_objects_get_live(records->objects, &mapping);
+	return has_public_id(object) ? object->build_id : (struct pd_build_id){ 0 };
+}
+
+/* With its id in the mapping itself, a file that is rebuilt while recording keeps its builds apart.
+ */
+static void complete_mapping(struct data_records *records, const struct pd_perf_record *record,
+			     char *copy)
+{
+	struct pd_perf_mmap mmap;
+	struct mmap2_head head;
+	struct pd_build_id id;
+
+	if (!pd_perf_parse_mmap(record, &mmap))
+		return;
+	if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
+		id = pd_build_id_from(mmap.build_id.ptr, mmap.build_id.len);
+		if (pd_str_starts(mmap.path, "[kernel.kallsyms]"))
+			mmap.path = PD_STR("[kernel.kallsyms]");
+		if (id.len)
+			list_build_id(&records->summary, mmap.path, &id, PERF_RECORD_MISC_KERNEL);
+	} else if (!mmap.build_id.len) {
+		id = user_build_id(records, &mmap);
+		memcpy(&head, copy, sizeof(head));
+		compose_set_build_id(&head, &id);
+		memcpy(copy, &head, sizeof(head));
+	}
+}
+
+void data_add_record(struct data_records *records, const struct pd_perf_record *record)
+{
+	const struct plan *plan = records->plan;
+	const struct pd_perf_event *shown =
+		plan->sources.items[pd_perf_record_event(&plan->opened, record)->index].shown;
+	uint64_t id = shown ? data_event_id(shown) : FIRST_EVENT_ID;
+	char *copy;
+
+	pd_buf_add(&records->bytes, record->bytes, record->size);
+	copy = records->bytes.ptr + records->bytes.len - record->size;
+	memcpy(copy + record->size - sizeof(id), &id, sizeof(id));
+	if (record->type == PERF_RECORD_MMAP2)
+		complete_mapping(records, record, copy);
+	else if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE)
+		memcpy(copy + sizeof(struct perf_event_header) + sizeof(uint64_t), &id, sizeof(id));
+}
+
+void data_add_lost(struct data_records *records, uint64_t samples)
+{
+	compose_lost(&records->bytes, samples,
+		     (struct trailer){ .time = records->summary.last_time, .id = FIRST_EVENT_ID });
+}
+
+void data_records_release(struct data_records *records)
+{
+	pd_buf_release(&records->bytes);
+	pd_buf_release(&records->summary.build_ids);
+	free(records->listed.items);
+	free(records->chain.items);
+}

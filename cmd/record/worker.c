@@ -1,0 +1,145 @@
+#include "cmd/record/worker.h"
+
+#include "cli/output.h"
+#include "elf/live.h"
+#include "perf/file.h"
+
+static void write_sample(void *context, const struct pd_resolved *sample)
+{
+	struct worker *worker = context;
+
+	if (worker->sink_is_full) {
+		worker->turned_away++;
+		worker->unreported++;
+	} else {
+		worker->format->add_sample(worker->format, sample);
+	}
+}
+
+static void on_sample(void *context, const struct pd_resolved *sample)
+{
+	struct worker *worker = context;
+	enum role role = worker->plan->sources.items[sample->event->index].role;
+	bool is_thread = sample->tid > 0; /* not the idle task, nor one that is all but gone */
+
+	worker->newest = sample->time;
+	if (worker->has_doubles && doubles_is_repeat(&worker->doubles, sample->parsed))
+		return;
+	if (role == ROLE_SWITCHES && is_thread)
+		blocked_add_sample(&worker->blocked, sample);
+	else if (role == ROLE_SAMPLES || (role == ROLE_WALL_CLOCK && is_thread))
+		write_sample(worker, sample);
+}
+
+static void on_record(void *context, const struct pd_perf_event *event,
+		      const struct pd_perf_record *record)
+{
+	struct worker *worker = context;
+	struct pd_perf_task task;
+	uint64_t lost;
+
+	if (worker->plan->opt->blocked)
+		blocked_add_record(&worker->blocked, event, record);
+	switch (record->type) {
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return;
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+		worker->unreported += pd_perf_parse_lost(record, &lost) ? lost : 0;
+		return;
+	case PERF_RECORD_THROTTLE:
+		worker->throttled++;
+		break;
+	case PERF_RECORD_EXIT:
+		if (pd_perf_parse_task(record, &task))
+			doubles_forget(&worker->doubles, task.tid);
+		break;
+	default:
+		break;
+	}
+	worker->format->add_record(worker->format, record);
+}
+
+/* A file must be in the store before any reader can see a sample that is in it. */
+static void flush(struct worker *worker)
+{
+	const struct options *opt = worker->plan->opt;
+
+	pd_objects_keep(worker->objects, pd_warn);
+	if (worker->unreported)
+		worker->format->add_lost(worker->format, worker->unreported);
+	worker->lost += worker->unreported;
+	worker->unreported = 0;
+	worker->sink_is_full = handoff_backlog(&worker->sink->queue) > opt->most_backlog;
+	worker->format->flush(worker->format);
+	worker->full = opt->most_output && worker->sink->given >= opt->most_output;
+}
+
+static void take_records(struct worker *worker, const struct pd_buf *records)
+{
+	struct pd_perf_record record;
+
+	for (size_t at = 0; at < records->len && !worker->sink->error; at += record.size) {
+		record = pd_perf_record_at(records->ptr + at, false);
+		if (record.type == PD_RECORD_FINISHED_ROUND) {
+			pd_resolver_end_round(worker->resolver);
+			flush(worker);
+		} else {
+			pd_resolver_add(worker->resolver, &record, PD_RECORD_FLEETING);
+		}
+	}
+}
+
+static void *run(void *argument)
+{
+	struct worker *worker = argument;
+	struct pd_buf records = { 0 };
+
+	while (handoff_take(&worker->queue, &records))
+		take_records(worker, &records);
+	pd_buf_release(&records);
+	pd_resolver_finish(worker->resolver);
+	blocked_finish(&worker->blocked, PD_MAX(worker->end_time, worker->newest));
+	/* This completes the copies of JIT maps, which the last samples may need. */
+	pd_resolver_close(worker->resolver);
+	flush(worker);
+	worker->format->finish(worker->format);
+	doubles_release(&worker->doubles);
+	pd_formats_release(&worker->formats);
+	return NULL;
+}
+
+void worker_start(struct worker *worker, const struct plan *plan, struct sink *sink,
+		  bool has_doubles)
+{
+	const struct options *opt = plan->opt;
+	struct pd_error err;
+
+	*worker = (struct worker){
+		.queue = HANDOFF_EMPTY,
+		.plan = plan,
+		.sink = sink,
+		.objects = pd_objects_new(&opt->search),
+		.blocked = { opt->blocked == BLOCKED_WALL, write_sample, .context = worker },
+		.has_doubles = has_doubles,
+	};
+	/* A perf.data keeps the arguments as they came. */
+	if (!opt->output && plan->tracing_data.len &&
+	    pd_formats_parse(&worker->formats, pd_buf_str(&plan->tracing_data), &err) < 0)
+		pd_warn("%s", err.text);
+	worker->resolver = pd_resolver_open(&(struct pd_resolver_options){
+		.events = &plan->opened,
+		.live = true,
+		.objects = worker->objects,
+		.search = &opt->search,
+		.formats = &worker->formats,
+		.warn = pd_warn,
+		.context = worker,
+		.on_sample = on_sample,
+		.on_record = on_record,
+	});
+	worker->format = opt->output ? format_perf_data(plan, sink, worker->objects)
+				     : format_stream(plan, sink);
+	handoff_start(&worker->thread, run, worker);
+}
