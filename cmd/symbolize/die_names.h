@@ -1,0 +1,26 @@
+/* The qualified name of a function in the debug information. */
+#ifndef SYMBOLIZE_DIE_NAMES_H
+#define SYMBOLIZE_DIE_NAMES_H
+
+#include <elfutils/libdw.h>
+
+#include "base/table.h"
+#include "names/demangle.h"
+
+/* Zero it, then set the form. */
+struct die_names {
+	enum pd_name_form form;
+
+	struct pd_map known;	/* names, by where their entry is in memory */
+	struct pd_map children; /* of the entries that a search for a parent went through */
+	struct pd_arena arena;
+	struct pd_buf scratch;
+};
+
+/* For a subprogram or an inlined call. It lives until the release, and is empty if there is none.
+ */
+const char *die_name(struct die_names *names, Dwarf_Die *function);
+
+void die_names_release(struct die_names *names);
+
+#endif

@@ -1,0 +1,181 @@
+#include "files.h"
+
+#include <time.h>
+
+#include "cli/output.h"
+#include "image.h"
+#include "symbols/object.h"
+
+enum {
+	MOST_OPEN_FILES = 256,
+	MOST_RETRIES = 3,
+};
+
+struct open_file {
+	struct pd_objects *set; /* of this one object, so that it can be closed alone */
+	struct pd_object *object;
+	struct image image;
+	enum outcome when_unnamed;
+	time_t opened;
+	int retries;
+};
+
+static enum outcome why_not_found(const struct pd_object *object)
+{
+	if (!strcmp(object->path, "[vdso]"))
+		return VDSO_FOREIGN;
+	switch (object->fault) {
+	case PD_OBJECT_DIFFERS:
+		return FILE_DIFFERS;
+	case PD_OBJECT_UNREADABLE:
+		return FILE_UNREADABLE;
+	case PD_OBJECT_NOT_ELF:
+		return FILE_NOT_ELF;
+	default:
+		return FILE_MISSING;
+	}
+}
+
+/* Nearly every program exports a few stray symbols; a library exports its whole interface. */
+static bool is_library(const struct pd_object *object)
+{
+	return strstr(pd_str_basename(pd_str(object->path)).ptr, ".so") || *object->path == '[';
+}
+
+static enum outcome load_symbols(struct open_file *file)
+{
+	bool complete = pd_symbols_of_object(&file->image.symbols, file->object);
+	const struct pd_elf *binary = pd_object_binary(file->object);
+
+	if (!binary)
+		return why_not_found(file->object);
+	if (complete)
+		return NO_SYMBOL;
+	file->image.has_go_table = pd_go_table_find(binary, &file->image.go_table);
+	return file->image.has_go_table || is_library(file->object) ? PARTLY_STRIPPED : STRIPPED;
+}
+
+static struct open_file *open_file(const struct settings *settings, const char *path,
+				   const struct pd_build_id *id)
+{
+	struct open_file *file = pd_alloc(1, sizeof(*file));
+
+	file->set = pd_objects_new(&settings->search);
+	file->object = pd_objects_get(file->set, pd_str(path), id);
+	file->image.settings = settings;
+	file->image.path = file->object->path;
+	file->image.debug = pd_object_debug(file->object);
+	file->when_unnamed = load_symbols(file);
+	file->opened = time(NULL);
+	return file;
+}
+
+static void close_file(struct open_file *file)
+{
+	image_release(&file->image);
+	pd_objects_free(file->set);
+	free(file);
+}
+
+static void reopen(const struct settings *settings, struct open_file **slot)
+{
+	struct open_file *old = *slot;
+
+	*slot = open_file(settings, old->object->path, &old->object->build_id);
+	(*slot)->retries = old->retries + 1;
+	close_file(old);
+}
+
+static bool is_file(const struct open_file *file, const char *path, const struct pd_build_id *id)
+{
+	return !memcmp(&file->object->build_id, id, sizeof(*id)) &&
+	       !strcmp(file->object->path, path);
+}
+
+static void bring_to_front(struct files *files, const char *path, const struct pd_build_id *id)
+{
+	struct open_file *file;
+	size_t at = 0;
+
+	while (at < files->open.count && !is_file(files->open.items[at], path, id))
+		at++;
+	if (at == MOST_OPEN_FILES)
+		close_file(files->open.items[at = --files->open.count]);
+	if (at == files->open.count)
+		pd_vec_push(&files->open, open_file(files->settings, path, id));
+	file = files->open.items[at];
+	memmove(files->open.items + 1, files->open.items, at * sizeof(file));
+	files->open.items[0] = file;
+}
+
+static bool is_intact(const struct open_file *file)
+{
+	const struct pd_object *object = file->object;
+
+	return (!object->binary || pd_elf_intact(object->binary)) &&
+	       (!object->debug || pd_elf_intact(object->debug));
+}
+
+static enum outcome answer_from(struct open_file *file, uint64_t offset,
+				const struct answer *answer)
+{
+	size_t start = answer->text->len;
+	uint64_t address;
+	bool named = pd_object_address(file->object, offset, &address) &&
+		     image_answer(&file->image, address, answer);
+
+	if (is_intact(file))
+		return named ? NAMED : file->when_unnamed;
+	answer->text->len = start;
+	return FILE_OVERWRITTEN;
+}
+
+static void note_unchecked(struct files *files, const char *path)
+{
+	if (!files->first_unchecked)
+		files->first_unchecked = pd_strdup(path);
+	files->more_unchecked |= strcmp(files->first_unchecked, path) != 0;
+}
+
+enum outcome files_answer(struct files *files, const char *path, const struct pd_build_id *id,
+			  uint64_t offset, const struct answer *answer)
+{
+	enum outcome outcome;
+
+	bring_to_front(files, path, id);
+	outcome = answer_from(files->open.items[0], offset, answer);
+	if (outcome == FILE_OVERWRITTEN && id->len) {
+		reopen(files->settings, files->open.items);
+		outcome = answer_from(files->open.items[0], offset, answer);
+	}
+	if (outcome == NAMED && !id->len)
+		note_unchecked(files, path);
+	return outcome;
+}
+
+bool files_look_again(struct files *files)
+{
+	time_t now = time(NULL);
+	bool found = false;
+
+	for (size_t i = 0; i < files->open.count; i++) {
+		struct open_file **slot = &files->open.items[i];
+		const struct open_file *file = *slot;
+
+		if (file->object->binary || !file->object->build_id.len ||
+		    file->retries >= MOST_RETRIES || now - file->opened < 2)
+			continue;
+		reopen(files->settings, slot);
+		found |= (*slot)->object->binary != NULL;
+	}
+	return found;
+}
+
+void files_warn(const struct files *files)
+{
+	if (files->first_unchecked)
+		pd_warn("%s%s: no build id was recorded, so the names are right only if %s not "
+			"changed since",
+			files->first_unchecked, files->more_unchecked ? " and others" : "",
+			files->more_unchecked ? "the files have" : "the file has");
+}

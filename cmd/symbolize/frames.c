@@ -1,0 +1,189 @@
+#include "frames.h"
+
+#include "text/escape.h"
+
+/* Far above what a program needs; they keep an endless stream from taking endless memory. */
+enum {
+	MOST_STACK_BYTES = 16 << 20,
+	MOST_FRAME_BYTES = 32 << 20,
+	TABLE_BYTES = 64, /* roughly, for each entry */
+};
+
+static void empty_stacks(struct frames *table)
+{
+	pd_digests_release(&table->stack_ids);
+	pd_arena_release(&table->stack_arena);
+	table->stacks.count = table->stack_bytes = 0;
+}
+
+void frames_empty(struct frames *table)
+{
+	empty_stacks(table);
+	for (size_t i = 0; i < table->objects.count; i++)
+		pd_map_release(&table->objects.items[i]->frames, NULL);
+	pd_strings_release(&table->object_keys);
+	pd_strings_release(&table->named_texts);
+	pd_arena_release(&table->frame_arena);
+	table->objects.count = table->named.count = table->frame_bytes = 0;
+}
+
+static void *new_zeroed(struct frames *table, size_t size)
+{
+	table->frame_bytes += size + TABLE_BYTES;
+	return memset(pd_arena_alloc(&table->frame_arena, size), 0, size);
+}
+
+void frames_set_text(struct frames *table, struct frame *frame, struct pd_str text)
+{
+	frame->text =
+		(struct pd_str){ pd_arena_copy(&table->frame_arena, text.ptr, text.len), text.len };
+	table->frame_bytes += text.len;
+}
+
+static enum object_kind kind_of(struct pd_str name)
+{
+	if (pd_str_starts(name, "[bpf:") && pd_str_ends(name, "]"))
+		return IN_BPF;
+	if (pd_str_is(name, "[kernel]") ||
+	    (pd_str_starts(name, "[module:") && pd_str_ends(name, "]")))
+		return IN_KERNEL;
+	if (pd_str_is(name, "[jit]"))
+		return IN_JIT;
+	if (pd_str_is(name, "[guest]") || pd_str_is(name, "[hypervisor]"))
+		return IN_OTHER_MACHINE;
+	return pd_str_starts(name, "[") && !pd_str_is(name, "[vdso]") ? NOWHERE : IN_FILE;
+}
+
+static struct object *new_object(struct frames *table, struct pd_str key,
+				 const struct pd_raw_frame *raw)
+{
+	struct object *object = new_zeroed(table, sizeof(*object));
+	struct pd_buf *path = &table->scratch;
+
+	object->raw = (struct pd_str){ key.ptr, key.len - 1 };
+	object->escaped = (struct pd_str){ key.ptr, raw->object.len };
+	object->base = (enum kernel_base)key.ptr[key.len - 1];
+	path->len = 0;
+	pd_unescape(path, raw->object);
+	object->path = pd_arena_copy(&table->frame_arena, path->ptr, path->len);
+	/* With an id that cannot be checked, or a path that would be cut, no file is the right one.
+	 */
+	object->kind =
+		pd_build_id_parse(raw->build_id, &object->id) && strlen(object->path) == path->len
+			? kind_of(raw->object)
+			: NOWHERE;
+	table->frame_bytes += 2 * key.len;
+	return object;
+}
+
+static struct object *object_of(struct frames *table, const struct pd_raw_frame *raw,
+				enum kernel_base base)
+{
+	struct pd_buf *key = &table->scratch;
+	uint32_t id;
+
+	key->len = 0;
+	pd_buf_add(key, raw->object.ptr,
+		   raw->object.len + (raw->build_id.len ? 1 + raw->build_id.len : 0));
+	pd_buf_add_char(key, (char)(pd_str_is(raw->object, "[kernel]") ? base : BASE_TEXT));
+	id = pd_strings_add(&table->object_keys, pd_buf_str(key));
+	if (id == table->objects.count)
+		pd_vec_push(&table->objects,
+			    new_object(table, table->object_keys.keys.items[id], raw));
+	return table->objects.items[id];
+}
+
+static struct frame *raw_frame(struct frames *table, struct object *object, uint64_t offset)
+{
+	struct frame *frame = pd_map_get(&object->frames, offset);
+
+	if (!frame) {
+		frame = new_zeroed(table, sizeof(*frame));
+		frame->object = object;
+		frame->offset = offset;
+		pd_map_put(&object->frames, offset, frame);
+	}
+	return frame;
+}
+
+static struct frame *named_frame(struct frames *table, struct pd_str text)
+{
+	uint32_t id;
+
+	table->scratch.len = 0;
+	pd_buf_add_str(&table->scratch, text);
+	pd_buf_add_char(&table->scratch, ';');
+	id = pd_strings_add(&table->named_texts, pd_buf_str(&table->scratch));
+	if (id == table->named.count) {
+		pd_vec_push(&table->named, new_zeroed(table, sizeof(struct frame)));
+		table->named.items[id]->text = table->named_texts.keys.items[id];
+		table->frame_bytes += text.len;
+	}
+	return table->named.items[id];
+}
+
+static void take_apart(struct frames *table, struct pd_str stack, enum kernel_base base)
+{
+	static const struct pd_raw_frame unknown = { .object = { "[unknown]", 9 } };
+	struct object *object = NULL;
+	struct pd_raw_frame raw;
+	struct pd_str text;
+
+	table->path.count = 0;
+	while (pd_str_split(&stack, ';', &text)) {
+		if (!pd_raw_frame_parse(text, &raw)) {
+			pd_vec_push(&table->path, named_frame(table, text));
+			continue;
+		}
+		if (raw.object.len || !object)
+			object = object_of(table, raw.object.len ? &raw : &unknown, base);
+		pd_vec_push(&table->path, raw_frame(table, object, raw.offset));
+	}
+}
+
+static struct pd_str ip_field(struct frames *table, const struct frame *leaf)
+{
+	struct pd_buf *text = &table->scratch;
+
+	if (!leaf->object)
+		return PD_STR("");
+	text->len = 0;
+	pd_buf_add_text(text, "\tip=");
+	pd_buf_add_str(text, leaf->object->raw);
+	pd_buf_add_char(text, '+');
+	pd_buf_add_hex(text, leaf->offset);
+	return (struct pd_str){ pd_arena_copy(&table->stack_arena, text->ptr, text->len),
+				text->len };
+}
+
+static struct stack *new_stack(struct frames *table, struct pd_str text, enum kernel_base base)
+{
+	bool truncated = pd_str_skip(&text, PD_TRUNCATED ";");
+	struct stack *stack;
+	size_t size;
+
+	take_apart(table, text, base);
+	size = table->path.count * sizeof(struct frame *);
+	stack = pd_arena_alloc(&table->stack_arena, sizeof(*stack) + size);
+	stack->truncated = truncated;
+	stack->depth = (uint32_t)table->path.count;
+	memcpy(stack->frames, table->path.items, size);
+	stack->ip = ip_field(table, stack->frames[stack->depth - 1]);
+	table->stack_bytes += size + stack->ip.len + TABLE_BYTES;
+	return stack;
+}
+
+const struct stack *frames_of_stack(struct frames *table, struct pd_str stack,
+				    enum kernel_base base)
+{
+	uint32_t id;
+
+	if (table->frame_bytes > MOST_FRAME_BYTES)
+		frames_empty(table);
+	if (table->stack_bytes > MOST_STACK_BYTES)
+		empty_stacks(table);
+	id = pd_digests_add(&table->stack_ids, stack, base);
+	if (id == table->stacks.count)
+		pd_vec_push(&table->stacks, new_stack(table, stack, base));
+	return table->stacks.items[id];
+}

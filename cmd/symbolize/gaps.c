@@ -1,0 +1,222 @@
+#include "gaps.h"
+
+#include "base/display.h"
+#include "causes.h"
+#include "cli/output.h"
+#include "text/escape.h"
+
+enum {
+	TOLERATED_PERCENT = 1
+};
+
+struct share {
+	const struct gap *gap;
+	pd_weight weight;   /* of the samples that count as unnamed or cut because of the gap */
+	pd_weight on_stack; /* of all that have it */
+};
+
+struct ranking {
+	PD_VEC(struct share) shares;
+};
+
+struct gap *gaps_get(struct gaps *gaps, struct pd_str object, enum outcome cause)
+{
+	struct gap **gap;
+	uint32_t id;
+
+	gaps->key.len = 0;
+	pd_buf_add_str(&gaps->key, object);
+	pd_buf_add_char(&gaps->key, (char)cause);
+	id = pd_strings_add(&gaps->keys, pd_buf_str(&gaps->key));
+	gap = pd_vec_at(&gaps->all, id);
+	if (!*gap) {
+		*gap = pd_alloc(1, sizeof(**gap));
+		(*gap)->object = (struct pd_str){ gaps->keys.keys.items[id].ptr, object.len };
+		(*gap)->cause = cause;
+	}
+	return *gap;
+}
+
+static struct share *share_of(struct gap *gap, uint32_t event)
+{
+	struct share *share = pd_map_get(&gap->shares, event);
+
+	if (!share) {
+		share = pd_alloc(1, sizeof(*share));
+		share->gap = gap;
+		pd_map_put(&gap->shares, event, share);
+	}
+	return share;
+}
+
+/* Without its debug file, the C library has an unnamed frame under main in every stack. So a gap in
+ * an object that has other names counts only where the time is spent in it. */
+void gaps_count(struct gaps *gaps, const struct pd_sample *sample, struct gap *const *found,
+		size_t count, const struct gap *leaf)
+{
+	struct event_total *total = pd_vec_at(&gaps->events, sample->event_id);
+	bool unnamed = false, cut = false;
+
+	gaps->samples++;
+	for (size_t i = 0; i < count; i++) {
+		struct gap *gap = found[i];
+		struct share *share;
+
+		if (gap->last_sample == gaps->samples)
+			continue;
+		gap->last_sample = gaps->samples;
+		share = share_of(gap, sample->event_id);
+		share->on_stack += sample->weight;
+		if (is_partial(gap->cause) && gap != leaf)
+			continue;
+		share->weight += sample->weight;
+		cut |= is_cut(gap->cause);
+		unnamed |= !is_cut(gap->cause);
+	}
+	total->all += sample->weight;
+	total->unnamed += unnamed ? sample->weight : 0;
+	total->cut += cut ? sample->weight : 0;
+	total->affected += unnamed || cut ? sample->weight : 0;
+}
+
+static int compare_shares(const void *left, const void *right)
+{
+	const struct share *a = left, *b = right;
+	int order = pd_str_compare(a->gap->object, b->gap->object);
+
+	if (a->weight != b->weight)
+		return a->weight > b->weight ? -1 : 1;
+	if (a->on_stack != b->on_stack)
+		return a->on_stack > b->on_stack ? -1 : 1;
+	return order ? order : (int)a->gap->cause - (int)b->gap->cause;
+}
+
+static struct ranking rank(const struct gaps *gaps, uint32_t event)
+{
+	struct ranking ranking = { 0 };
+
+	for (size_t i = 0; i < gaps->all.count; i++) {
+		const struct share *share = pd_map_get(&gaps->all.items[i]->shares, event);
+
+		if (share)
+			pd_vec_push(&ranking.shares, *share);
+	}
+	if (ranking.shares.count)
+		qsort(ranking.shares.items, ranking.shares.count, sizeof(struct share),
+		      compare_shares);
+	return ranking;
+}
+
+static void add_unescaped(struct pd_buf *out, struct pd_str escaped)
+{
+	struct pd_buf plain = { 0 };
+
+	pd_unescape(&plain, escaped);
+	pd_add_printable(out, pd_buf_str(&plain));
+	pd_buf_release(&plain);
+}
+
+/* "12.5% of the weight is unnamed and 3.0% is cut short". */
+static void add_summary(struct pd_buf *out, const struct gaps *gaps, const struct pd_events *events,
+			uint32_t event)
+{
+	const struct event_total *total = &gaps->events.items[event];
+	bool only_cut = total->cut && !total->unnamed;
+
+	pd_buf_printf(out, "%.1f%% of the weight",
+		      pd_weight_percent(only_cut ? total->cut : total->unnamed, total->all));
+	if (events->all.count > 1) {
+		pd_buf_add_text(out, " of ");
+		add_unescaped(out, pd_str(events->all.items[event].name));
+	}
+	pd_buf_add_text(out, only_cut ? " is cut short" : " is unnamed");
+	if (total->cut && !only_cut)
+		pd_buf_printf(out, " and %.1f%% is cut short",
+			      pd_weight_percent(total->cut, total->all));
+}
+
+static double affected_percent(const struct event_total *total)
+{
+	return pd_weight_percent(total->affected, total->all);
+}
+
+void gaps_warn(const struct gaps *gaps, const struct pd_events *events)
+{
+	const struct event_total *totals = gaps->events.items;
+	struct pd_buf line = { 0 };
+	const struct gap *largest;
+	struct ranking ranking;
+	uint32_t worst = 0;
+
+	for (uint32_t event = 1; event < gaps->events.count; event++)
+		if (affected_percent(&totals[event]) > affected_percent(&totals[worst]))
+			worst = event;
+	if (!gaps->events.count ||
+	    totals[worst].affected * 100 <= totals[worst].all * TOLERATED_PERCENT)
+		return;
+	ranking = rank(gaps, worst);
+	largest = ranking.shares.items[0].gap;
+	add_summary(&line, gaps, events, worst);
+	pd_buf_add_text(&line, ", most of all in ");
+	add_unescaped(&line, largest->object);
+	pd_warn("%s (%s); pd-symbolize --explain says what to do", pd_buf_cstr(&line),
+		cause_text(largest->cause)->name);
+	pd_buf_release(&line);
+	free(ranking.shares.items);
+}
+
+static void add_fixes(struct pd_buf *out, const struct ranking *ranking)
+{
+	bool told[CUT_OTHER + 1] = { false };
+
+	pd_buf_add_char(out, '\n');
+	for (size_t i = 0; i < ranking->shares.count; i++) {
+		enum outcome cause = ranking->shares.items[i].gap->cause;
+
+		if (cause == PARTLY_STRIPPED)
+			cause = STRIPPED;
+		if (!told[cause])
+			pd_buf_printf(out, "%s: %s\n", cause_text(cause)->name,
+				      cause_text(cause)->fix);
+		told[cause] = true;
+	}
+}
+
+static void add_table(struct pd_buf *out, const struct ranking *ranking, pd_weight all)
+{
+	int width = 0;
+
+	for (size_t i = 0; i < ranking->shares.count; i++)
+		width = PD_MAX(width,
+			       (int)strlen(cause_text(ranking->shares.items[i].gap->cause)->name));
+	pd_buf_printf(out, "\n weight  on stack  %-*s  object\n", width, "cause");
+	for (size_t i = 0; i < ranking->shares.count; i++) {
+		const struct share *share = &ranking->shares.items[i];
+
+		pd_buf_printf(out, "%6.2f%%  %7.2f%%  %-*s  ",
+			      pd_weight_percent(share->weight, all),
+			      pd_weight_percent(share->on_stack, all), width,
+			      cause_text(share->gap->cause)->name);
+		add_unescaped(out, share->gap->object);
+		pd_buf_add_char(out, '\n');
+	}
+}
+
+void gaps_explain(const struct gaps *gaps, const struct pd_events *events, struct pd_buf *out)
+{
+	for (uint32_t event = 0; event < gaps->events.count; event++) {
+		struct ranking ranking = rank(gaps, event);
+
+		if (!ranking.shares.count)
+			continue;
+		if (out->len)
+			pd_buf_add_char(out, '\n');
+		add_summary(out, gaps, events, event);
+		pd_buf_add_text(out, ".\n");
+		add_table(out, &ranking, gaps->events.items[event].all);
+		add_fixes(out, &ranking);
+		free(ranking.shares.items);
+	}
+	if (!out->len)
+		pd_buf_add_text(out, "Every frame has a name, and no stack is cut short.\n");
+}

@@ -1,0 +1,286 @@
+#include "inlines.h"
+
+#include <dwarf.h>
+
+#include "cli/output.h"
+#include "die_names.h"
+#include "split.h"
+#include "symbols/units.h"
+
+enum {
+	DEEPEST_ENTRY = 1024
+};
+
+struct call {
+	Dwarf_Die die;
+	uint32_t caller; /* PD_NO_ID for the function itself */
+};
+
+struct function {
+	Dwarf_Die die;
+	bool read;
+	PD_VEC(struct call) calls;
+	struct pd_spans spans; /* of the calls, unsorted: each comes after its caller */
+};
+
+struct unit {
+	enum {
+		UNREAD,
+		SKIMMED, /* for functions outside types and other functions, which most are */
+		READ
+	} state;
+	Dwarf_Die root;
+	Dwarf_Addr split_base;
+	PD_VEC(struct function) functions;
+	struct pd_spans spans;
+};
+
+struct inlines {
+	const struct settings *settings;
+	struct pd_dwarf *dwarf;
+	struct pd_units index;
+	struct pd_map units; /* by id */
+	struct split_files split;
+	struct die_names names;
+
+	PD_VEC(Dwarf_Die) chain; /* the calls at one address, innermost first */
+	struct pd_buf source;
+};
+
+struct inlines *inlines_open(const char *path, const struct pd_elf *debug,
+			     const struct settings *settings)
+{
+	unsigned int parts = PD_DWARF_UNITS | (settings->lines ? PD_DWARF_LINES : 0);
+	struct pd_dwarf *dwarf = pd_dwarf_open(debug, parts, &settings->search);
+	struct inlines *inlines;
+
+	if (!dwarf) {
+		pd_warn("%s: its debug information is damaged, so inlined frames are missing",
+			debug->path);
+		return NULL;
+	}
+	if (dwarf->missing_alternate)
+		pd_warn("%s: its dwz file %s is missing, so some inlined frames are too; install it, "
+			"or give its folder with --debug-dir",
+			path, dwarf->missing_alternate);
+	inlines = pd_alloc(1, sizeof(*inlines));
+	inlines->settings = settings;
+	inlines->dwarf = dwarf;
+	inlines->names.form = settings->form;
+	inlines->split = (struct split_files){ .program_path = path,
+					       .debug = debug,
+					       .skeletons = dwarf,
+					       .search = &settings->search };
+	pd_units_index(&inlines->index, dwarf->dwarf);
+	return inlines;
+}
+
+static void add_spans(const struct unit *unit, struct pd_spans *spans, Dwarf_Die *die, size_t id)
+{
+	Dwarf_Addr base = 0, low, high;
+	bool listed = unit->split_base && dwarf_hasattr(die, DW_AT_ranges);
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &low, &high)) > 0;) {
+		/* A list that sets no base of its own counts from the skeleton's. */
+		Dwarf_Addr shift = listed && !base ? unit->split_base : 0;
+
+		pd_spans_add(spans, low + shift, high + shift, (uint32_t)id);
+	}
+}
+
+static bool may_hold_functions(int tag, bool thorough)
+{
+	switch (tag) {
+	case DW_TAG_namespace:
+	case DW_TAG_module:
+		return true;
+	case DW_TAG_subprogram:
+	case DW_TAG_lexical_block:
+	case DW_TAG_structure_type:
+	case DW_TAG_class_type:
+	case DW_TAG_union_type:
+	case DW_TAG_enumeration_type:
+		return thorough;
+	default:
+		return false;
+	}
+}
+
+static void find_functions(struct unit *unit, Dwarf_Die *parent, int depth)
+{
+	Dwarf_Die die;
+
+	for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+		size_t spans = unit->spans.all.count;
+		int tag = dwarf_tag(&die);
+
+		if (tag == DW_TAG_subprogram &&
+		    (dwarf_hasattr(&die, DW_AT_low_pc) || dwarf_hasattr(&die, DW_AT_ranges)))
+			add_spans(unit, &unit->spans, &die, unit->functions.count);
+		if (unit->spans.all.count > spans)
+			pd_vec_push(&unit->functions, (struct function){ .die = die });
+		if (may_hold_functions(tag, unit->state == READ) && depth < DEEPEST_ENTRY)
+			find_functions(unit, &die, depth + 1);
+	}
+}
+
+static void find_calls(const struct unit *unit, struct function *function, Dwarf_Die *parent,
+		       uint32_t caller, int depth)
+{
+	Dwarf_Die die;
+
+	if (depth == DEEPEST_ENTRY)
+		return;
+	for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+		uint32_t id = (uint32_t)function->calls.count;
+		int tag = dwarf_tag(&die);
+
+		if (tag == DW_TAG_inlined_subroutine) {
+			pd_vec_push(&function->calls, (struct call){ die, caller });
+			add_spans(unit, &function->spans, &die, id);
+			find_calls(unit, function, &die, id, depth + 1);
+		} else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
+			   tag == DW_TAG_catch_block) {
+			find_calls(unit, function, &die, caller, depth + 1);
+		}
+	}
+}
+
+static struct unit *unit_by_id(struct inlines *inlines, uint32_t id)
+{
+	struct unit *unit = pd_map_get(&inlines->units, id);
+	Dwarf_Die *root = &inlines->index.roots.items[id], whole;
+	uint8_t type = 0;
+
+	if (unit)
+		return unit;
+	unit = pd_alloc(1, sizeof(*unit));
+	unit->root = *root;
+	dwarf_cu_info(root->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
+	if (type == DW_UT_skeleton && split_unit(&inlines->split, root, &whole)) {
+		unit->root = whole;
+		dwarf_lowpc(root, &unit->split_base);
+	}
+	pd_map_put(&inlines->units, id, unit);
+	return unit;
+}
+
+static struct function *function_at(struct unit *unit, uint64_t address)
+{
+	const struct pd_span *span;
+	struct function *function;
+
+	while (!(span = pd_spans_at(&unit->spans, address)) && unit->state != READ) {
+		unit->state++;
+		find_functions(unit, &unit->root, 0);
+		pd_spans_sort(&unit->spans);
+	}
+	if (!span)
+		return NULL;
+	function = &unit->functions.items[span->id];
+	if (!function->read)
+		find_calls(unit, function, &function->die, PD_NO_ID, 0);
+	function->read = true;
+	return function;
+}
+
+static void find_chain(struct inlines *inlines, const struct function *function, uint64_t address)
+{
+	uint32_t id = PD_NO_ID;
+
+	for (size_t i = function->spans.all.count; id == PD_NO_ID && i-- > 0;) {
+		const struct pd_span *span = &function->spans.all.items[i];
+
+		if (span->low <= address && address < span->high)
+			id = span->id;
+	}
+	for (; id != PD_NO_ID; id = function->calls.items[id].caller)
+		pd_vec_push(&inlines->chain, function->calls.items[id].die);
+}
+
+static int add_call_site(struct pd_buf *path, Dwarf_Die *root, Dwarf_Die *call)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word index, line;
+	Dwarf_Files *files;
+	const char *file;
+
+	if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &index) ||
+	    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) ||
+	    line > INT32_MAX || dwarf_getsrcfiles(root, &files, NULL) ||
+	    !(file = dwarf_filesrc(files, index, NULL, NULL)))
+		return 0;
+	pd_add_source_path(path, root, file);
+	return (int)line;
+}
+
+/* Where the frame that has `inner` calls inside it stands: at the next call, or at the address. */
+static struct pd_str source_of(struct inlines *inlines, const struct pd_span *unit,
+			       uint64_t address, size_t inner)
+{
+	struct pd_buf *source = &inlines->source;
+	int line;
+
+	if (!inlines->settings->lines || !unit)
+		return PD_STR("");
+	source->len = 0;
+	line = inner ? add_call_site(source, &inlines->index.roots.items[unit->id],
+				     &inlines->chain.items[inner - 1])
+		     : pd_units_line(&inlines->index, address, source);
+	if (!line)
+		return PD_STR("");
+	pd_buf_printf(source, ":%d", line);
+	return inlines->settings->form == PD_NAME_FULL ? pd_buf_str(source)
+						       : pd_str_basename(pd_buf_str(source));
+}
+
+bool inlines_answer(struct inlines *inlines, uint64_t address, const char *name,
+		    const struct answer *answer)
+{
+	const struct pd_span *unit = pd_spans_at(&inlines->index.spans, address);
+	struct function *function =
+		unit ? function_at(unit_by_id(inlines, unit->id), address) : NULL;
+	size_t inner;
+
+	if (!name && (!function || !*(name = die_name(&inlines->names, &function->die))))
+		return false;
+	inlines->chain.count = 0;
+	if (function)
+		find_chain(inlines, function, address);
+	inner = inlines->chain.count;
+	answer_add(answer, pd_str(name), source_of(inlines, unit, address, inner), false);
+	while (inlines->settings->inlines && inner--) {
+		name = die_name(&inlines->names, &inlines->chain.items[inner]);
+		if (*name)
+			answer_add(answer, pd_str(name), source_of(inlines, unit, address, inner),
+				   true);
+	}
+	return true;
+}
+
+static void free_unit(void *value)
+{
+	struct unit *unit = value;
+
+	for (size_t i = 0; i < unit->functions.count; i++) {
+		free(unit->functions.items[i].calls.items);
+		free(unit->functions.items[i].spans.all.items);
+	}
+	free(unit->functions.items);
+	free(unit->spans.all.items);
+	free(unit);
+}
+
+void inlines_close(struct inlines *inlines)
+{
+	if (!inlines)
+		return;
+	pd_map_release(&inlines->units, free_unit);
+	pd_units_release(&inlines->index);
+	die_names_release(&inlines->names);
+	split_files_release(&inlines->split);
+	pd_dwarf_close(inlines->dwarf);
+	free(inlines->chain.items);
+	pd_buf_release(&inlines->source);
+	free(inlines);
+}

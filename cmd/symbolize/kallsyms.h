@@ -1,0 +1,25 @@
+/* The kernel's list of its symbols: /proc/kallsyms, a copy of it, or a System.map. */
+#ifndef SYMBOLIZE_KALLSYMS_H
+#define SYMBOLIZE_KALLSYMS_H
+
+#include "base/error.h"
+#include "base/table.h"
+#include "symbols/symbols.h"
+
+struct kallsyms {
+	struct pd_symbols kernel; /* empty if the addresses are hidden */
+	uint64_t text, stext;	  /* the addresses of _text and _stext, or 0 */
+	struct pd_strings module_names;
+	PD_VEC(struct pd_symbols) modules; /* by the id of the name */
+	bool hidden;
+};
+
+/* Returns 0, or -1 at the first line that is not a symbol. Either way, release the result. */
+int kallsyms_read(struct kallsyms *kallsyms, int fd, const char *path, struct pd_error *err);
+void kallsyms_release(struct kallsyms *kallsyms);
+
+/* A module's symbols, and the address of its code; or NULL. */
+const struct pd_symbols *kallsyms_module(const struct kallsyms *kallsyms, struct pd_str name,
+					 uint64_t *base);
+
+#endif

@@ -1,0 +1,14 @@
+/* What the ELF files of a kernel and its modules need beyond those of programs. */
+#ifndef SYMBOLIZE_KERNEL_FILES_H
+#define SYMBOLIZE_KERNEL_FILES_H
+
+#include "elf/file.h"
+#include "symbols/symbols.h"
+
+/* The address of a symbol of any type, such as _text; or 0. */
+uint64_t vmlinux_address_of(const struct pd_elf *vmlinux, const char *name);
+
+/* Add a module's functions, by their offsets from the start of its code once it is loaded. */
+void module_add_symbols(struct pd_symbols *symbols, const struct pd_elf *module);
+
+#endif

@@ -1,0 +1,35 @@
+/* Turns a sample with raw frames into its named line. */
+#ifndef SYMBOLIZE_NAMER_H
+#define SYMBOLIZE_NAMER_H
+
+#include "files.h"
+#include "frames.h"
+#include "gaps.h"
+#include "jit.h"
+
+struct namer {
+	const struct settings *settings;
+	struct frames frames;
+	struct files files;
+	struct kernel *kernel;
+	struct jit *jit;
+	struct gaps gaps;
+
+	PD_VEC(struct gap *) found; /* on the stack being written */
+	struct pd_buf scratch;
+};
+
+void namer_init(struct namer *namer, const struct settings *settings);
+
+/* Append the sample's line and count its gaps. With `patient`, if some name is not to be had yet,
+ * do neither and return false. */
+bool namer_write(struct namer *namer, const struct pd_sample *sample, bool patient,
+		 struct pd_buf *out);
+
+/* Do the work for a sample that is to be written later. */
+void namer_prepare(struct namer *namer, const struct pd_sample *sample);
+
+/* Call when more input has come or time has passed: files may have changed. */
+void namer_refresh(struct namer *namer);
+
+#endif

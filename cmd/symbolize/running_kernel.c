@@ -1,0 +1,54 @@
+#include "running_kernel.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+
+bool running_kernel_has(struct pd_str module, const struct pd_build_id *id)
+{
+	char *path = module.len ? pd_format("/sys/module/%.*s/notes/.note.gnu.build-id",
+					    PD_STR_ARG(module))
+				: pd_strdup("/sys/kernel/notes");
+	struct pd_build_id running = pd_build_id_of_notes(path);
+
+	free(path);
+	return pd_build_id_equal(&running, id);
+}
+
+static void *read_symbols(void *context)
+{
+	struct running_kernel *kernel = context;
+	int fd = pd_open_regular(RUNNING_KALLSYMS, NULL);
+	struct pd_error ignored;
+
+	/* What comes before a line that cannot be read is still right. */
+	if (fd >= 0) {
+		kallsyms_read(&kernel->symbols, fd, RUNNING_KALLSYMS, &ignored);
+		close(fd);
+	}
+	kernel->done = true;
+	return NULL;
+}
+
+const struct kallsyms *running_kernel_symbols(struct running_kernel *kernel, bool wait)
+{
+	if (!kernel->started) {
+		kernel->started = true;
+		kernel->joinable = !pthread_create(&kernel->reader, NULL, read_symbols, kernel);
+		if (!kernel->joinable)
+			read_symbols(kernel);
+	}
+	if (!wait && !kernel->done)
+		return NULL;
+	if (kernel->joinable)
+		pthread_join(kernel->reader, NULL);
+	kernel->joinable = false;
+	return &kernel->symbols;
+}
+
+void running_kernel_reread(struct running_kernel *kernel)
+{
+	running_kernel_symbols(kernel, true);
+	kallsyms_release(&kernel->symbols);
+	read_symbols(kernel);
+}

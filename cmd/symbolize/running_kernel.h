@@ -1,0 +1,30 @@
+/* This machine's kernel. It takes some 50 ms to print its symbols, so a thread reads them. */
+#ifndef SYMBOLIZE_RUNNING_KERNEL_H
+#define SYMBOLIZE_RUNNING_KERNEL_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "elf/build_id.h"
+#include "kallsyms.h"
+
+#define RUNNING_KALLSYMS "/proc/kallsyms"
+
+/* All zeroes to start. */
+struct running_kernel {
+	struct kallsyms symbols;
+	pthread_t reader;
+	bool started, joinable;
+	atomic_bool done;
+};
+
+/* Whether this build of a module, or with no name that of the kernel, is the one that runs here. */
+bool running_kernel_has(struct pd_str module, const struct pd_build_id *id);
+
+/* NULL while they are still being read, unless told to wait. The first call starts the reading. */
+const struct kallsyms *running_kernel_symbols(struct running_kernel *kernel, bool wait);
+
+/* Read them again, for a module that was loaded since. */
+void running_kernel_reread(struct running_kernel *kernel);
+
+#endif

@@ -1,0 +1,235 @@
+/* libdw would open whatever path a skeleton names, even a FIFO, would look nowhere else, and reads
+ * packages only from version 0.191. So each unit is given to it as a file of its own, made of the
+ * unit's parts and the skeleton's tables. */
+#include "split.h"
+
+#include <dwarf.h>
+
+#include "cli/output.h"
+
+enum part {
+	INFO,
+	ABBREV,
+	STR_OFFSETS,
+	RNGLISTS,
+	STR,
+	ADDR,
+	RANGES,
+	PARTS
+};
+
+static const char *const part_names[PARTS] = {
+	".debug_info.dwo", ".debug_abbrev.dwo", ".debug_str_offsets.dwo", ".debug_rnglists.dwo",
+	".debug_str.dwo",  ".debug_addr.dwo",	".debug_ranges.dwo",
+};
+
+/* The head of .debug_cu_index. After it come each slot's unit id, each slot's row, the kind of
+ * each column, then rows of offsets and rows of sizes. */
+struct package_index {
+	uint32_t version, columns, rows, slots;
+};
+
+static uint32_t word_at(struct pd_str bytes, uint64_t offset)
+{
+	uint32_t word = 0;
+
+	if (offset <= bytes.len && bytes.len - offset >= sizeof(word))
+		memcpy(&word, bytes.ptr + offset, sizeof(word));
+	return word;
+}
+
+/* Counted from 1; 0 if the unit is not in the package. */
+static uint32_t package_row(struct pd_str index, const struct package_index *head, uint64_t id)
+{
+	uint64_t mask = head->slots - 1, slot = id & mask;
+
+	for (uint32_t tried = 0; tried < head->slots; tried++) {
+		uint32_t row = word_at(index, sizeof(*head) + head->slots * 8ULL + slot * 4);
+
+		if (!row || !memcmp(index.ptr + sizeof(*head) + slot * 8, &id, sizeof(id)))
+			return row;
+		slot = (slot + ((id >> 32 & mask) | 1)) & mask;
+	}
+	return 0;
+}
+
+static enum part part_of_column(uint32_t kind, uint32_t version)
+{
+	switch (kind) {
+	case 1:
+		return INFO;
+	case 3:
+		return ABBREV;
+	case 6:
+		return STR_OFFSETS;
+	default:
+		return kind == 8 && version == 5 ? RNGLISTS : PARTS;
+	}
+}
+
+static bool narrow_to_unit(struct pd_dwarf_section *sections, struct pd_str index, uint64_t id)
+{
+	struct package_index head = { word_at(index, 0), word_at(index, 4), word_at(index, 8),
+				      word_at(index, 12) };
+	uint64_t kinds = sizeof(head) + head.slots * 12ULL, row_size = head.columns * 4ULL;
+	uint32_t row = head.columns <= 16 ? package_row(index, &head, id) : 0;
+
+	for (uint64_t column = 0; row && column < head.columns; column++) {
+		uint64_t cell = kinds + column * 4;
+		enum part part = part_of_column(word_at(index, cell), head.version);
+		uint64_t offset = word_at(index, cell + row * row_size);
+		uint64_t size = word_at(index, cell + ((uint64_t)head.rows + row) * row_size);
+
+		if (part == PARTS || !sections[part].bytes.ptr)
+			continue;
+		if (offset + size > sections[part].bytes.len)
+			return false;
+		sections[part].bytes = (struct pd_str){ sections[part].bytes.ptr + offset, size };
+	}
+	return row;
+}
+
+/* The skeleton's share of one of the program's tables. */
+static struct pd_str table_from(const struct split_files *files, const char *name,
+				Dwarf_Attribute *base)
+{
+	struct pd_str table = pd_dwarf_section(files->skeletons, name);
+	Dwarf_Word offset = 0;
+
+	if ((base && dwarf_formudata(base, &offset)) || offset >= table.len)
+		return (struct pd_str){ 0 };
+	return (struct pd_str){ table.ptr + offset, table.len - offset };
+}
+
+static Dwarf_Attribute *either(Dwarf_Die *die, unsigned int name, unsigned int gnu_name,
+			       Dwarf_Attribute *attribute)
+{
+	return dwarf_attr(die, name, attribute) ? attribute : dwarf_attr(die, gnu_name, attribute);
+}
+
+static uint64_t id_of(Dwarf_CU *unit)
+{
+	uint64_t id = 0;
+
+	dwarf_cu_info(unit, NULL, NULL, NULL, NULL, &id, NULL, NULL);
+	return id;
+}
+
+static bool take_unit(struct split_files *files, const struct split_source *source,
+		      Dwarf_Die *skeleton, Dwarf_Die *root)
+{
+	struct pd_str index = pd_dwarf_section(source->dwarf, ".debug_cu_index");
+	struct pd_dwarf_section sections[PARTS];
+	uint64_t id = id_of(skeleton->cu);
+	Dwarf_Attribute base;
+	Dwarf_CU *unit = NULL;
+	struct pd_dwarf *dwarf;
+
+	for (enum part part = INFO; part < PARTS; part++) {
+		sections[part].name = part_names[part];
+		sections[part].bytes = pd_dwarf_section(source->dwarf, part_names[part]);
+	}
+	if (index.len && !narrow_to_unit(sections, index, id))
+		return false;
+	sections[ADDR].bytes =
+		table_from(files, ".debug_addr",
+			   either(skeleton, DW_AT_addr_base, DW_AT_GNU_addr_base, &base));
+	sections[RANGES].bytes = table_from(files, ".debug_ranges",
+					    dwarf_attr(skeleton, DW_AT_GNU_ranges_base, &base));
+	dwarf = pd_dwarf_of_sections(source->file, sections, PARTS);
+	while (dwarf && !dwarf_get_units(dwarf->dwarf, unit, &unit, NULL, NULL, root, NULL)) {
+		if (id_of(unit) == id) {
+			pd_vec_push(&files->opened, (struct split_source){ .dwarf = dwarf });
+			return true;
+		}
+	}
+	pd_dwarf_close(dwarf);
+	return false;
+}
+
+static void close_source(struct split_source *source)
+{
+	pd_dwarf_close(source->dwarf);
+	pd_elf_close(source->file);
+	*source = (struct split_source){ 0 };
+}
+
+/* Takes over the path. */
+static bool try_file(struct split_files *files, char *path, Dwarf_Die *skeleton, Dwarf_Die *root)
+{
+	struct split_source source = { .file = pd_elf_open(path) };
+
+	free(path);
+	if (source.file)
+		source.dwarf = pd_dwarf_open(source.file, PD_DWARF_UNITS, files->search);
+	if (!source.dwarf || !take_unit(files, &source, skeleton, root)) {
+		close_source(&source);
+		return false;
+	}
+	if (!files->package.dwarf && pd_dwarf_section(source.dwarf, ".debug_cu_index").len)
+		files->package = source;
+	else
+		pd_vec_push(&files->opened, source);
+	return true;
+}
+
+/* At its path, under --symfs, beside the debug file, and in each --debug-dir. Takes over the path.
+ */
+static bool try_everywhere(struct split_files *files, char *path, Dwarf_Die *skeleton,
+			   Dwarf_Die *root)
+{
+	const char *name = pd_str_basename(pd_str(path)).ptr, *debug = files->debug->path;
+	int folder_length = (int)(pd_str_basename(pd_str(debug)).ptr - debug);
+	const struct pd_search *search = files->search;
+	bool found =
+		try_file(files, pd_strdup(path), skeleton, root) ||
+		(search->symfs &&
+		 try_file(files, pd_format("%s/%s", search->symfs, path), skeleton, root)) ||
+		try_file(files, pd_format("%.*s%s", folder_length, debug, name), skeleton, root);
+
+	for (size_t i = 0; !found && i < search->debug_dirs.count; i++)
+		found = try_file(files, pd_format("%s/%s", search->debug_dirs.items[i], name),
+				 skeleton, root);
+	free(path);
+	return found;
+}
+
+static bool try_package(struct split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root)
+{
+	if (files->package.dwarf)
+		return take_unit(files, &files->package, skeleton, root);
+	return try_everywhere(files, pd_format("%s.dwp", files->program_path), skeleton, root) ||
+	       try_file(files, pd_format("%s.dwp", files->debug->path), skeleton, root);
+}
+
+bool split_unit(struct split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root)
+{
+	Dwarf_Attribute attribute;
+	const char *name =
+		dwarf_formstring(either(skeleton, DW_AT_dwo_name, DW_AT_GNU_dwo_name, &attribute));
+	const char *folder = dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute));
+
+	if (try_package(files, skeleton, root))
+		return true;
+	if (!name)
+		return false;
+	if (try_everywhere(files,
+			   *name == '/' || !folder ? pd_strdup(name)
+						   : pd_format("%s/%s", folder, name),
+			   skeleton, root))
+		return true;
+	if (!files->warned)
+		pd_warn("%s: its split debug file %s is missing or from another build, so inlined "
+			"frames are missing; give its folder, or that of the .dwp, with --debug-dir",
+			files->program_path, name);
+	files->warned = true;
+	return false;
+}
+
+void split_files_release(struct split_files *files)
+{
+	for (size_t i = 0; i < files->opened.count; i++)
+		close_source(&files->opened.items[i]);
+	free(files->opened.items);
+	close_source(&files->package);
+}

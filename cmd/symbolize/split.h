@@ -1,0 +1,29 @@
+/* Split DWARF: the program holds a skeleton of each unit, and a .dwo file or a .dwp package the
+ * rest. */
+#ifndef SYMBOLIZE_SPLIT_H
+#define SYMBOLIZE_SPLIT_H
+
+#include "elf/dwarf.h"
+
+/* Zero it, then set the first four members. */
+struct split_files {
+	const char *program_path; /* as recorded */
+	const struct pd_elf *debug;
+	const struct pd_dwarf *skeletons;
+	const struct pd_search *search;
+
+	struct split_source {
+		struct pd_elf *file;
+		struct pd_dwarf *dwarf;
+	} package;
+	PD_VEC(struct split_source) opened;
+	bool warned;
+};
+
+/* Fill *root with the whole unit, which lives until the release. Warns, once, if a unit is not to
+ * be found. The unit knows nothing of its skeleton's base address. */
+bool split_unit(struct split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root);
+
+void split_files_release(struct split_files *files);
+
+#endif
