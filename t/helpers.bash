@@ -97,3 +97,7 @@ example() {
 		inside && shell { print; found = 1 }
 		END { exit !found }' "$ROOT/$1"
 }
+
+commands() {
+	(cd "$ROOT/cmd" && printf 'pd-%s\n' *) | sed 's/\.c$//'
+}
