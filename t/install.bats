@@ -34,18 +34,18 @@ draws_a_graph() {
 }
 
 @test "make install places commands, manuals, completions and recipes; uninstall removes them all" {
-	local root="$PWD/staged root" command
-	make -s -C "$SOURCE" install DESTDIR="$root" PREFIX=/opt/pd
+	local staged="$PWD/staged root" command
+	make -s -C "$SOURCE" install DESTDIR="$staged" PREFIX=/opt/pd
 	for command in $(commands); do
-		[ -x "$root/opt/pd/bin/$command" ]
-		[ -s "$root/opt/pd/share/man/man1/$command.1" ]
-		[ -s "$root/opt/pd/share/bash-completion/completions/$command" ]
-		[ -s "$root/opt/pd/share/fish/vendor_completions.d/$command.fish" ]
+		[ -x "$staged/opt/pd/bin/$command" ]
+		[ -s "$staged/opt/pd/share/man/man1/$command.1" ]
+		[ -s "$staged/opt/pd/share/bash-completion/completions/$command" ]
+		[ -s "$staged/opt/pd/share/fish/vendor_completions.d/$command.fish" ]
 	done
-	ls "$root"/opt/pd/share/{man/man5/pd-stream.5,man/man7/pd.7,zsh/site-functions/_pd,doc/pd/README.md}
-	same "$(ls "$root/opt/pd/share/pd/recipes")" "$(ls "$ROOT/share/recipes")"
-	make -s -C "$SOURCE" uninstall DESTDIR="$root" PREFIX=/opt/pd
-	same "$(find "$root" ! -type d)" ""
+	ls "$staged"/opt/pd/share/{man/man5/pd-stream.5,man/man7/pd.7,zsh/site-functions/_pd,doc/pd/README.md}
+	same "$(ls "$staged/opt/pd/share/pd/recipes")" "$(ls "$ROOT/share/recipes")"
+	make -s -C "$SOURCE" uninstall DESTDIR="$staged" PREFIX=/opt/pd
+	same "$(find "$staged" ! -type d)" ""
 }
 
 @test "installed commands work with the checkout gone" {
