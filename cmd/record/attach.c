@@ -9,7 +9,8 @@
 
 enum {
 	MOST_SEARCHES = 16,
-	SPARE_DESCRIPTORS = 8 /* for the output, and the files that are read to unwind */
+	CLONE_MICROSECONDS = 10000, /* enough for a thread that is being made to show in /proc */
+	SPARE_DESCRIPTORS = 8	    /* for the output, and the files that are read to unwind */
 };
 
 struct attachment {
@@ -123,12 +124,18 @@ static long open_new_threads(struct attachment *at, bool tracker)
  * found late may have inherited the events too, and there is no way to ask. */
 static int open_on_threads(struct attachment *at, bool tracker, bool *doubled)
 {
+	bool paused = false;
+
 	for (int search = 0; search < MOST_SEARCHES; search++) {
 		long found = open_new_threads(at, tracker);
 
-		if (found <= 0)
+		if (found < 0 || (!found && paused))
 			return found;
-		*doubled |= search > 0;
+		if (!found) {
+			usleep(CLONE_MICROSECONDS);
+			paused = true;
+		}
+		*doubled |= found && search > 0;
 	}
 	return 0;
 }
@@ -165,10 +172,12 @@ int attach_all(struct plan *plan, const struct rings *rings, pid_t workload, boo
 	return result < 0 ? -1 : check_spare_descriptors(&at);
 }
 
+/* A thread that starts during the call can inherit the old state, hence the second pass. */
 static void control(const struct source *source, unsigned long request)
 {
-	for (size_t i = 0; i < source->fds.count && source->attr.disabled; i++)
-		ioctl(source->fds.items[i], request, 0);
+	for (int pass = 0; pass <= source->attr.inherit && source->attr.disabled; pass++)
+		for (size_t i = 0; i < source->fds.count; i++)
+			ioctl(source->fds.items[i], request, 0);
 }
 
 void attach_enable(const struct plan *plan, bool tracker)

@@ -9,6 +9,7 @@
 
 enum {
 	USUAL_RING = 512 << 10,
+	TRACKING_RING = 256 << 10,
 	LARGEST_RING = 32 << 20,
 	ALL_RINGS = 512 << 20, /* the most for all CPUs together, unless -m asks for more */
 	SMALLEST_RING = 16 << 10,
@@ -120,7 +121,8 @@ static void remove_rings(struct rings *rings)
 
 static enum attempt try_size(struct rings *rings, const struct plan *plan, size_t bytes)
 {
-	size_t tracking_bytes = bytes < rings->wanted_bytes ? bytes / 2 : USUAL_RING;
+	size_t tracking_bytes = bytes < rings->wanted_bytes ? PD_MIN(bytes / 2, TRACKING_RING)
+							    : PD_MAX(bytes / 16, TRACKING_RING);
 	enum attempt attempt;
 
 	remove_rings(rings);
@@ -129,7 +131,7 @@ static enum attempt try_size(struct rings *rings, const struct plan *plan, size_
 	rings->sample_rings = rings->all.count;
 	if (attempt != ATTEMPT_DONE)
 		return attempt;
-	return add_rings(rings, plan, true, power_of_two_from(PD_MIN(tracking_bytes, USUAL_RING)));
+	return add_rings(rings, plan, true, tracking_bytes);
 }
 
 static void advise_locked_memory(struct pd_advice *advice, size_t least)
