@@ -1,0 +1,80 @@
+#include "cmd/annotate/routine.h"
+
+#include "cmd/annotate/choose.h"
+
+static void merge(struct routines *routines, struct routine found)
+{
+	for (size_t i = 0; i < routines->count; i++) {
+		struct routine *known = &routines->items[i];
+
+		if (known->binary != found.binary || known->symbol != found.symbol ||
+		    (found.symbol ? known->start != found.start : known->holder != found.holder))
+			continue;
+		known->start = PD_MIN(known->start, found.start);
+		known->end = PD_MAX(known->end, found.end);
+		known->heat += found.heat;
+		return;
+	}
+	pd_vec_push(routines, found);
+}
+
+static int locate(struct binaries *binaries, const struct hits *hits, const struct hit *hit,
+		  struct routine *routine, struct pd_error *err)
+{
+	struct binary *binary = binary_of_hit(binaries, hits, hit);
+	const struct pd_symbol *symbol;
+	uint64_t address;
+
+	if (!binary->code)
+		return pd_fail(err, "%s", binary->fault.text);
+	if (!binary_address(binaries, binary, hits, hit, &address))
+		return pd_fail(err, "a sample lies outside the code of %s", binary->code->path);
+	*routine = (struct routine){ .binary = binary,
+				     .start = address,
+				     .end = address + 1,
+				     .holder = hit_function(hits, hit),
+				     .heat = hit_heat(hits, hit) };
+	symbol = pd_symbols_at(&binary->symbols, address);
+	if (symbol) {
+		routine->symbol = symbol->name;
+		routine->start = symbol->address;
+		routine->end = symbol->address + symbol->size;
+	} else if (!pd_frame_has_name(&hits->functions.all.items[routine->holder])) {
+		return pd_fail(err,
+			       "%s has no symbol there; pd-symbolize --explain says how to get one",
+			       binary->code->path);
+	}
+	return 0;
+}
+
+int routines_find(struct routines *routines, struct binaries *binaries, const struct hits *hits,
+		  uint32_t function, struct pd_error *err)
+{
+	struct routine routine;
+	int result = 0;
+
+	for (size_t i = 0; i < hits->all.count; i++) {
+		if (!hit_is_in(hits, &hits->all.items[i], function))
+			continue;
+		if (locate(binaries, hits, &hits->all.items[i], &routine, err) < 0)
+			result = -1;
+		else
+			merge(routines, routine);
+	}
+	return result;
+}
+
+static int compare_routines(const void *left, const void *right)
+{
+	const struct routine *a = left, *b = right;
+
+	if (a->heat != b->heat)
+		return a->heat < b->heat ? 1 : -1;
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+void routines_sort(struct routines *routines)
+{
+	if (routines->count)
+		qsort(routines->items, routines->count, sizeof(*routines->items), compare_routines);
+}

@@ -1,0 +1,38 @@
+/* The tree on the screen, and what the keys do to it. */
+#ifndef BROWSE_BROWSER_H
+#define BROWSE_BROWSER_H
+
+#include "cmd/browse/annotation.h"
+#include "cmd/browse/outline.h"
+
+/* An event that has samples. */
+struct event {
+	uint32_t id;
+	char *name, *unit;
+	pd_weight weight;
+	uint64_t samples;
+};
+
+struct browser {
+	struct pd_profile profile;
+	struct annotation annotation;
+	PD_VEC(struct event) events;
+	size_t event; /* the one on view */
+	struct pd_selection selection;
+
+	struct outline outline;
+	size_t top;		/* the first row on the screen */
+	uint32_t hidden_indent; /* columns of indentation that are scrolled off to the left */
+	struct pd_buf search;
+	bool *wanted;	       /* by function, for that search; or NULL */
+	struct pd_buf message; /* printable; shown until the next key */
+};
+
+/* Take keys until the user quits. The screen must be open. */
+void browser_run(struct browser *browser);
+
+/* How many rows of the tree fit on the screen. */
+size_t browser_page(void);
+void browser_draw(struct browser *browser);
+
+#endif

@@ -1,0 +1,153 @@
+#include <signal.h>
+
+#include "cli/input.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "cmd/browse/browser.h"
+#include "view/annotate_options.h"
+#include "view/screen.h"
+
+enum {
+	CALLERS = PD_LONG_ONLY,
+	NO_COMM
+};
+
+static const struct pd_command command = {
+	.operands = "[FILE]...",
+	.summary = "Browse the call tree of a profile in the terminal. The key ? lists the keys.",
+	.example = "pd-decode perf.data | pd-symbolize | pd-browse",
+	.options =
+		(const struct pd_option[]){
+			{ CALLERS, "callers", NULL,
+			  "start with the sampled functions and their callers" },
+			{ 'e', "event", "EVENT", "start with this event (default: the first)" },
+			{ NO_COMM, "no-comm", NULL, "leave the command out of each stack" },
+			PD_ANNOTATE_OPTIONS,
+			{ 0 },
+		},
+};
+
+static void pass_on(struct annotation *annotation, int key)
+{
+	const struct pd_option *option = command.options;
+
+	while (option->key != key)
+		option++;
+	pd_vec_push(&annotation->options, option->argument
+						  ? pd_format("--%s=%s", option->name, optarg)
+						  : pd_format("--%s", option->name));
+}
+
+/* Returns the event that was asked for, or NULL. */
+static const char *parse_options(int argc, char **argv, struct browser *browser)
+{
+	const char *event = NULL;
+	int key;
+
+	while ((key = pd_next_option(&command, argc, argv)) != -1) {
+		if (key == CALLERS)
+			browser->selection.callers = true;
+		else if (key == NO_COMM)
+			browser->profile.no_comm = true;
+		else if (key == 'e')
+			event = optarg;
+		else
+			pass_on(&browser->annotation, key);
+	}
+	return event;
+}
+
+static void list_events(struct browser *browser, const struct pd_events *events)
+{
+	struct event *all = pd_alloc(events->all.count, sizeof(*all));
+
+	for (size_t i = 0; i < browser->profile.entries.count; i++) {
+		const struct pd_profile_entry *entry = &browser->profile.entries.items[i];
+
+		all[entry->event].weight += entry->weight;
+		all[entry->event].samples += entry->samples;
+	}
+	for (uint32_t id = 0; id < events->all.count; id++) {
+		const struct pd_text_event *event = &events->all.items[id];
+
+		if (!event->samples)
+			continue;
+		all[id].id = id;
+		all[id].name = pd_strdup(event->name);
+		all[id].unit = event->unit ? pd_strdup(event->unit) : NULL;
+		pd_vec_push(&browser->events, all[id]);
+	}
+	free(all);
+}
+
+static size_t find_event(const struct browser *browser, const char *wanted)
+{
+	struct pd_buf names = { 0 };
+
+	for (size_t i = 0; i < browser->events.count; i++)
+		if (!strcmp(browser->events.items[i].name, wanted))
+			return i;
+	for (size_t i = 0; i < browser->events.count; i++) {
+		if (pd_event_matches(pd_str(browser->events.items[i].name), wanted))
+			return i;
+		pd_buf_printf(&names, "%s%s", i ? ", " : "", browser->events.items[i].name);
+	}
+	pd_die("no samples of %s; the input has %s", wanted,
+	       pd_str_is(pd_buf_str(&names), "-") ? "no event's name" : pd_buf_cstr(&names));
+}
+
+static int read_profile(struct browser *browser, char **paths, int count)
+{
+	struct pd_input *input = pd_input_open(paths, count, &(struct pd_input_options){ 0 });
+	struct pd_sample sample;
+
+	while (pd_input_next(input, &sample)) {
+		pd_profile_add(&browser->profile, &sample);
+		annotation_add(&browser->annotation, &sample);
+	}
+	list_events(browser, pd_input_events(input));
+	return pd_input_close(input);
+}
+
+static void release(struct browser *browser)
+{
+	for (size_t i = 0; i < browser->events.count; i++) {
+		free(browser->events.items[i].name);
+		free(browser->events.items[i].unit);
+	}
+	free(browser->events.items);
+	free(browser->wanted);
+	outline_release(&browser->outline);
+	annotation_release(&browser->annotation);
+	pd_profile_release(&browser->profile);
+	pd_buf_release(&browser->search);
+	pd_buf_release(&browser->message);
+}
+
+int main(int argc, char **argv)
+{
+	struct browser browser = { .selection.focus = PD_NO_ID };
+	const char *event = parse_options(argc, argv, &browser);
+	struct pd_error err;
+	int status;
+
+	if (pd_screen_check(&err) < 0)
+		pd_die("%s; pd-callgraph prints the same tree as text", err.text);
+	status = read_profile(&browser, argv + optind, argc - optind);
+	if (!browser.events.count)
+		return PD_EXIT_TROUBLE;
+	if (event)
+		browser.event = find_event(&browser, event);
+	if (status)
+		pd_buf_add_text(&browser.message,
+				"Part of the input could not be read; quit to see the messages.");
+	/* The recording is over. ncurses restores the terminal on Ctrl-C only if no one handles it.
+	 */
+	signal(SIGINT, SIG_DFL);
+	if (pd_screen_open(&err) < 0)
+		pd_die("%s", err.text);
+	browser_run(&browser);
+	pd_screen_close();
+	release(&browser);
+	return status;
+}

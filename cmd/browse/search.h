@@ -1,0 +1,18 @@
+/* Finding functions in an outline, also under closed rows. */
+#ifndef BROWSE_SEARCH_H
+#define BROWSE_SEARCH_H
+
+#include "cmd/browse/outline.h"
+
+/* By function, whether the text is part of its name or matches it as a pattern. Case counts only if
+ * the text has a capital. The caller frees the result. */
+bool *search_functions(const struct pd_profile *profile, const char *text);
+
+/* The weight of the outline's stacks that hold a wanted function, each counted once. */
+pd_weight search_weight(const struct outline *outline, const bool *wanted);
+
+/* Move to the next or the previous node of a wanted function, going round at the end and opening
+ * what hides it. False if there is none. */
+bool search_step(struct outline *outline, const bool *wanted, bool backwards);
+
+#endif

@@ -1,0 +1,68 @@
+#include "view/run.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+enum {
+	STREAMS = 3 /* standard input, output and error */
+};
+
+static int spawn_and_wait(const char *const *argv, const int streams[STREAMS], struct pd_error *err)
+{
+	posix_spawn_file_actions_t actions;
+	int status, fault;
+	pid_t child;
+
+	posix_spawn_file_actions_init(&actions);
+	for (int fd = 0; fd < STREAMS; fd++)
+		posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
+	fault = posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	if (fault)
+		return pd_fail(err, "cannot run %s: %s", argv[0], strerror(fault));
+	while (waitpid(child, &status, 0) < 0)
+		if (errno != EINTR)
+			return pd_fail(err, "cannot wait for %s: %m", argv[0]);
+	if (WIFSIGNALED(status))
+		return pd_fail(err, "%s was killed: %s", argv[0], strsignal(WTERMSIG(status)));
+	return WEXITSTATUS(status);
+}
+
+static int read_back(int fd, struct pd_buf *contents)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	return pd_read_file(path, PD_RUN_MOST_BYTES, contents);
+}
+
+int pd_run(const char *const *argv, struct pd_str input, struct pd_buf *output,
+	   struct pd_buf *messages, struct pd_error *err)
+{
+	int streams[STREAMS], status;
+	bool ready = true;
+
+	output->len = messages->len = 0;
+	for (int fd = 0; fd < STREAMS; fd++) {
+		streams[fd] = memfd_create("stream", MFD_CLOEXEC);
+		ready &= streams[fd] >= 0;
+	}
+	if (!ready || pd_write_all(streams[STDIN_FILENO], input.ptr, input.len) < 0 ||
+	    lseek(streams[STDIN_FILENO], 0, SEEK_SET) < 0)
+		status = pd_fail(err, "cannot prepare the input of %s: %m", argv[0]);
+	else
+		status = spawn_and_wait(argv, streams, err);
+	if (status >= 0 && (read_back(streams[STDOUT_FILENO], output) < 0 ||
+			    read_back(streams[STDERR_FILENO], messages) < 0))
+		status = pd_fail(err, "cannot take the output of %s: %m", argv[0]);
+	for (int fd = 0; fd < STREAMS; fd++)
+		if (streams[fd] >= 0)
+			close(streams[fd]);
+	return status;
+}

@@ -1,0 +1,18 @@
+/* Run another program, with no shell, and take what it prints. */
+#ifndef PD_VIEW_RUN_H
+#define PD_VIEW_RUN_H
+
+#include "base/buf.h"
+#include "base/error.h"
+
+enum {
+	PD_RUN_MOST_BYTES = 256 << 20
+};
+
+/* argv[0] is looked for in PATH unless it has a slash. Standard input is a file that holds `input`.
+ * The buffers get standard output and standard error. Returns the exit status, or -1 if the program
+ * could not start, was killed or printed too much. */
+int pd_run(const char *const *argv, struct pd_str input, struct pd_buf *output,
+	   struct pd_buf *messages, struct pd_error *err);
+
+#endif
