@@ -181,7 +181,8 @@ static enum pd_argument_place place_of(const struct tep_format_field *field)
 /* pd-symbolize acts on these, so a traced program must not be able to set them. */
 static bool is_reserved(const char *name)
 {
-	static const char *const keys[] = { "ip", "uid", "cut", "jitmap", "jitdump", "kernelbase" };
+	static const char *const keys[] = { "ip",     "uid",	 "cut",	      "clock",
+					    "jitmap", "jitdump", "kernelbase" };
 
 	for (size_t i = 0; i < PD_COUNT(keys); i++)
 		if (!strcmp(name, keys[i]))
