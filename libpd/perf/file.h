@@ -11,6 +11,14 @@ struct pd_perf_section {
 	uint64_t offset, size;
 };
 
+/* pd-record adds three conventions, all of which perf passes over:
+ * - Between the attrs and the data lies a preamble of pipe-form records, a FEATURE first, which
+ *   stands in for the features if those are never written or are cut off.
+ * - A file with a preamble and no feature bits is unfinished, and its data may run on past its
+ * size.
+ * - A call chain that lacks its root ends in PERF_CONTEXT_HV and then N times PERF_CONTEXT_USER,
+ *   where N is an enum pd_cut. */
+
 /* The pipe form has only the first two fields. In the file form each attr is followed by the
  * section of its ids, which attr_size includes, and the data by a section for each feature. */
 struct pd_perf_file_header {

@@ -1,5 +1,6 @@
 #include "perf/record.h"
 
+#include <limits.h>
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
@@ -93,7 +94,7 @@ bool pd_perf_parse_mmap(const struct pd_perf_record *record, struct pd_perf_mmap
 		pd_take_u32(&body); /* flags */
 	}
 	mmap->path = take_name(&body);
-	return !body.overrun;
+	return !body.overrun && mmap->path.len <= PATH_MAX;
 }
 
 bool pd_perf_parse_comm(const struct pd_perf_record *record, struct pd_perf_comm *comm)

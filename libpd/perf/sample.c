@@ -145,6 +145,7 @@ bool pd_perf_parse_sample(const struct pd_perf_event *event, const struct pd_per
 
 	sample->event = event;
 	sample->misc = record->misc;
+	sample->size = record->size;
 	take_identity(&body, &event->attr, sample);
 	take_stacks(&body, &event->attr, sample);
 	take_hardware(&body, &event->attr, sample);

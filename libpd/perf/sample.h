@@ -14,7 +14,7 @@ struct pd_perf_registers {
  * then -1 and the period is the event's own. */
 struct pd_perf_sample {
 	const struct pd_perf_event *event;
-	uint16_t misc;
+	uint16_t misc, size; /* of the record */
 	int32_t pid, tid, cpu;
 	uint64_t ip, time, addr, id, period;
 	struct pd_words counters; /* see pd_perf_counter */

@@ -5,17 +5,10 @@ enum {
 	DEFER_OUTPUT_FLAG = 39
 };
 
-static bool has_flag(const struct perf_event_attr *attr, unsigned flag)
-{
-	uint64_t flags = pd_load_u64((const char *)attr + PD_ATTR_FLAGS_AT, false);
-
-	return flags >> (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? flag : 63 - flag) & 1;
-}
-
 bool pd_defers_chains(const struct pd_perf_event *event)
 {
-	return has_flag(&event->attr, DEFER_CALLCHAIN_FLAG) ||
-	       has_flag(&event->attr, DEFER_OUTPUT_FLAG);
+	return pd_attr_has_flag(&event->attr, DEFER_CALLCHAIN_FLAG) ||
+	       pd_attr_has_flag(&event->attr, DEFER_OUTPUT_FLAG);
 }
 
 static uint64_t key_of(int32_t tid, uint64_t cookie)

@@ -1,5 +1,7 @@
 #include "process/fields.h"
 
+#include <time.h>
+
 #include "fields/hardware.h"
 #include "text/escape.h"
 
@@ -89,11 +91,14 @@ static void add_hardware_fields(struct pd_buf *out, const struct pd_perf_sample 
 		add_branches(out, sample);
 }
 
-static void add_jit_fields(struct pd_buf *out, struct pd_jit *jit)
+static void add_jit_fields(struct pd_buf *out, const struct perf_event_attr *attr,
+			   struct pd_jit *jit)
 {
 	const struct pd_jit_files *files = pd_jit_files(jit);
 
 	add_text_field(out, "\tjitdump=", files->dump);
+	if (files->dump && !(attr->use_clockid && attr->clockid == CLOCK_MONOTONIC))
+		pd_buf_add_text(out, "\tclock=other"); /* than the one that stamps a jitdump */
 	add_text_field(out, "\tjitmap=", files->map);
 	if (files->uid != PD_UNKNOWN_UID)
 		add_number_field(out, "\tuid=", files->uid);
@@ -112,5 +117,5 @@ void pd_add_sample_fields(struct pd_buf *out, const struct pd_perf_sample *sampl
 	if (builder->in_kernel_image)
 		add_text_field(out, "\tkernelbase=", machine->kernel.base_symbol);
 	if (builder->jit)
-		add_jit_fields(out, builder->jit);
+		add_jit_fields(out, &sample->event->attr, builder->jit);
 }

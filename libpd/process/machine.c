@@ -92,6 +92,23 @@ static const struct pd_image *code_image(struct pd_machine *machine,
 	return image;
 }
 
+void pd_machine_add_build_id(struct pd_machine *machine, struct pd_str path,
+			     const struct pd_build_id *id)
+{
+	struct pd_perf_mmap mmap = { .path = path, .start = UINT64_MAX };
+	struct pd_image *mapped;
+
+	if (pd_str_is(path, PD_KERNEL_PATH)) {
+		pd_kernel_set_build_id(&machine->kernel, id);
+		return;
+	}
+	pd_images_list_id(&machine->images, path, id);
+	/* In a pipe, perf inject sends an id after the mapping that it is for. */
+	mapped = pd_images_get(&machine->images, PD_IMAGE_FILE, path, NULL);
+	if (mapped->object && !machine->options->live)
+		*mapped = *code_image(machine, &mmap);
+}
+
 struct pd_jit *pd_machine_jit(struct pd_machine *machine, struct pd_process *process,
 			      uint64_t address)
 {

@@ -18,6 +18,9 @@ struct pd_machine {
 
 void pd_machine_init(struct pd_machine *machine, const struct pd_resolver_options *options);
 
+void pd_machine_add_build_id(struct pd_machine *machine, struct pd_str path,
+			     const struct pd_build_id *id);
+
 /* Look at a record as it arrives, before its turn. False if it is malformed. */
 bool pd_machine_preview(struct pd_machine *machine, const struct pd_perf_record *record);
 /* Let a record take effect. */

@@ -40,10 +40,7 @@ struct pd_resolver *pd_resolver_open(const struct pd_resolver_options *options)
 void pd_resolver_add_build_id(struct pd_resolver *resolver, struct pd_str path,
 			      const struct pd_build_id *id)
 {
-	if (pd_str_is(path, PD_KERNEL_PATH))
-		pd_kernel_set_build_id(&resolver->machine.kernel, id);
-	else
-		pd_images_list_id(&resolver->machine.images, path, id);
+	pd_machine_add_build_id(&resolver->machine, path, id);
 }
 
 static uint64_t growth(struct pd_map *totals, struct pd_perf_counter counter)

@@ -32,7 +32,7 @@ struct pd_resolver;
 
 struct pd_resolver *pd_resolver_open(const struct pd_resolver_options *options);
 
-/* The build id for later mappings of this path whose records have none. The kernel is
+/* The build id for the mappings of this path whose records have none. The kernel is
  * "[kernel.kallsyms]", the vDSO "[vdso]", and a module has the name that its mapping has. */
 void pd_resolver_add_build_id(struct pd_resolver *resolver, struct pd_str path,
 			      const struct pd_build_id *id);

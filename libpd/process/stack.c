@@ -148,6 +148,20 @@ static bool is_at_limit(struct pd_stack_builder *builder, const struct pd_perf_s
 	return addresses == builder->assumed_limit;
 }
 
+/* The mark that pd-record leaves on a chain that it could not unwind to the root: see perf/file.h.
+ */
+static enum pd_cut marked_cut(const struct pd_words *chain)
+{
+	size_t left = chain->count;
+
+	while (left && pd_word(chain, left - 1) == PERF_CONTEXT_USER)
+		left--;
+	if (!left || chain->count - left > PD_CUT_NO_RULE ||
+	    pd_word(chain, left - 1) != PERF_CONTEXT_HV)
+		return PD_CUT_NONE;
+	return (enum pd_cut)(chain->count - left);
+}
+
 static void add_user_chain(struct pd_stack_builder *builder)
 {
 	const uint64_t *chain = builder->user_chain.items;
@@ -230,7 +244,11 @@ static const char *add_user_frames(struct pd_stack_builder *builder,
 	if (has_copy)
 		unwound = unwind(builder, sample, chain_full);
 	if (!unwound.count) {
+		enum pd_cut marked = marked_cut(&sample->chain);
+
 		add_user_chain(builder);
+		if (marked)
+			return pd_cut_name(marked);
 		if (has_copy && builder->user_chain.count < 2)
 			return pd_cut_name(PD_CUT_NO_RULE);
 		return chain_full ? pd_cut_name(PD_CUT_CHAIN_LIMIT) : NULL;

@@ -1,0 +1,31 @@
+/* Gives the resolver the build ids that a recording lists. For the kernel, its modules and the vDSO
+ * it fills in those that are missing, but only if the recording was made on the running kernel. */
+#ifndef PD_DECODE_IDENTITY_H
+#define PD_DECODE_IDENTITY_H
+
+#include "cmd/decode/recording.h"
+#include "process/resolver.h"
+
+/* Set the first three members, and zero the rest. */
+struct identity {
+	struct recording *recording;
+	struct pd_resolver *resolver;
+	struct pd_objects *objects;
+
+	struct pd_strings listed; /* paths */
+	enum {
+		KERNEL_UNDECIDED,
+		KERNEL_RUNNING,
+		KERNEL_OTHER
+	} kernel;
+	struct pd_buf modules; /* /proc/modules, once it is needed */
+};
+
+/* Call once the features are known, before the first of the kernel's records. */
+void identity_begin(struct identity *identity);
+void identity_add_record(struct identity *identity, const struct pd_perf_record *build_id);
+/* Call for each MMAP or MMAP2 in kernel mode, before the resolver gets it. */
+void identity_preview(struct identity *identity, const struct pd_perf_record *mapping);
+void identity_release(struct identity *identity);
+
+#endif

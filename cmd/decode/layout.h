@@ -1,0 +1,21 @@
+/* The header of a perf.data, and for the file form the sections that it points to. */
+#ifndef PD_DECODE_LAYOUT_H
+#define PD_DECODE_LAYOUT_H
+
+#include "cmd/decode/recording.h"
+#include "cmd/decode/source.h"
+
+struct layout {
+	bool is_pipe;
+	uint64_t data_start, data_end; /* the end is UINT64_MAX if only the file's own end tells */
+	struct pd_str preamble;	       /* records that stand in for missing features; or empty */
+	bool unfinished;	       /* its recorder did not live to complete it */
+	bool features_cut;	       /* the file ends among its features */
+};
+
+/* Leaves the source at the first record, with the events and features of the file form in the
+ * recording. That form is spooled if it comes as a stream. */
+int layout_read(struct layout *layout, struct source *source, struct recording *recording,
+		struct pd_error *err);
+
+#endif

@@ -1,0 +1,106 @@
+/* pd-decode: turn a perf.data into the sample stream. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "cmd/decode/modes.h"
+#include "cmd/decode/progress.h"
+
+enum {
+	SAMPLES,
+	HEADER = PD_LONG_ONLY,
+	RECORDS,
+	STATS
+};
+
+static const struct pd_option option_table[] = {
+	{ 'i', "input", "FILE", "read FILE, as the operand does" },
+	{ HEADER, "header", NULL, "describe the recording: its machine, command and events" },
+	{ RECORDS, "records", NULL, "list the raw records, one a line" },
+	{ STATS, "stats", NULL, "count the raw records by type" },
+	PD_SEARCH_OPTIONS,
+	{ 0 },
+};
+
+static const struct pd_command command = {
+	.operands = "[FILE]",
+	.summary = "Turn a perf.data file, pipe or directory into a sample stream.\n"
+		   "With no FILE, read standard input, or perf.data if that is a terminal.",
+	.example = "pd-decode perf.data | pd-symbolize | pd-fold | pd-flame > out.svg",
+	.options = option_table,
+};
+
+struct options {
+	int mode;
+	const char *path;
+	struct pd_search search;
+};
+
+static void set_path(struct options *options, const char *path)
+{
+	if (options->path)
+		pd_usage_error("give one recording at a time; cat joins their streams");
+	options->path = path;
+}
+
+static struct options parse_options(int argc, char **argv)
+{
+	struct options options = { .mode = SAMPLES };
+	struct pd_error err;
+
+	for (int key; (key = pd_next_option(&command, argc, argv)) != -1;) {
+		if (key == HEADER || key == RECORDS || key == STATS) {
+			if (options.mode != SAMPLES && options.mode != key)
+				pd_usage_error("give only one of --header, --records and --stats");
+			options.mode = key;
+		} else if (key == 'i') {
+			set_path(&options, optarg);
+		} else if (pd_search_option(&options.search, key, optarg, &err) < 0) {
+			pd_die("%s", err.text);
+		}
+	}
+	while (optind < argc)
+		set_path(&options, argv[optind++]);
+	if (!options.path)
+		options.path = isatty(STDIN_FILENO) ? "perf.data" : "-";
+	return options;
+}
+
+static void report_shrunken_file(int signal_number)
+{
+	static const char message[] =
+		"pd-decode: the recording shrank or became unreadable while it was being read\n";
+
+	(void)signal_number;
+	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
+	_exit(PD_EXIT_TROUBLE);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = parse_options(argc, argv);
+	struct reader reader = { .recording.warn = progress_warn };
+	struct pd_error err;
+	bool is_whole = true;
+
+	signal(SIGBUS, report_shrunken_file);
+	pd_widen_pipe(STDOUT_FILENO);
+	if (!strcmp(options.path, "-"))
+		pd_outlive_interrupt(STDIN_FILENO);
+	if (reader_open(&reader, options.path, &err) < 0)
+		pd_die("%s", err.text);
+	if (options.mode == HEADER)
+		print_header(&reader);
+	else if (options.mode == RECORDS)
+		print_records(&reader);
+	else if (options.mode == STATS)
+		print_stats(&reader);
+	else
+		is_whole = print_samples(&reader, &options.search);
+	if (reader.failed)
+		pd_die("%s", reader.failure.text);
+	reader_close(&reader);
+	return is_whole ? PD_EXIT_DONE : PD_EXIT_TROUBLE;
+}

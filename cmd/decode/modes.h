@@ -1,0 +1,15 @@
+/* The four things that pd-decode can print. Each reads what it needs of an open recording, writes
+ * to standard output, and leaves the reader's own failure, if any, for the caller to report. */
+#ifndef PD_DECODE_MODES_H
+#define PD_DECODE_MODES_H
+
+#include "cmd/decode/reader.h"
+#include "elf/search.h"
+
+/* False if records were left out, which it has said. */
+bool print_samples(struct reader *reader, const struct pd_search *search);
+void print_header(struct reader *reader);
+void print_records(struct reader *reader);
+void print_stats(struct reader *reader);
+
+#endif

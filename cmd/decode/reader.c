@@ -1,0 +1,228 @@
+#include "cmd/decode/reader.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+static void note_failure(struct reader *reader, const struct pd_error *err)
+{
+	if (!reader->failed)
+		reader->failure = *err;
+	else
+		reader->recording.warn("%s", err->text);
+	reader->failed = true;
+}
+
+static void absorb_preamble(struct reader *reader)
+{
+	struct source preamble;
+	struct walk walk = { .source = &preamble,
+			     .recording = &reader->recording,
+			     .end = UINT64_MAX };
+	struct pd_perf_record record;
+	struct pd_error ignored;
+
+	source_borrow(&preamble, reader->layout.preamble, reader->main.name);
+	while (walk_next(&walk, &record, &ignored) > 0)
+		continue;
+	walk_release(&walk);
+	source_close(&preamble);
+}
+
+static int begin(struct reader *reader, struct pd_error *err)
+{
+	reader->recording.name = reader->main.name;
+	if (layout_read(&reader->layout, &reader->main, &reader->recording, err) < 0)
+		return -1;
+	if (reader->layout.preamble.len)
+		absorb_preamble(reader);
+	reader->walk = (struct walk){ .source = &reader->main,
+				      .recording = &reader->recording,
+				      .end = reader->layout.data_end };
+	return 0;
+}
+
+int reader_open_bytes(struct reader *reader, struct pd_str bytes, const char *name,
+		      struct pd_error *err)
+{
+	source_borrow(&reader->main, bytes, name);
+	return begin(reader, err);
+}
+
+static int open_descriptor(struct reader *reader, int fd, const char *name, struct pd_error *err)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+		reader->modified = status.st_mtime;
+	return source_open(&reader->main, fd, name, err) < 0 ? -1 : begin(reader, err);
+}
+
+/* The user did not name the files in a directory, so they must be regular ones. */
+static int open_member(const char *path, struct pd_error *err)
+{
+	int fd = pd_open_regular(path, NULL);
+
+	if (fd < 0)
+		return pd_fail(err, "%s: %s", path,
+			       errno == EINVAL ? "is not a regular file" : strerror(errno));
+	return fd;
+}
+
+static int is_data_file(const struct dirent *entry)
+{
+	struct pd_str name = pd_str(entry->d_name);
+	uint64_t number;
+
+	return pd_str_skip(&name, "data.") && pd_str_to_u64(name, &number);
+}
+
+static void add_other(struct reader *reader, const char *folder, const char *name)
+{
+	char *path = pd_format("%s/%s", folder, name);
+	struct pd_error err;
+	int fd = open_member(path, &err);
+
+	if (fd < 0 ||
+	    source_open(pd_vec_at(&reader->others, reader->others.count), fd, path, &err) < 0)
+		note_failure(reader, &err);
+	if (fd >= 0)
+		close(fd);
+	free(path);
+}
+
+static void add_others(struct reader *reader, const char *folder)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(folder, &entries, is_data_file, versionsort);
+
+	for (int i = 0; i < count; i++) {
+		add_other(reader, folder, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+static int open_directory(struct reader *reader, const char *folder, struct pd_error *err)
+{
+	char *path = pd_format("%s/data", folder);
+	int fd = open_member(path, err);
+	int result = fd < 0 ? -1 : open_descriptor(reader, fd, path, err);
+
+	if (fd >= 0)
+		close(fd);
+	if (!result)
+		add_others(reader, folder);
+	free(path);
+	return result;
+}
+
+static int open_file(struct reader *reader, const char *path, struct pd_error *err)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC), result;
+
+	if (fd < 0)
+		return pd_fail(err, "%s: %m", path);
+	result = open_descriptor(reader, fd, path, err);
+	if (!reader->main.streamed)
+		close(fd);
+	if (!result && reader->recording.features[PD_FEATURE_DIR_FORMAT].ptr) {
+		char *copy = pd_strdup(path);
+
+		add_others(reader, dirname(copy));
+		free(copy);
+	}
+	return result;
+}
+
+int reader_open(struct reader *reader, const char *path, struct pd_error *err)
+{
+	struct stat status;
+
+	if (!strcmp(path, "-"))
+		return open_descriptor(reader, STDIN_FILENO, "standard input", err);
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		return open_directory(reader, path, err);
+	return open_file(reader, path, err);
+}
+
+/* For a main file whose records have ended cleanly. */
+static int check_whole(const struct reader *reader, struct pd_error *err)
+{
+	const struct source *main = &reader->main;
+
+	if (reader->layout.unfinished)
+		return pd_fail(
+			err,
+			"%s: ends at offset %zu, unfinished: its recorder was killed or is still running; the samples before that are whole",
+			main->name, main->bytes.len);
+	if (reader->layout.features_cut)
+		return pd_fail(
+			err,
+			"%s: cut short at offset %zu, after its last sample; build ids and event names may be missing",
+			main->name, main->bytes.len);
+	if (reader->recording.features[PD_FEATURE_DIR_FORMAT].ptr && !reader->others.count)
+		return pd_fail(
+			err,
+			"%s: its samples are in files named data.0 and so on; name the directory that has them all",
+			main->name);
+	if (!reader->recording.events.all.count)
+		return pd_fail(err,
+			       "%s: ends at offset %" PRIu64
+			       ", before its first event; did the recorder fail?",
+			       main->name, source_offset(main));
+	return 0;
+}
+
+bool reader_next_source(struct reader *reader, int result, const struct pd_error *err)
+{
+	struct pd_error incomplete;
+
+	if (result < 0)
+		note_failure(reader, err);
+	else if (!reader->others_begun && check_whole(reader, &incomplete) < 0)
+		note_failure(reader, &incomplete);
+	walk_release(&reader->walk);
+	if (reader->others_begun == reader->others.count)
+		return false;
+	reader->walk = (struct walk){ .source = &reader->others.items[reader->others_begun++],
+				      .recording = &reader->recording,
+				      .end = UINT64_MAX };
+	return true;
+}
+
+uint64_t reader_progress(const struct reader *reader, uint64_t *total)
+{
+	uint64_t done = source_offset(&reader->main);
+
+	*total = reader->main.streamed ? 0 : reader->main.bytes.len;
+	for (size_t i = 0; i < reader->others.count; i++) {
+		done += reader->others.items[i].position;
+		*total += reader->others.items[i].bytes.len;
+	}
+	return done;
+}
+
+void reader_forget(struct reader *reader)
+{
+	source_forget_all(&reader->main);
+	for (size_t i = 0; i < reader->others.count; i++)
+		source_forget_all(&reader->others.items[i]);
+}
+
+void reader_close(struct reader *reader)
+{
+	walk_release(&reader->walk);
+	recording_release(&reader->recording);
+	for (size_t i = 0; i < reader->others.count; i++)
+		source_close(&reader->others.items[i]);
+	free(reader->others.items);
+	if (reader->main.streamed && reader->main.fd != STDIN_FILENO)
+		close(reader->main.fd);
+	source_close(&reader->main);
+}

@@ -1,0 +1,62 @@
+/* The bytes of one file: mapped whole if it is a regular one, else read as they come. */
+#ifndef PD_DECODE_SOURCE_H
+#define PD_DECODE_SOURCE_H
+
+#include "base/buf.h"
+#include "base/error.h"
+
+struct source {
+	char *name;	     /* for messages */
+	struct pd_str bytes; /* all of them; for a stream, those in the buffer */
+	size_t position;     /* in those */
+	bool mapped;
+	size_t forgotten; /* the pages below this have been given back */
+
+	bool streamed;
+	int fd, read_error;
+	uint64_t consumed; /* by a stream, before its buffer */
+	struct pd_buf buffer;
+	struct pd_buf *output;
+};
+
+/* The caller closes the descriptor: at once if the source is not streamed, else when done with it.
+ * A source must be closed even if this fails. */
+int source_open(struct source *source, int fd, const char *name, struct pd_error *err);
+/* The bytes stay the caller's. */
+void source_borrow(struct source *source, struct pd_str bytes, const char *name);
+/* Make a stream from which nothing has been taken a mapped source, through a temporary file. */
+int source_spool(struct source *source, struct pd_error *err);
+void source_close(struct source *source);
+
+/* A read may block, so a live pipeline needs its output sent on before each. NULL for none. */
+static inline void source_flush_before_reading(struct source *source, struct pd_buf *output)
+{
+	source->output = output;
+}
+
+void source_fill(struct source *source, size_t wanted);
+
+/* The next bytes: at least as many as wanted, unless they end sooner. Those of a stream live until
+ * the next call. Adding to `position` takes them. */
+static inline struct pd_str source_peek(struct source *source, size_t wanted)
+{
+	if (source->streamed && source->bytes.len - source->position < wanted)
+		source_fill(source, wanted);
+	return (struct pd_str){ source->bytes.ptr + source->position,
+				source->bytes.len - source->position };
+}
+
+static inline uint64_t source_offset(const struct source *source)
+{
+	return source->consumed + source->position;
+}
+
+/* False if the bytes end first. */
+bool source_skip(struct source *source, uint64_t count);
+
+/* Keep mapped pages from counting as this process's memory. They come back if they are read again.
+ * The first leaves out those that it has given back before. */
+void source_forget_below(struct source *source, size_t position);
+void source_forget_all(struct source *source);
+
+#endif

@@ -1,0 +1,30 @@
+/* Walks the records of one source in file order, and those inside compressed ones. */
+#ifndef PD_DECODE_WALK_H
+#define PD_DECODE_WALK_H
+
+#include "cmd/decode/inflate.h"
+#include "cmd/decode/recording.h"
+#include "cmd/decode/source.h"
+
+/* Set the first three members, and zero the rest. */
+struct walk {
+	struct source *source;
+	struct recording *recording;
+	uint64_t end; /* the offset at which the records should; UINT64_MAX for the source's end */
+
+	uint64_t offset; /* of the latest record, or of the compressed one that held it */
+	bool lasting;	 /* its bytes stay in place as long as the source */
+	struct inflater inflater;
+	bool inflating;
+	bool torn;		/* the source ended inside the record at `offset` */
+	uint64_t followed_by;	/* so many bytes that the latest record's size omits */
+	uint32_t followed_type; /* of that record */
+};
+
+/* 1 with the next record, which lives until the next call; 0 at a clean end; -1 with *err set,
+ * after which there are no more. Those that describe the recording have been added to it. */
+int walk_next(struct walk *walk, struct pd_perf_record *record, struct pd_error *err);
+
+void walk_release(struct walk *walk);
+
+#endif
