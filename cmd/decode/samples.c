@@ -238,20 +238,22 @@ static void report(const struct decoder *decoder)
 	if (decoder->stream.lost)
 		recording->warn(
 			"%s: %" PRIu64
-			" samples were lost while recording; use a larger buffer (-m) or a lower rate",
-			name, decoder->stream.lost);
+			" %s lost while recording; use a larger buffer (-m) or a lower rate",
+			name, decoder->stream.lost,
+			decoder->stream.lost == 1 ? "sample was" : "samples were");
 	if (decoder->stream.throttled)
 		recording->warn("%s: the kernel throttled sampling %" PRIu64
-				" times; use a lower rate",
-				name, decoder->stream.throttled);
+				" %s; use a lower rate",
+				name, decoder->stream.throttled,
+				decoder->stream.throttled == 1 ? "time" : "times");
 	if (decoder->user_chains >= FEWEST_CHAINS_TO_JUDGE &&
 	    decoder->junk_chains > decoder->user_chains / 2)
 		recording->warn(
 			"%s: most call chains are junk, as of code without frame pointers; record with pd-record, or with --call-graph dwarf",
 			name);
 	if (decoder->malformed)
-		recording->warn("%s: left out %" PRIu64 " damaged records; --records marks them",
-				name, decoder->malformed);
+		recording->warn("%s: left out %" PRIu64 " damaged %s; see --records", name,
+				decoder->malformed, decoder->malformed == 1 ? "record" : "records");
 }
 
 bool print_samples(struct reader *reader, const struct pd_search *search)

@@ -68,6 +68,14 @@ static void add_branches(struct pd_buf *out, const struct pd_perf_sample *sample
 	free(entries);
 }
 
+/* perf asks for the data source with every stack copy, and most events then say "not available". */
+static bool tells_of_memory(uint64_t data_source)
+{
+	const uint64_t nothing = PERF_MEM_S(OP, NA) | PERF_MEM_S(LVL, NA);
+
+	return data_source && (data_source & nothing) != nothing;
+}
+
 static void add_hardware_fields(struct pd_buf *out, const struct pd_perf_sample *sample,
 				const struct pd_stack_builder *builder)
 {
@@ -83,7 +91,7 @@ static void add_hardware_fields(struct pd_buf *out, const struct pd_perf_sample 
 		add_number_field(out, "\tcode_page_size=", sample->code_page_size);
 	if (type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT))
 		pd_add_latency_fields(out, sample->weight, type & PERF_SAMPLE_WEIGHT_STRUCT);
-	if (type & PERF_SAMPLE_DATA_SRC)
+	if (tells_of_memory(sample->data_source))
 		pd_add_memory_fields(out, sample->data_source);
 	if (sample->transaction)
 		add_hex_field(out, "\ttransaction=", sample->transaction);
