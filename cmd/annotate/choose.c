@@ -1,6 +1,10 @@
 #include "cmd/annotate/choose.h"
 
-#include "view/pattern.h"
+#include "names/shorten.h"
+
+enum {
+	MOST_SUGGESTIONS = 3
+};
 
 static int compare_heat(const void *left, const void *right, void *context)
 {
@@ -46,25 +50,57 @@ static bool is_called(const struct pd_frame *function, const char *name)
 		pd_str_equal(rest, function->function));
 }
 
+static bool has_short_form(const struct pd_frame *function, const char *name)
+{
+	struct pd_buf own = { 0 }, wanted = { 0 };
+	bool same;
+
+	pd_add_short_name(&own, function->function);
+	pd_add_short_name(&wanted, pd_str(name));
+	same = pd_str_equal(pd_buf_str(&own), pd_buf_str(&wanted));
+	pd_buf_release(&own);
+	pd_buf_release(&wanted);
+	return same;
+}
+
+static bool holds_text(const struct pd_frame *function, const char *text)
+{
+	return strcasestr(function->function.ptr, text);
+}
+
+static struct choice choose(const struct hits *hits, const char *name,
+			    bool (*fits)(const struct pd_frame *function, const char *name))
+{
+	struct choice choice = rank(hits, true);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < choice.count; i++)
+		if (fits(&hits->functions.all.items[choice.items[i]], name))
+			choice.items[kept++] = choice.items[i];
+	choice.count = kept;
+	return choice;
+}
+
 struct choice choose_by_name(const struct hits *hits, const char *name)
 {
-	const struct pd_frame *functions = hits->functions.all.items;
-	struct choice ranked = rank(hits, true), chosen = { 0 };
-	struct pd_pattern pattern;
-	struct pd_error err;
+	struct choice choice = choose(hits, name, is_called);
 
-	for (size_t i = 0; i < ranked.count; i++)
-		if (is_called(&functions[ranked.items[i]], name))
-			pd_vec_push(&chosen, ranked.items[i]);
-	/* A name such as "operator()(" or "[libc.so.6]" is no pattern, and just has no samples. */
-	if (!chosen.count && *name != '[' && pd_pattern_compile(&pattern, name, false, &err) == 0) {
-		for (size_t i = 0; i < ranked.count && !chosen.count; i++)
-			if (pd_pattern_matches(&pattern, &functions[ranked.items[i]]))
-				pd_vec_push(&chosen, ranked.items[i]);
-		pd_pattern_release(&pattern);
-	}
-	free(ranked.items);
-	return chosen;
+	if (choice.count)
+		return choice;
+	free(choice.items);
+	return choose(hits, name, has_short_form);
+}
+
+void add_similar_names(struct pd_buf *out, const struct hits *hits, const char *name)
+{
+	struct choice choice = choose(hits, name, holds_text);
+
+	pd_buf_add_text(out, choice.count ? "there are some in "
+					  : "pd-top lists the functions that have some");
+	for (size_t i = 0; i < PD_MIN(choice.count, MOST_SUGGESTIONS); i++)
+		pd_buf_printf(out, "%s%s", i ? ", " : "",
+			      hits->functions.all.items[choice.items[i]].function.ptr);
+	free(choice.items);
 }
 
 bool hit_is_in(const struct hits *hits, const struct hit *hit, uint32_t function)

@@ -4,6 +4,7 @@
 
 #include "base/display.h"
 #include "cli/output.h"
+#include "names/demangle.h"
 #include "view/summary.h"
 #include "view/width.h"
 
@@ -45,6 +46,19 @@ static void add_tsv_titles(struct printer *printer, const char *last_titles)
 	pd_buf_printf(&printer->out, "object\tfunction\t%s\n", last_titles);
 }
 
+/* The full name tells overloads apart. */
+static void add_full_name(struct printer *printer)
+{
+	const struct listing *listing = printer->listing;
+
+	printer->text.len = 0;
+	pd_add_demangled(&printer->text, pd_str(listing->routine->symbol), PD_NAME_FULL);
+	if (pd_str_equal(pd_buf_str(&printer->text), pd_buf_str(&listing->name)))
+		return;
+	pd_add_printable(&printer->out, pd_buf_str(&printer->text));
+	pd_buf_add_char(&printer->out, '\n');
+}
+
 static void add_heading(struct printer *printer)
 {
 	const struct listing *listing = printer->listing;
@@ -56,6 +70,8 @@ static void add_heading(struct printer *printer)
 	pd_add_printable(out, pd_str(listing->routine->binary->object->path));
 	pd_buf_add_text(out,
 			listing->routine->symbol ? "\n" : ", from its first sample to its last\n");
+	if (listing->routine->symbol)
+		add_full_name(printer);
 	for (size_t i = 0; i < hits->columns.count; i++) {
 		const struct column *column = &hits->columns.items[i];
 		const struct count *total = &listing->totals[i];

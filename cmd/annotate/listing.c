@@ -51,7 +51,7 @@ void listing_annotate(struct listing *listing, struct binaries *binaries)
 	uint64_t address;
 
 	if (routine->symbol)
-		pd_add_demangled(&listing->name, pd_str(routine->symbol), PD_NAME_FULL);
+		pd_add_demangled(&listing->name, pd_str(routine->symbol), PD_NAME_SHORT);
 	else
 		pd_add_function_name(&listing->name, &hits->functions.all.items[routine->holder]);
 	find_lines_and_targets(listing);

@@ -77,9 +77,6 @@ static void parse_options(int argc, char **argv, struct annotate *annotate,
 	input->one_event = input->event;
 	printer->sources.symfs = annotate->binaries.search.symfs;
 	printer->colour = !printer->tsv && isatty(STDOUT_FILENO) && !getenv("NO_COLOR");
-	/* objdump would ask those servers unbidden. */
-	if (!annotate->binaries.search.debuginfod)
-		unsetenv("DEBUGINFOD_URLS");
 }
 
 static const char *name_of(const struct annotate *annotate, uint32_t function)
@@ -106,6 +103,15 @@ static int find_hottest(struct annotate *annotate)
 	return routines->count ? PD_EXIT_DONE : PD_EXIT_TROUBLE;
 }
 
+static void explain_no_samples(const struct annotate *annotate)
+{
+	struct pd_buf advice = { 0 };
+
+	add_similar_names(&advice, &annotate->hits, annotate->function);
+	pd_warn("no sample was taken in %s itself; %s", annotate->function, pd_buf_cstr(&advice));
+	pd_buf_release(&advice);
+}
+
 static int find_named(struct annotate *annotate)
 {
 	struct choice choice = choose_by_name(&annotate->hits, annotate->function);
@@ -114,8 +120,7 @@ static int find_named(struct annotate *annotate)
 	struct pd_error err;
 
 	if (!choice.count)
-		pd_warn("no sample was taken in %s itself; pd-top lists the functions that have some",
-			annotate->function);
+		explain_no_samples(annotate);
 	for (size_t i = 0; i < choice.count; i++) {
 		if (routines_find(routines, &annotate->binaries, &annotate->hits, choice.items[i],
 				  &err) == 0)

@@ -3,9 +3,14 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "names/demangle.h"
 #include "view/run.h"
+
+/* Otherwise objdump opens whatever debug files the binary names, and asks servers for them. */
+#define NO_OTHER_FILES "--dwarf=no-follow-links"
 
 enum {
 	MOST_CODE_BYTES = 16 << 20,
@@ -130,6 +135,19 @@ static int explain_failure(const struct objdump *objdump, const struct pd_elf *c
 		       PD_STR_ARG(first.len ? first : PD_STR("no message")));
 }
 
+/* The very file that was checked; or, if that has no path or was unpacked, a copy. */
+static int open_code(const struct pd_elf *code)
+{
+	struct stat status;
+	int fd = pd_open_regular(code->path, &status);
+
+	if (fd >= 0 && status.st_dev == code->status.st_dev && status.st_ino == code->status.st_ino)
+		return fd;
+	if (fd >= 0)
+		close(fd);
+	return pd_memory_file((struct pd_str){ code->image, code->size });
+}
+
 int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
 			struct pd_error *err)
 {
@@ -141,6 +159,7 @@ int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
 			       "-d",
 			       "-z",
 			       "--no-show-raw-insn",
+			       NO_OTHER_FILES,
 			       start,
 			       stop,
 			       "/proc/self/fd/0",
@@ -148,6 +167,7 @@ int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
 			       objdump->style,
 			       NULL };
 	struct pd_error failure;
+	bool intact;
 	int status;
 
 	if (routine->end - routine->start > MOST_CODE_BYTES)
@@ -155,11 +175,13 @@ int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
 	snprintf(start, sizeof(start), "--start-address=0x%" PRIx64, routine->start);
 	snprintf(stop, sizeof(stop), "--stop-address=0x%" PRIx64,
 		 routine->end + LONGEST_INSTRUCTION);
-	status = pd_run(argv, (struct pd_str){ code->image, code->size }, &output, &messages,
-			&failure);
-	if (status == 0)
+	status = pd_run(argv, open_code(code), &output, &messages, &failure);
+	intact = pd_elf_intact(code);
+	if (status == 0 && intact)
 		objdump_parse(listing, pd_buf_str(&output));
-	if (status < 0)
+	if (!intact)
+		pd_error_set(err, "%s changed while it was being read", code->path);
+	else if (status < 0)
 		pd_error_set(err, "%s; install binutils, or name a program with --objdump",
 			     failure.text);
 	else if (!listing->instructions.count)

@@ -52,7 +52,7 @@ static void print_lead_in(struct printer *printer, const struct instruction *pre
 		if (!found)
 			pd_buf_add_text(&printer->out, " (not here; see --source-dir)");
 		end_row(printer);
-	} else if (found && next->line - previous->line - 1 > LONGEST_GAP) {
+	} else if (found && next->line - previous->line - 1 > (next->file ? 0 : LONGEST_GAP)) {
 		begin_row(printer, NULL);
 		pd_buf_add_text(&printer->out, "  ...");
 		end_row(printer);

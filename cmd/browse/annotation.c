@@ -30,9 +30,10 @@ void annotation_add(struct annotation *annotation, const struct pd_sample *sampl
 }
 
 static void add_stream(struct pd_buf *out, const struct annotation *annotation,
-		       const struct pd_text_event *first)
+		       struct pd_str events)
 {
-	pd_buf_printf(out, "#pd 1\n#event %s %s\n", first->name, first->unit ?: "");
+	pd_buf_add_text(out, "#pd 1\n");
+	pd_buf_add_str(out, events);
 	for (size_t i = 0; i < annotation->sums.count; i++) {
 		struct pd_str rest = annotation->sites.keys.items[i], event = PD_STR("");
 
@@ -80,8 +81,8 @@ static int run(const struct annotation *annotation, const struct annotation_requ
 	pd_vec_push(&argv, name);
 	pd_vec_push(&argv, "-");
 	pd_vec_push(&argv, NULL);
-	add_stream(&stream, annotation, request->event);
-	status = pd_run(argv.items, pd_buf_str(&stream), listing, messages, err);
+	add_stream(&stream, annotation, request->events);
+	status = pd_run(argv.items, pd_memory_file(pd_buf_str(&stream)), listing, messages, err);
 	pd_buf_release(&stream);
 	free(argv.items);
 	free(program);

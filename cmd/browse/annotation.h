@@ -3,7 +3,6 @@
 #ifndef BROWSE_ANNOTATION_H
 #define BROWSE_ANNOTATION_H
 
-#include "text/events.h"
 #include "text/stacks.h"
 
 struct site_sums {
@@ -24,7 +23,7 @@ void annotation_add(struct annotation *annotation, const struct pd_sample *sampl
 
 struct annotation_request {
 	const struct pd_frame *function;
-	const struct pd_text_event *event; /* its column comes first */
+	struct pd_str events; /* #event lines, in the order of the columns */
 	bool source_only;
 };
 

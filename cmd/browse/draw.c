@@ -25,15 +25,6 @@ static double share_of(const struct browser *browser, pd_weight weight)
 	return pd_weight_percent(weight, browser->events.items[browser->event].weight);
 }
 
-static void add_name(struct pd_buf *out, const struct pd_frame *function)
-{
-	struct pd_buf name = { 0 };
-
-	pd_add_function_name(&name, function);
-	pd_add_printable(out, pd_buf_str(&name));
-	pd_buf_release(&name);
-}
-
 static void draw_heading(const struct browser *browser, struct pd_buf *line)
 {
 	const struct event *event = &browser->events.items[browser->event];
@@ -43,7 +34,7 @@ static void draw_heading(const struct browser *browser, struct pd_buf *line)
 	pd_buf_add_text(line, selection->callers ? "Callers" : "Callees");
 	if (selection->focus != PD_NO_ID) {
 		pd_buf_add_text(line, " of ");
-		add_name(line, function_of(browser, selection->focus));
+		pd_add_function_label(line, function_of(browser, selection->focus), false);
 	}
 	if (selection->object.len) {
 		pd_buf_add_text(line, ", sampled in ");
@@ -87,12 +78,7 @@ static void draw_row(const struct browser *browser, size_t position, struct pd_b
 		      !row->has_children ? "  "
 		      : row->open	 ? "- "
 					 : "+ ");
-	add_name(line, function);
-	if (function->object.len && pd_frame_has_name(function)) {
-		pd_buf_add_text(line, "  (");
-		pd_add_printable(line, function->object);
-		pd_buf_add_char(line, ')');
-	}
+	pd_add_function_label(line, function, true);
 	if (browser->wanted && browser->wanted[row->node.label])
 		style |= A_BOLD | A_UNDERLINE;
 	if (position == outline_cursor(&browser->outline))

@@ -134,18 +134,25 @@ static void search(struct browser *browser)
 
 static void annotate(struct browser *browser, bool source_only)
 {
-	const struct event *event = &browser->events.items[browser->event];
-	struct pd_text_event described = { .name = event->name, .unit = event->unit };
+	struct annotation_request request = { current_function(browser),
+					      .source_only = source_only };
+	struct pd_buf events = { 0 };
 
+	for (size_t i = 0; i < browser->events.count; i++) {
+		const struct event *event =
+			&browser->events.items[(browser->event + i) % browser->events.count];
+
+		pd_buf_printf(&events, "#event %s %s\n", event->name, event->unit ?: "");
+	}
+	request.events = pd_buf_str(&events);
 	if (!browser->annotation.sums.count)
 		say(browser,
 		    "This input has no addresses; annotating needs pd-symbolize's stream.");
-	else if (!current_function(browser)->object.len)
+	else if (!request.function->object.len)
 		say(browser, "This row is no function.");
 	else
-		annotation_show(&browser->annotation,
-				(struct annotation_request){ current_function(browser), &described,
-							     source_only });
+		annotation_show(&browser->annotation, request);
+	pd_buf_release(&events);
 }
 
 static void walk(struct outline *outline, int key)

@@ -38,7 +38,7 @@ static void add_heat(struct pd_buf *out, const char *attribute, double share, do
 	double heat = sqrt(share);
 
 	pd_buf_printf(out, " %s=\"%.3f %.3f %.3f\"", attribute, 0.15 * (1 - heat),
-		      0.12 + 0.6 * heat, brightness);
+		      0.12 + 0.48 * heat, brightness);
 }
 
 static void add_node(struct pd_buf *out, const struct callgraph *source,

@@ -22,7 +22,8 @@ static const struct pd_command command = {
 		(const struct pd_option[]){
 			{ CALLERS, "callers", NULL, "start from the sampled functions and go up" },
 			{ FOCUS, "focus", "REGEX", "show one function's callers and callees" },
-			{ MIN, "min", "PERCENT", "leave out what weighs less (default: 0.5)" },
+			{ MIN, "min", "PERCENT",
+			  "leave out what weighs less (0.5; with --dot, 2)" },
 			{ DEPTH, "depth", "N", "stop after N levels" },
 			{ 'e', "event", "EVENT", "take this event (default: the first)" },
 			{ NO_COMM, "no-comm", NULL, "leave the command out of each stack" },
@@ -58,6 +59,8 @@ static void parse_options(int argc, char **argv, struct callgraph *graph, struct
 		else if (key == 'e')
 			options->input.event = optarg;
 	}
+	if (graph->min_percent < 0)
+		graph->min_percent = options->dot ? 2 : 0.5;
 	if (options->dot && graph->tsv)
 		pd_usage_error("choose one of --dot and --tsv");
 	if (options->focus &&
@@ -100,7 +103,7 @@ static int print(struct callgraph *graph, struct options *options)
 
 int main(int argc, char **argv)
 {
-	struct callgraph graph = { .min_percent = 0.5, .most_depth = INT32_MAX };
+	struct callgraph graph = { .min_percent = -1, .most_depth = INT32_MAX };
 	struct options options = { .input.one_event = true };
 	int status = PD_EXIT_DONE;
 	struct pd_sample sample;

@@ -21,15 +21,8 @@ struct printer {
 	pd_weight whole;    /* what --min is a share of */
 	struct pd_tree_nodes waiting;
 	PD_VEC(struct placing) placings; /* one for each waiting node */
-	struct pd_buf margin, name, out;
+	struct pd_buf margin, out;
 };
-
-static void add_name(struct printer *printer, const struct pd_frame *function)
-{
-	printer->name.len = 0;
-	pd_add_function_name(&printer->name, function);
-	pd_add_printable(&printer->out, pd_buf_str(&printer->name));
-}
 
 static void print_tsv_row(struct printer *printer, const struct pd_tree_node *node)
 {
@@ -50,7 +43,7 @@ static void print_tsv_row(struct printer *printer, const struct pd_tree_node *no
 	pd_buf_add_char(out, '\t');
 	pd_add_printable(out, function->object.len ? function->object : PD_STR("-"));
 	pd_buf_add_char(out, '\t');
-	add_name(printer, function);
+	pd_add_function_label(out, function, false);
 	pd_buf_add_char(out, '\n');
 }
 
@@ -73,14 +66,10 @@ static void print_line(struct printer *printer, const struct pd_tree_node *node,
 	pd_buf_add_str(out, pd_buf_str(&printer->margin));
 	pd_buf_add_text(out, branches[placing.rank]);
 	pd_buf_add_text(&printer->margin, below[placing.rank]);
-	add_name(printer, function);
-	if (function->object.len && pd_frame_has_name(function) &&
-	    (placing.parent_label == PD_NO_ID ||
-	     !pd_str_equal(function->object, functions[placing.parent_label].object))) {
-		pd_buf_add_text(out, "  (");
-		pd_add_printable(out, function->object);
-		pd_buf_add_char(out, ')');
-	}
+	pd_add_function_label(
+		out, function,
+		placing.parent_label == PD_NO_ID ||
+			!pd_str_equal(function->object, functions[placing.parent_label].object));
 	pd_buf_add_char(out, '\n');
 }
 
@@ -155,6 +144,5 @@ void print_trees(const struct callgraph *graph)
 	free(printer.waiting.items);
 	free(printer.placings.items);
 	pd_buf_release(&printer.margin);
-	pd_buf_release(&printer.name);
 	pd_buf_release(&printer.out);
 }

@@ -39,9 +39,16 @@ static const struct pd_text_event *described(const struct top *top, size_t event
 	return &pd_input_events(top->input)->all.items[top->events.items[event].id];
 }
 
-static int descending(pd_weight a, pd_weight b)
+static int compare_weights(const struct table *table, uint32_t first, uint32_t second, bool totals)
 {
-	return (a < b) - (a > b);
+	for (size_t event = 0; event < table->top->events.count; event++) {
+		struct pd_tally_row a = pd_tally_get(tally_of(table, event), first);
+		struct pd_tally_row b = pd_tally_get(tally_of(table, event), second);
+
+		if (totals ? a.total != b.total : a.self != b.self)
+			return (totals ? a.total < b.total : a.self < b.self) ? 1 : -1;
+	}
+	return 0;
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -49,15 +56,9 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const struct table *table = context;
 	const struct top *top = table->top;
 	uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
-	int order = 0;
+	int order = compare_weights(table, first, second, top->sort_by_total)
+			    ?: compare_weights(table, first, second, !top->sort_by_total);
 
-	for (size_t event = 0; !order && event < top->events.count; event++) {
-		struct pd_tally_row a = pd_tally_get(tally_of(table, event), first);
-		struct pd_tally_row b = pd_tally_get(tally_of(table, event), second);
-		int self = descending(a.self, b.self), total = descending(a.total, b.total);
-
-		order = top->sort_by_total ? total ?: self : self ?: total;
-	}
 	for (size_t key = 0; !order && key < top->rows.keys.count; key++)
 		order = pd_str_compare(rows_value(&top->rows, first, key),
 				       rows_value(&top->rows, second, key));

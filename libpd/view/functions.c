@@ -1,5 +1,7 @@
 #include "view/functions.h"
 
+#include "base/display.h"
+
 void pd_functions_update(struct pd_functions *functions, const struct pd_stacks *stacks)
 {
 	while (functions->by_frame.count < stacks->frames.count) {
@@ -26,11 +28,28 @@ void pd_functions_release(struct pd_functions *functions)
 	*functions = (struct pd_functions){ 0 };
 }
 
+static const char *shown_mark(const struct pd_frame *frame)
+{
+	return frame->object.len || frame->mark == PD_MARK_INLINED ? "" : pd_mark_text(frame->mark);
+}
+
 void pd_add_function_name(struct pd_buf *out, const struct pd_frame *frame)
 {
 	pd_buf_add_str(out, frame->function);
-	if (!frame->object.len && frame->mark != PD_MARK_INLINED)
-		pd_buf_add_text(out, pd_mark_text(frame->mark));
+	pd_buf_add_text(out, shown_mark(frame));
+}
+
+void pd_add_function_label(struct pd_buf *out, const struct pd_frame *frame, bool with_object)
+{
+	bool bracketed = pd_str_starts(frame->object, "[");
+
+	pd_add_printable(out, frame->function);
+	pd_buf_add_text(out, shown_mark(frame));
+	if (!with_object || !frame->object.len || !pd_frame_has_name(frame))
+		return;
+	pd_buf_add_text(out, bracketed ? "  " : "  (");
+	pd_add_printable(out, frame->object);
+	pd_buf_add_text(out, bracketed ? "" : ")");
 }
 
 struct pd_str pd_frame_object(const struct pd_frame *frame)

@@ -22,6 +22,9 @@ void pd_functions_release(struct pd_functions *functions);
  * rest, as in folded text, the mark stays. */
 void pd_add_function_name(struct pd_buf *out, const struct pd_frame *frame);
 
+/* Append that name, printable, and with_object the object after it, unless the name says it all. */
+void pd_add_function_label(struct pd_buf *out, const struct pd_frame *frame, bool with_object);
+
 /* A frame's object, which folded text has only as "object`function"; or empty. */
 struct pd_str pd_frame_object(const struct pd_frame *frame);
 

@@ -42,20 +42,25 @@ static int read_back(int fd, struct pd_buf *contents)
 	return pd_read_file(path, PD_RUN_MOST_BYTES, contents);
 }
 
-int pd_run(const char *const *argv, struct pd_str input, struct pd_buf *output,
-	   struct pd_buf *messages, struct pd_error *err)
+int pd_memory_file(struct pd_str bytes)
 {
-	int streams[STREAMS], status;
-	bool ready = true;
+	int fd = memfd_create("pd", MFD_CLOEXEC);
+
+	if (fd < 0 || (pd_write_all(fd, bytes.ptr, bytes.len) == 0 && lseek(fd, 0, SEEK_SET) == 0))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+int pd_run(const char *const *argv, int input, struct pd_buf *output, struct pd_buf *messages,
+	   struct pd_error *err)
+{
+	int streams[STREAMS] = { input, pd_memory_file(PD_STR("")), pd_memory_file(PD_STR("")) };
+	int status;
 
 	output->len = messages->len = 0;
-	for (int fd = 0; fd < STREAMS; fd++) {
-		streams[fd] = memfd_create("stream", MFD_CLOEXEC);
-		ready &= streams[fd] >= 0;
-	}
-	if (!ready || pd_write_all(streams[STDIN_FILENO], input.ptr, input.len) < 0 ||
-	    lseek(streams[STDIN_FILENO], 0, SEEK_SET) < 0)
-		status = pd_fail(err, "cannot prepare the input of %s: %m", argv[0]);
+	if (streams[0] < 0 || streams[1] < 0 || streams[2] < 0)
+		status = pd_fail(err, "cannot prepare to run %s: %m", argv[0]);
 	else
 		status = spawn_and_wait(argv, streams, err);
 	if (status >= 0 && (read_back(streams[STDOUT_FILENO], output) < 0 ||

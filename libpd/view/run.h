@@ -9,10 +9,13 @@ enum {
 	PD_RUN_MOST_BYTES = 256 << 20
 };
 
-/* argv[0] is looked for in PATH unless it has a slash. Standard input is a file that holds `input`.
- * The buffers get standard output and standard error. Returns the exit status, or -1 if the program
- * could not start, was killed or printed too much. */
-int pd_run(const char *const *argv, struct pd_str input, struct pd_buf *output,
-	   struct pd_buf *messages, struct pd_error *err);
+/* A descriptor of a file in memory that holds these bytes; or -1 with errno set. */
+int pd_memory_file(struct pd_str bytes);
+
+/* argv[0] is looked for in PATH unless it has a slash. `input` becomes its standard input and is
+ * closed here; if it is -1, errno says why. The buffers get standard output and standard error.
+ * Returns the exit status, or -1 if the program could not start, was killed or printed too much. */
+int pd_run(const char *const *argv, int input, struct pd_buf *output, struct pd_buf *messages,
+	   struct pd_error *err);
 
 #endif
