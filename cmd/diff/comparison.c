@@ -39,21 +39,21 @@ static struct change change_of(const struct series sides[SIDES])
 	return change;
 }
 
-static const struct measures *measures_of(const struct comparison *comparison, uint32_t function)
+static const struct measure *measure_of(const struct comparison *comparison, uint32_t function)
 {
-	const struct profiles *profiles = comparison->profiles;
+	const struct measures *measures = &comparison->measures;
 
-	return function == PD_NO_ID ? &profiles->whole : &profiles->functions.items[function];
+	return function == PD_NO_ID ? &measures->whole : &measures->functions[function];
 }
 
 static struct row make_row(const struct comparison *comparison, uint32_t function)
 {
-	const struct measures *measures = measures_of(comparison, function);
+	const struct measure *measure = measure_of(comparison, function);
 	const struct change *whole = &comparison->whole.total;
 	double least = comparison->min_share / 100 - ROUNDING;
 	struct row row = { .function = function,
-			   .total = change_of(measures->total),
-			   .self = change_of(measures->self) };
+			   .total = change_of(measure->total),
+			   .self = change_of(measure->self) };
 
 	row.tested = function == PD_NO_ID || row.total.before > fmax(0, least * whole->before) ||
 		     row.total.after > fmax(0, least * whole->after);
@@ -68,12 +68,12 @@ static size_t count_tests(const struct comparison *comparison)
 	struct pd_map distinct = { 0 };
 	size_t count;
 
-	pd_map_put(&distinct, comparison->profiles->whole.fingerprint, &distinct);
+	pd_map_put(&distinct, comparison->measures.whole.fingerprint, &distinct);
 	for (size_t i = 0; i < comparison->rows.count; i++) {
 		const struct row *row = &comparison->rows.items[i];
 
 		if (row->tested)
-			pd_map_put(&distinct, measures_of(comparison, row->function)->fingerprint,
+			pd_map_put(&distinct, measure_of(comparison, row->function)->fingerprint,
 				   &distinct);
 	}
 	count = distinct.count;
@@ -83,12 +83,12 @@ static size_t count_tests(const struct comparison *comparison)
 
 /* Small counts can tie in every run by chance, and are then still uncertain by their rounding. If
  * nothing at all varies, the weights are exact counts. */
-static double variance_of_ties(const struct profiles *profiles)
+static double variance_of_ties(const struct measures *measures)
 {
-	double grain = profiles->normalize ? 0 : pd_weight_to_double(profiles->grain);
+	double grain = pd_weight_to_double(measures->grain);
 
-	for (size_t id = 0; id < profiles->functions.count; id++) {
-		const struct series *totals = profiles->functions.items[id].total;
+	for (size_t id = 0; id < measures->function_count; id++) {
+		const struct series *totals = measures->functions[id].total;
 
 		if (totals[BEFORE].squares || totals[AFTER].squares)
 			return grain * grain / 12;
@@ -99,7 +99,7 @@ static double variance_of_ties(const struct profiles *profiles)
 static void judge(const struct comparison *comparison, struct row *row,
 		  struct critical_values *critical, double tie_variance)
 {
-	const struct series *totals = measures_of(comparison, row->function)->total;
+	const struct series *totals = measure_of(comparison, row->function)->total;
 	double change = row->total.absolute, reach, tail;
 
 	row->noise = noise_between(&totals[BEFORE], &totals[AFTER], change ? tie_variance : 0);
@@ -127,7 +127,8 @@ static void judge_all(struct comparison *comparison)
 	struct critical_values tested = { .tail = SIGNIFICANCE / (double)comparison->tests };
 	struct critical_values small = { .tail = SIGNIFICANCE /
 						 (double)(comparison->rows.count + 1) };
-	double tie_variance = variance_of_ties(comparison->profiles);
+	double tie_variance =
+		comparison->profiles->normalize ? 0 : variance_of_ties(&comparison->measures);
 
 	judge(comparison, &comparison->whole, &tested, tie_variance);
 	for (size_t i = 0; i < comparison->rows.count; i++) {
@@ -164,9 +165,10 @@ static int compare_rows(const void *left, const void *right, void *by_self)
 void comparison_make(struct comparison *comparison, const struct profiles *profiles)
 {
 	comparison->profiles = profiles;
+	comparison->measures = measures_take(profiles);
 	comparison->repeated = profiles->runs[BEFORE] > 1 || profiles->runs[AFTER] > 1;
 	comparison->whole = make_row(comparison, PD_NO_ID);
-	for (uint32_t function = 0; function < profiles->functions.count; function++) {
+	for (uint32_t function = 0; function < comparison->measures.function_count; function++) {
 		struct row row = make_row(comparison, function);
 
 		if (row.total.before || row.total.after)
@@ -177,4 +179,10 @@ void comparison_make(struct comparison *comparison, const struct profiles *profi
 		judge_all(comparison);
 	qsort_r(comparison->rows.items, comparison->rows.count, sizeof(struct row), compare_rows,
 		&comparison->sort_by_self);
+}
+
+void comparison_release(struct comparison *comparison)
+{
+	free(comparison->measures.functions);
+	free(comparison->rows.items);
 }

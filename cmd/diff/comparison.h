@@ -2,7 +2,7 @@
 #ifndef DIFF_COMPARISON_H
 #define DIFF_COMPARISON_H
 
-#include "cmd/diff/profiles.h"
+#include "cmd/diff/measures.h"
 
 /* The chance that noise alone makes any tested row "slower". */
 #define SIGNIFICANCE 0.05
@@ -34,13 +34,14 @@ struct row {
 	double p_value;	  /* one-sided, against no growth, times the number of tests */
 };
 
-/* Set the options and zero the rest; free(rows.items) releases it. */
+/* Set the options and zero the rest. */
 struct comparison {
 	double margin;	  /* percent: a smaller change is "same" */
 	double min_share; /* percent */
 	bool sort_by_self;
 
 	const struct profiles *profiles;
+	struct measures measures;
 	bool repeated; /* a side has more than one run */
 	size_t tests;  /* tested rows, counting those that are equal in every run as one */
 	struct row whole;
@@ -48,6 +49,7 @@ struct comparison {
 };
 
 void comparison_make(struct comparison *comparison, const struct profiles *profiles);
+void comparison_release(struct comparison *comparison);
 
 /* Whether an amount is more than a percentage of what the row had before. */
 bool row_exceeds(const struct row *row, double amount, double percent);

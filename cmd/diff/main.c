@@ -1,6 +1,7 @@
 #include "base/display.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cmd/diff/pairing.h"
 #include "cmd/diff/print.h"
 #include "cmd/diff/wording.h"
 
@@ -149,6 +150,8 @@ int main(int argc, char **argv)
 	int status;
 
 	profiles_read(&profiles, argv[optind], argv[optind + 1]);
+	if (!profiles.names.exact)
+		pair_lone_names(&profiles);
 	comparison_make(&comparison, &profiles);
 	if (options.gated)
 		gate_decide(&gate, &comparison);
@@ -158,7 +161,7 @@ int main(int argc, char **argv)
 	status = PD_MAX(status, profiles.status);
 
 	gate_release(&gate);
-	free(comparison.rows.items);
+	comparison_release(&comparison);
 	profiles_release(&profiles);
 	return status;
 }

@@ -18,60 +18,12 @@ static struct pd_str short_name(struct names *names, struct pd_str name)
 	return pd_buf_str(&names->name);
 }
 
-static void add_stem(struct names *names, struct pd_str stem, uint32_t function)
-{
-	uint32_t id = pd_strings_add(&names->stems, stem);
-
-	if (id == names->function_by_stem.count)
-		pd_vec_push(&names->function_by_stem, function);
-	else
-		names->function_by_stem.items[id] = PD_NO_ID;
-}
-
-/* What the name would be if it were cut in its own template arguments, its class's or a lambda. */
-static void add_stems(struct names *names, struct pd_str name, uint32_t function)
-{
-	const char *lambda = memmem(name.ptr, name.len, "::{lambda", strlen("::{lambda"));
-	const char *colon = memrchr(name.ptr, ':', name.len);
-
-	if (lambda) {
-		add_stem(names, pd_str_between(name.ptr, lambda + strlen("::{lambda")), function);
-		return;
-	}
-	add_stem(names, name, function);
-	if (colon && colon > name.ptr && colon[-1] == ':')
-		add_stem(names, pd_str_between(name.ptr, colon - 1), function);
-}
-
-/* The only function that a cut name can stand for, or PD_NO_ID. */
-static uint32_t complete(struct names *names, struct pd_str stem)
-{
-	uint32_t id;
-
-	names->text.len = 0;
-	pd_add_short_name(&names->text, stem);
-	id = pd_strings_find(&names->stems, pd_buf_str(&names->text));
-	return id == PD_NO_ID ? PD_NO_ID : names->function_by_stem.items[id];
-}
-
 static uint32_t function_named(struct names *names, struct pd_str name, struct pd_str key)
 {
-	uint32_t id = pd_strings_add(&names->keys, key), function = PD_NO_ID;
-	struct pd_str stem;
-	bool is_cut;
+	uint32_t function = pd_strings_add(&names->keys, key);
 
-	if (id < names->function_by_key.count)
-		return names->function_by_key.items[id];
-	is_cut = !names->exact && spelling_is_cut(name, &stem);
-	if (is_cut)
-		function = complete(names, stem);
-	if (function == PD_NO_ID) {
-		function = (uint32_t)names->shown.count;
+	if (function == names->shown.count)
 		pd_vec_push(&names->shown, keep(names, name));
-		if (!is_cut)
-			add_stems(names, name, function);
-	}
-	pd_vec_push(&names->function_by_key, function);
 	return function;
 }
 
@@ -108,10 +60,7 @@ void names_release(struct names *names)
 	free(names->function_by_frame.items);
 	free(names->spelling_by_frame.items);
 	free(names->shown.items);
-	free(names->function_by_key.items);
-	free(names->function_by_stem.items);
 	pd_strings_release(&names->keys);
-	pd_strings_release(&names->stems);
 	pd_arena_release(&names->arena);
 	pd_buf_release(&names->text);
 	pd_buf_release(&names->decoded);

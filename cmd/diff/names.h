@@ -18,14 +18,12 @@ struct names {
 	PD_VEC(struct spelling) spelling_by_frame;
 	PD_VEC(struct pd_str) shown; /* by function: the short form of its first spelling */
 
-	struct pd_strings keys, stems;
-	PD_VEC(uint32_t) function_by_key, function_by_stem;
+	struct pd_strings keys;
 	struct pd_arena arena;
 	struct pd_buf text, decoded, name, key;
 };
 
-/* Match the frames that the table has gained since the last call. A name that stackcollapse-perf.pl
- * cut short is matched only with those that came before it. */
+/* Match the frames that the table has gained since the last call. */
 void names_update(struct names *names, const struct pd_stacks *stacks);
 
 void names_release(struct names *names);

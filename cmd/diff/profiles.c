@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "cli/output.h"
-#include "view/tally.h"
 
 /* Whether a frame is a part of the function that called it, which another build may not split. */
 static bool continues(const struct names *names, uint32_t caller, uint32_t frame)
@@ -59,58 +58,14 @@ static void add_sample(struct profiles *profiles, enum side side, const struct p
 	uint32_t id = find_path(profiles, sample);
 	struct path *path = &profiles->paths.items[id];
 
-	if (weight && !path->run_weight)
-		pd_vec_push(&profiles->run_paths, id);
-	path->run_weight += weight;
+	if (path->part <= profiles->run_start) {
+		pd_vec_push(&profiles->parts, (struct part){ .path = id });
+		path->part = profiles->parts.count;
+	}
+	profiles->parts.items[path->part - 1].weight += weight;
+	profiles->weight[side] += weight;
+	path->weight[side] += weight;
 	path->seen[side] = true;
-}
-
-static pd_weight common_divisor(pd_weight a, pd_weight b)
-{
-	while (b) {
-		pd_weight rest = a % b;
-
-		a = b;
-		b = rest;
-	}
-	return a;
-}
-
-static void measure(const struct profiles *profiles, enum side side, struct measures *measures,
-		    struct pd_tally_row row, pd_weight whole)
-{
-	uint64_t link[] = { measures->fingerprint, profiles->runs[BEFORE] + profiles->runs[AFTER],
-			    (uint64_t)row.total, (uint64_t)(row.total >> 64) };
-	double divisor = profiles->normalize ? (double)whole / 100 : (double)PD_WEIGHT_ONE;
-
-	series_add(&measures->total[side], (double)row.total / divisor);
-	series_add(&measures->self[side], (double)row.self / divisor);
-	measures->fingerprint = pd_hash(link, sizeof(link));
-}
-
-static void end_run(struct profiles *profiles, enum side side)
-{
-	struct pd_tally tally = { 0 };
-
-	for (size_t i = 0; i < profiles->run_paths.count; i++) {
-		struct path *path = &profiles->paths.items[profiles->run_paths.items[i]];
-
-		pd_tally_add(&tally, path->stack, profiles->names.function_by_frame.items,
-			     path->run_weight, 1);
-		profiles->grain = common_divisor(path->run_weight, profiles->grain);
-		path->weight[side] += path->run_weight;
-		path->run_weight = 0;
-	}
-	profiles->run_paths.count = 0;
-	for (size_t id = 0; id < tally.rows.count; id++)
-		if (tally.rows.items[id].total)
-			measure(profiles, side, pd_vec_at(&profiles->functions, id),
-				tally.rows.items[id], tally.weight);
-	measure(profiles, side, &profiles->whole, (struct pd_tally_row){ .total = tally.weight },
-		tally.weight);
-	profiles->weight[side] += tally.weight;
-	profiles->runs[side]++;
-	free(tally.rows.items);
 }
 
 static void check_event(struct profiles *profiles, const struct pd_text_event *event,
@@ -132,6 +87,7 @@ static void read_run(struct profiles *profiles, enum side side, char *file)
 {
 	struct pd_input_options options = { .one_event = true, .event = profiles->wanted_event };
 	struct pd_input *input = pd_input_open(&file, 1, &options);
+	pd_weight earlier = profiles->weight[side];
 	struct pd_sample sample;
 	int status;
 
@@ -142,12 +98,15 @@ static void read_run(struct profiles *profiles, enum side side, char *file)
 		add_sample(profiles, side, &sample);
 	}
 	status = pd_input_close(input);
-	if (!profiles->run_paths.count && status)
+	if (profiles->weight[side] == earlier && status)
 		exit(status);
-	if (!profiles->run_paths.count)
+	if (profiles->weight[side] == earlier)
 		pd_die("%s: every weight is 0, so there is nothing to compare", file);
 	profiles->status |= status;
-	end_run(profiles, side);
+	profiles->runs[side]++;
+	pd_vec_push(&profiles->all_runs,
+		    (struct run){ side, profiles->run_start, profiles->parts.count });
+	profiles->run_start = profiles->parts.count;
 }
 
 static bool is_directory(const char *path)
@@ -191,16 +150,9 @@ static void read_side(struct profiles *profiles, enum side side, char *operand)
 
 void profiles_read(struct profiles *profiles, char *before, char *after)
 {
-	/* AFTER goes first so that its spellings are shown, and complete a baseline's cut ones. */
+	/* AFTER goes first so that its spellings are the ones shown. */
 	read_side(profiles, AFTER, after);
 	read_side(profiles, BEFORE, before);
-	for (size_t id = 0; id < profiles->functions.count; id++) {
-		for (enum side side = BEFORE; side < SIDES; side++) {
-			series_pad(&profiles->functions.items[id].total[side],
-				   profiles->runs[side]);
-			series_pad(&profiles->functions.items[id].self[side], profiles->runs[side]);
-		}
-	}
 }
 
 long double profiles_scale(const struct profiles *profiles, enum side side)
@@ -214,8 +166,8 @@ long double profiles_scale(const struct profiles *profiles, enum side side)
 void profiles_release(struct profiles *profiles)
 {
 	free(profiles->paths.items);
-	free(profiles->functions.items);
-	free(profiles->run_paths.items);
+	free(profiles->parts.items);
+	free(profiles->all_runs.items);
 	free(profiles->event);
 	free(profiles->unit);
 	names_release(&profiles->names);

@@ -1,10 +1,9 @@
-/* The runs of both sides, summed by call path and by function. */
+/* The runs of both sides, as weights of call paths. */
 #ifndef DIFF_PROFILES_H
 #define DIFF_PROFILES_H
 
 #include "cli/input.h"
 #include "cmd/diff/names.h"
-#include "cmd/diff/statistics.h"
 
 enum side {
 	BEFORE,
@@ -16,14 +15,19 @@ enum side {
 struct path {
 	struct pd_stack stack;
 	pd_weight weight[SIDES]; /* summed over the runs */
-	pd_weight run_weight;	 /* in the run being read */
+	size_t part;		 /* its latest part, plus one */
 	bool seen[SIDES];
 };
 
-/* A value for each run: a weight, or with `normalize` a percentage. */
-struct measures {
-	struct series total[SIDES], self[SIDES];
-	uint64_t fingerprint; /* equal for functions whose totals are equal in every run */
+/* The weight of one path in one run. */
+struct part {
+	pd_weight weight;
+	uint32_t path;
+};
+
+struct run {
+	enum side side;
+	size_t first, end; /* its parts, of which at least one has weight */
 };
 
 /* Set the options, names.exact and names.strip_hex, and zero the rest. */
@@ -34,16 +38,15 @@ struct profiles {
 	struct pd_stacks stacks;
 	struct names names;
 	PD_VEC(struct path) paths;
-	PD_VEC(struct measures) functions;
-	struct measures whole;
+	PD_VEC(struct part) parts;
+	PD_VEC(struct run) all_runs;
 	size_t runs[SIDES];
 	pd_weight weight[SIDES]; /* summed over the runs */
-	pd_weight grain;    /* divides every weight: that of one sample, if all weigh the same */
-	char *event, *unit; /* NULL until a run names one */
-	int status;	    /* 2 if some input was damaged */
+	char *event, *unit;	 /* NULL until a run names one */
+	int status;		 /* 2 if some input was damaged */
 
 	struct pd_digests path_ids;
-	PD_VEC(uint32_t) run_paths;
+	size_t run_start; /* the first part of the run being read */
 	struct pd_arena arena;
 };
 

@@ -152,7 +152,6 @@ void spelling_add_key(struct pd_buf *out, struct pd_str name)
 		pd_buf_add_char(out, ']');
 		return;
 	}
-	pd_str_skip(&name, "__GI_"); /* glibc's aliases for its own use */
 	if (contains(name, "/") && contains(name, ":"))
 		pd_str_skip(&name, "L"); /* a Java class, spelled as a type */
 	if (pd_str_ends(name, "operator()"))
@@ -160,6 +159,22 @@ void spelling_add_key(struct pd_buf *out, struct pd_str name)
 	for (size_t i = 0; i < name.len; i++)
 		if (name.ptr[i] != '"' && name.ptr[i] != '\'')
 			pd_buf_add_char(out, name.ptr[i] == ';' ? ':' : name.ptr[i]);
+}
+
+void spelling_add_alias_key(struct pd_buf *out, struct pd_str name)
+{
+	pd_str_skip(&name, "__GI_");
+	if (pd_str_starts(name, "__") || pd_str_starts(name, "_IO_")) {
+		while (pd_str_skip(&name, "_"))
+			;
+		if (!pd_str_skip(&name, "libc_") && pd_str_skip(&name, "IO_"))
+			pd_str_skip(&name, "new_");
+		if (!drop_end(&name, "_impl"))
+			drop_number(&name, "_alias_", isdigit);
+		if (pd_str_skip(&name, "memmove_"))
+			pd_buf_add_text(out, "memcpy_");
+	}
+	pd_buf_add_str(out, pd_str_is(name, "cfree") ? PD_STR("free") : name);
 }
 
 bool spelling_is_cut(struct pd_str name, struct pd_str *stem)

@@ -10,27 +10,15 @@ double series_mean(const struct series *series)
 	return series->count ? series->sum / (double)series->count : 0;
 }
 
-static void add_copies(struct series *series, double value, size_t copies)
+void series_add(struct series *series, double value)
 {
-	double had = (double)series->count, added = (double)copies;
-	double gap = value - series_mean(series);
+	double had = (double)series->count, gap = value - series_mean(series);
 
 	/* Rounding in the mean is no spread. */
 	if (fabs(gap) > 1e-13 * value)
-		series->squares += gap * gap * had * added / (had + added);
-	series->sum += value * added;
-	series->count += copies;
-}
-
-void series_add(struct series *series, double value)
-{
-	add_copies(series, value, 1);
-}
-
-void series_pad(struct series *series, size_t count)
-{
-	if (count > series->count)
-		add_copies(series, 0, count - series->count);
+		series->squares += gap * gap * had / (had + 1);
+	series->sum += value;
+	series->count++;
 }
 
 static double variance(const struct series *series, const struct series *stand_in)

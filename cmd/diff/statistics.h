@@ -12,8 +12,6 @@ struct series {
 };
 
 void series_add(struct series *series, double value);
-/* Add zeroes until the series has so many values. */
-void series_pad(struct series *series, size_t count);
 double series_mean(const struct series *series);
 
 /* How uncertain a difference of two means is. */

@@ -1,0 +1,55 @@
+#include "cmd/diff/measures.h"
+
+#include "view/tally.h"
+
+static pd_weight common_divisor(pd_weight a, pd_weight b)
+{
+	while (b) {
+		pd_weight rest = a % b;
+
+		a = b;
+		b = rest;
+	}
+	return a;
+}
+
+static void add_value(struct measure *measure, const struct run *run, struct pd_tally_row row,
+		      double divisor)
+{
+	uint64_t link[] = { measure->fingerprint, run->first, (uint64_t)row.total,
+			    (uint64_t)(row.total >> 64) };
+
+	series_add(&measure->total[run->side], (double)row.total / divisor);
+	series_add(&measure->self[run->side], (double)row.self / divisor);
+	measure->fingerprint = pd_hash(link, sizeof(link));
+}
+
+static void add_run(struct measures *measures, const struct profiles *profiles,
+		    const struct run *run)
+{
+	struct pd_tally tally = { 0 };
+	double divisor;
+
+	for (size_t i = run->first; i < run->end; i++) {
+		const struct part *part = &profiles->parts.items[i];
+
+		pd_tally_add(&tally, profiles->paths.items[part->path].stack,
+			     profiles->names.function_by_frame.items, part->weight, 1);
+		measures->grain = common_divisor(part->weight, measures->grain);
+	}
+	divisor = profiles->normalize ? (double)tally.weight / 100 : (double)PD_WEIGHT_ONE;
+	for (uint32_t id = 0; id < measures->function_count; id++)
+		add_value(&measures->functions[id], run, pd_tally_get(&tally, id), divisor);
+	add_value(&measures->whole, run, (struct pd_tally_row){ .total = tally.weight }, divisor);
+	free(tally.rows.items);
+}
+
+struct measures measures_take(const struct profiles *profiles)
+{
+	struct measures measures = { .function_count = profiles->names.shown.count };
+
+	measures.functions = pd_alloc(measures.function_count, sizeof(*measures.functions));
+	for (size_t i = 0; i < profiles->all_runs.count; i++)
+		add_run(&measures, profiles, &profiles->all_runs.items[i]);
+	return measures;
+}

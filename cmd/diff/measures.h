@@ -1,0 +1,23 @@
+/* Each function's weight, run by run. */
+#ifndef DIFF_MEASURES_H
+#define DIFF_MEASURES_H
+
+#include "cmd/diff/profiles.h"
+#include "cmd/diff/statistics.h"
+
+/* A value for each run: a weight, or with `normalize` a percentage. */
+struct measure {
+	struct series total[SIDES], self[SIDES];
+	uint64_t fingerprint; /* equal for functions whose totals are equal in every run */
+};
+
+/* free(functions) releases it. */
+struct measures {
+	struct measure whole, *functions;
+	size_t function_count;
+	pd_weight grain; /* divides every weight: that of one sample, if all weigh the same */
+};
+
+struct measures measures_take(const struct profiles *profiles);
+
+#endif
