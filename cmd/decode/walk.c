@@ -4,7 +4,8 @@
 #include <inttypes.h>
 
 enum {
-	HEADER_SIZE = sizeof(struct perf_event_header)
+	HEADER_SIZE = sizeof(struct perf_event_header),
+	PREFETCHED_RECORDS = 6
 };
 
 static int fail_at_record(const struct walk *walk, const char *verb, const char *problem,
@@ -99,6 +100,9 @@ static int next_outer(struct walk *walk, struct pd_perf_record *record, struct p
 		return meet_end(walk, bytes, err);
 	record->bytes = bytes.ptr;
 	source->position += record->size;
+	/* Stack copies are large and alike, so each header is a cache miss that can be foreseen. */
+	if (bytes.len > PREFETCHED_RECORDS * record->size)
+		__builtin_prefetch(bytes.ptr + PREFETCHED_RECORDS * record->size);
 	walk->lasting = !source->streamed;
 	return 1;
 }

@@ -7,7 +7,9 @@
 
 enum {
 	USUAL_LBR_DEPTH = 32,
-	OLDEST_CHAIN_LIMIT = 255
+	OLDEST_CHAIN_LIMIT = 255,
+	CACHE_LINE_BYTES = 64,
+	PREFETCHED_STACK_BYTES = 1536,
 };
 
 static const struct pd_mapping nowhere;
@@ -94,14 +96,13 @@ static uint64_t sampled_context(const struct pd_perf_sample *sample)
 }
 
 /* Add the frames above the user's, and set the user's addresses aside. Gives the number of both. */
-static size_t take_chain(struct pd_stack_builder *builder, const struct pd_words *chain,
-			 uint64_t context)
+static size_t take_chain(struct pd_stack_builder *builder, struct pd_words chain, uint64_t context)
 {
 	uint64_t *user = builder->user_chain.items + builder->user_chain.count;
 	size_t addresses = 0;
 
-	for (size_t i = 0; i < chain->count; i++) {
-		uint64_t word = pd_word(chain, i);
+	for (size_t i = 0; i < chain.count; i++) {
+		uint64_t word = pd_word(&chain, i);
 
 		if (word >= PERF_CONTEXT_MAX) {
 			if (word == PD_CONTEXT_USER_DEFERRED)
@@ -162,15 +163,30 @@ static enum pd_cut marked_cut(const struct pd_words *chain)
 	return (enum pd_cut)(chain->count - left);
 }
 
+/* This loop sees most frames of most recordings, so it keeps the mapping in registers. */
 static void add_user_chain(struct pd_stack_builder *builder)
 {
-	const uint64_t *chain = builder->user_chain.items;
+	const uint64_t *next = builder->user_chain.items, *end = next + builder->user_chain.count;
 
-	if (builder->user_chain.count)
-		add_user_frame(builder, chain[0], chain[0]);
+	if (next < end) {
+		add_user_frame(builder, *next, *next);
+		next++;
+	}
 	/* A return address of 0 marks the outermost frame. */
-	for (size_t i = 1; i < builder->user_chain.count && chain[i]; i++)
-		add_user_frame(builder, chain[i], chain[i] - 1);
+	while (next < end && *next) {
+		const struct pd_mapping mapping = *builder->recent;
+		struct pd_location *frame = builder->frames.items + builder->frames.count;
+
+		for (; next < end && pd_mapping_holds(&mapping, *next - 1); next++)
+			*frame++ = (struct pd_location){ *next,
+							 *next - 1 - mapping.start + mapping.offset,
+							 mapping.image };
+		builder->frames.count = frame - builder->frames.items;
+		if (next < end && *next) {
+			add_user_frame(builder, *next, *next - 1);
+			next++;
+		}
+	}
 }
 
 /* The CPU has kept the calls that have not returned. Gives the cut. */
@@ -200,10 +216,10 @@ static bool find_code_to_unwind(void *context, uint64_t address, struct pd_code 
 
 	if (!mapping)
 		return false;
-	*code = (struct pd_code){ mapping->start, mapping->end, mapping->offset,
-				  mapping->image->object, NULL };
-	if (mapping->image->kind == PD_IMAGE_JIT)
-		code->jit = pd_machine_jit(builder->machine, builder->process, address);
+	*code = (struct pd_code){ .start = mapping->start,
+				  .end = mapping->end,
+				  .offset = mapping->offset,
+				  .object = mapping->image->object };
 	return true;
 }
 
@@ -228,6 +244,10 @@ static struct pd_unwound unwind(struct pd_stack_builder *builder,
 
 	if (registers->abi != PERF_SAMPLE_REGS_ABI_64 || registers->values.swapped)
 		return (struct pd_unwound){ 0 };
+	/* The copy is seldom in the cache, and the unwinder would miss it a frame at a time. */
+	for (size_t at = 0; at < PD_MIN(sample->stack.len, PREFETCHED_STACK_BYTES);
+	     at += CACHE_LINE_BYTES)
+		__builtin_prefetch(sample->stack.ptr + at);
 	return pd_unwind(builder->unwinder, &input);
 }
 
@@ -293,9 +313,9 @@ void pd_stack_build(struct pd_stack_builder *builder, struct pd_process *process
 	      sample->chain.count + sample->branches.count + (deferred ? deferred->count : 0) + 2);
 	if (context == PERF_CONTEXT_USER && process->maps_before_exec.root)
 		pd_maps_release(&process->maps_before_exec);
-	addresses = take_chain(builder, &sample->chain, context);
+	addresses = take_chain(builder, sample->chain, context);
 	if (deferred)
-		addresses += take_chain(builder, deferred, PERF_CONTEXT_USER);
+		addresses += take_chain(builder, *deferred, PERF_CONTEXT_USER);
 	/* The chain starts with the sampled address, unless it leaves that context out. */
 	if (context != PERF_CONTEXT_USER && !builder->frames.count)
 		add_system_frame(builder, context, sample->ip);

@@ -1,12 +1,11 @@
 #include "process/stream.h"
 
-#include <endian.h>
-
+#include "process/digits.h"
 #include "text/escape.h"
 #include "text/frame.h"
 
 enum {
-	LONGEST_OFFSET = sizeof("+ffffffffffffffff;"),
+	NUMBER_ROOM = PD_DIGITS_ROOM + 2, /* with a sign or a separator on each side */
 	NANOSECONDS = 1000000000
 };
 
@@ -35,104 +34,121 @@ void pd_stream_add_event(struct pd_stream *stream, const char *name, const char 
 	pd_buf_printf(&stream->text, " %s\n", unit);
 }
 
-static void add_time_column(struct pd_buf *out, const struct pd_resolved *sample)
+static char *put_time(char *out, const struct pd_resolved *sample)
 {
-	size_t point;
+	uint32_t fraction = sample->time % NANOSECONDS;
 
-	if (!sample->has_time) {
-		pd_buf_add_text(out, "-\t");
-		return;
+	if (sample->has_time) {
+		out = pd_put_decimal(out, sample->time / NANOSECONDS);
+		*out++ = '.';
+		*out++ = (char)('0' + fraction / PD_EIGHT_DIGITS);
+		return pd_put_eight_digits(out, fraction % PD_EIGHT_DIGITS);
 	}
-	pd_buf_add_u64(out, sample->time / NANOSECONDS);
-	/* A leading 1 keeps the zeroes, and then makes way for the point. */
-	point = out->len;
-	pd_buf_add_u64(out, NANOSECONDS + sample->time % NANOSECONDS);
-	out->ptr[point] = '.';
-	pd_buf_add_char(out, '\t');
+	*out++ = '-';
+	return out;
+}
+
+static char *put_id_column(char *out, int32_t id)
+{
+	if (id == -1)
+		*out++ = '-';
+	else
+		out = pd_put_decimal(out, (uint32_t)id);
+	*out++ = '\t';
+	return out;
 }
 
 static void add_text_column(struct pd_buf *out, struct pd_str text)
 {
-	if (text.len)
-		pd_escape(out, text);
-	else
-		pd_buf_add_char(out, '-');
+	pd_buf_add_char(out, '\t');
+	pd_escape(out, text.len ? text : PD_STR("-"));
 	pd_buf_add_char(out, '\t');
 }
 
-static void add_id_column(struct pd_buf *out, int32_t id)
+/* From the event to the tid. They are remembered if they are short and the comm is plain. */
+static void add_new_columns(struct pd_buf *out, const struct pd_resolved *sample,
+			    struct pd_stream_columns *columns)
 {
-	if (id == -1)
-		pd_buf_add_char(out, '-');
-	else
-		pd_buf_add_u64(out, (uint32_t)id);
-	pd_buf_add_char(out, '\t');
+	size_t event_at = out->len, weight_at, task_at;
+	bool is_plain;
+	char *next;
+
+	add_text_column(out, pd_str(sample->event->name));
+	weight_at = out->len;
+	pd_buf_add_u64(out, sample->weight);
+	task_at = out->len;
+	add_text_column(out, sample->comm);
+	is_plain = out->len - task_at <= sample->comm.len + 2 || !sample->comm.len;
+	next = pd_buf_room(out, 2 * NUMBER_ROOM);
+	out->len = put_id_column(put_id_column(next, sample->pid), sample->tid) - out->ptr;
+
+	if (!is_plain || weight_at - event_at > sizeof(columns->event) ||
+	    out->len - task_at > sizeof(columns->task))
+		return;
+	*columns = (struct pd_stream_columns){ .event_name = sample->event->name,
+					       .pid = sample->pid,
+					       .tid = sample->tid,
+					       .comm_len = sample->comm.len,
+					       .event_len = weight_at - event_at,
+					       .task_len = out->len - task_at };
+	memcpy(columns->event, out->ptr + event_at, columns->event_len);
+	memcpy(columns->task, out->ptr + task_at, columns->task_len);
 }
 
-/* Each byte of the result is a digit of the number, the first in memory the most significant. */
-static inline uint64_t eight_hex_digits(uint32_t number)
+static bool are_columns_of(const struct pd_stream_columns *columns,
+			   const struct pd_resolved *sample)
 {
-	const uint64_t ones = 0x0101010101010101;
-	uint64_t digits = number;
-
-	digits = (digits | digits << 16) & 0x0000ffff0000ffff;
-	digits = (digits | digits << 8) & 0x00ff00ff00ff00ff;
-	digits = (digits | digits << 4) & 15 * ones;
-	digits += '0' * ones + ((digits + 6 * ones) >> 4 & ones) * ('a' - '0' - 10);
-	return htobe64(digits);
+	return columns->tid == sample->tid && columns->pid == sample->pid &&
+	       columns->event_name == sample->event->name &&
+	       pd_str_equal((struct pd_str){ columns->task + 1, columns->comm_len }, sample->comm);
 }
 
-/* Offsets are most of a stream, so they get this in place of pd_buf_add_hex: it has no branch that
- * depends on the length. It may write up to 16 bytes. */
-static inline char *put_hex(char *out, uint64_t number)
+static void add_columns(struct pd_stream *stream, const struct pd_resolved *sample)
 {
-	int unused_bits = __builtin_clzll(number | 1) & ~3;
-	uint64_t digits = eight_hex_digits(number << unused_bits >> 32);
+	size_t slot = ((uint32_t)sample->tid + 7 * sample->event->index) % PD_COUNT(stream->recent);
+	struct pd_stream_columns *columns = &stream->recent[slot];
+	struct pd_buf *out = &stream->text;
+	char *next = put_time(pd_buf_room(out, sizeof(*columns) + 4 * NUMBER_ROOM), sample);
 
-	memcpy(out, &digits, sizeof(digits));
-	if (unused_bits < 32) {
-		digits = eight_hex_digits(number << unused_bits);
-		memcpy(out + sizeof(digits), &digits, sizeof(digits));
+	if (are_columns_of(columns, sample)) {
+		memcpy(next, columns->event, sizeof(columns->event));
+		next = pd_put_decimal(next + columns->event_len, sample->weight);
+		memcpy(next, columns->task, sizeof(columns->task));
+		next += columns->task_len;
+	} else {
+		out->len = next - out->ptr;
+		add_new_columns(out, sample, columns);
+		next = pd_buf_room(out, NUMBER_ROOM);
 	}
-	return out + 16 - unused_bits / 4;
+	out->len = put_id_column(next, sample->cpu) - out->ptr;
 }
 
 static void add_stack(struct pd_buf *out, const struct pd_resolved *sample)
 {
-	const struct pd_image *image = NULL;
-	char *next;
+	const struct pd_location *leaf = sample->frames, *frame = leaf + sample->depth;
 
 	if (sample->cut)
 		pd_buf_add_text(out, PD_TRUNCATED ";");
-	next = out->ptr + out->len;
-	for (size_t left = sample->depth; left; left--) {
-		const struct pd_location *frame = &sample->frames[left - 1];
+	while (frame > leaf) {
+		const struct pd_image *image = frame[-1].image;
+		char *next = pd_buf_room(out, image->label.len + (frame - leaf) * NUMBER_ROOM);
 
-		if (frame->image != image) {
-			image = frame->image;
-			out->len = next - out->ptr;
-			next = pd_buf_room(out, image->label.len + left * LONGEST_OFFSET);
-			next = mempcpy(next, image->label.ptr, image->label.len);
-		}
-		*next++ = '+';
-		next = put_hex(next, frame->offset);
-		*next++ = ';';
+		next = mempcpy(next, image->label.ptr, image->label.len);
+		do {
+			*next++ = '+';
+			next = pd_put_hex(next, (--frame)->offset);
+			*next++ = ';';
+		} while (frame > leaf && frame[-1].image == image);
+		out->len = next - out->ptr;
 	}
-	out->len = next - 1 - out->ptr;
+	out->len--;
 }
 
 void pd_stream_add_sample(struct pd_stream *stream, const struct pd_resolved *sample)
 {
 	struct pd_buf *out = &stream->text;
 
-	add_time_column(out, sample);
-	add_text_column(out, pd_str(sample->event->name));
-	pd_buf_add_u64(out, sample->weight);
-	pd_buf_add_char(out, '\t');
-	add_text_column(out, sample->comm);
-	add_id_column(out, sample->pid);
-	add_id_column(out, sample->tid);
-	add_id_column(out, sample->cpu);
+	add_columns(stream, sample);
 	add_stack(out, sample);
 	pd_buf_add_str(out, sample->fields);
 	if (sample->cut) {
