@@ -27,14 +27,33 @@ static void add_stream_frame(struct pd_buf *out, struct pd_str frame, bool kept,
 		pd_buf_add_str(out, frame);
 }
 
+/* What is left of a stack, from `start` on, must not read as none, or as a comment. */
+static void mend_stack(struct pd_buf *out, size_t start, enum pd_format format)
+{
+	struct pd_str stack;
+
+	pd_buf_room(out, 1);
+	stack = pd_str_trim(pd_str_between(out->ptr + start, out->ptr + out->len));
+	if (!stack.len) {
+		out->len = start;
+		pd_buf_add_text(out, HIDDEN);
+	} else if (format == PD_FORMAT_FOLDED && *stack.ptr == '#') {
+		memmove(out->ptr + start + 1, stack.ptr, stack.len);
+		out->ptr[start] = '_';
+		out->len = start + 1 + stack.len;
+	}
+}
+
 static void write_line(struct pd_buf *out, const struct pd_sample *sample,
 		       const struct shape *shape)
 {
 	struct pd_str rest = sample->stack, frame;
 	struct raw_objects objects = { 0 };
 	uint32_t written = 0;
+	size_t start;
 
 	pd_buf_add_str(out, pd_str_between(sample->text.ptr, sample->stack.ptr));
+	start = out->len;
 	for (uint32_t at = 0; written < shape->kept_count && pd_str_split(&rest, ';', &frame);
 	     at++) {
 		bool kept = shape->kept[written] == at;
@@ -46,8 +65,7 @@ static void write_line(struct pd_buf *out, const struct pd_sample *sample,
 		else if (kept)
 			pd_buf_add_str(out, frame);
 	}
-	if (!written)
-		pd_buf_add_text(out, HIDDEN);
+	mend_stack(out, start, sample->format);
 	pd_buf_add_str(out, pd_str_between(sample->stack.ptr + sample->stack.len,
 					   sample->text.ptr + sample->text.len));
 }

@@ -1,0 +1,56 @@
+/* Reshapes any of the three text formats as pd-grep does. A line must read back with its weight. */
+#include <assert.h>
+#include <unistd.h>
+
+#include "cmd/grep/write.h"
+#include "text/columns.h"
+#include "text/reader.h"
+#include "view/run.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void check_line(struct pd_str line, const struct pd_sample *original)
+{
+	struct pd_sample again;
+	const char *fault;
+
+	line.len--;
+	line = pd_str_trim(line);
+	fault = original->format == PD_FORMAT_STREAM ? pd_parse_stream_line(line, &again)
+						     : pd_parse_folded_line(line, &again);
+	assert(!fault && *line.ptr != '#' && again.weight == original->weight);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	int fd = pd_memory_file((struct pd_str){ (const char *)data, size });
+	struct shaper shaper = { .collapse_recursion = size & 1 };
+	struct pd_reader_options options = { 0 };
+	struct pd_reader_totals totals = { 0 };
+	struct pd_reader *reader = pd_reader_open(fd, "input", &options, &totals);
+	struct pd_buf out = { 0 };
+	struct pd_sample sample;
+	struct pd_error err;
+	enum pd_read result;
+
+	shaper_add_rule(&shaper, size & 2 ? ROLE_HIDE : ROLE_ONLY, size & 4 ? "a" : "c.*`");
+	shaper_compile(&shaper, false);
+	while ((result = pd_reader_next(reader, &sample, &err)) != PD_READ_END &&
+	       result != PD_READ_FAILED) {
+		struct shape shape;
+
+		if (result != PD_READ_SAMPLE)
+			continue;
+		shape = shaper_shape(&shaper, &sample);
+		out.len = 0;
+		write_sample(&out, &sample, &shape);
+		if (sample.format != PD_FORMAT_SCRIPT)
+			check_line(pd_buf_str(&out), &sample);
+	}
+	pd_buf_release(&out);
+	shaper_release(&shaper);
+	pd_reader_close(reader);
+	pd_events_release(&totals.events);
+	close(fd);
+	return 0;
+}
