@@ -10,13 +10,42 @@ enum {
 	MOST_FIELDS = 512,
 };
 
-static bool is_made_of(struct pd_str text, const char *punctuation)
+static bool is_word_byte(char byte)
 {
-	for (size_t i = 0; i < text.len; i++)
-		if (!isalnum((unsigned char)text.ptr[i]) &&
-		    (!text.ptr[i] || !strchr(punctuation, text.ptr[i])))
-			return false;
-	return text.len > 0;
+	return isalnum((unsigned char)byte) || byte == '_';
+}
+
+/* Copy the words and stars of a C declaration. What is in brackets goes: attributes, and an array's
+ * length, which may be any expression and which the size gives anyway. False unless that leaves a
+ * type and a name. */
+static bool add_plain_declaration(struct pd_buf *plain, struct pd_str text)
+{
+	size_t depth = 0, words = 0;
+	bool ends_in_word = false;
+
+	for (size_t at = 0; at < text.len; at++) {
+		struct pd_str word = { text.ptr + at, 0 };
+
+		while (at + word.len < text.len && is_word_byte(word.ptr[word.len]))
+			word.len++;
+		at += word.len - (word.len > 0);
+		if (*word.ptr == '(' || *word.ptr == '[') {
+			depth++;
+		} else if (depth) {
+			depth -= *word.ptr == ')' || *word.ptr == ']';
+		} else if (*word.ptr == '*' && words) {
+			pd_buf_add_text(plain, " *");
+			ends_in_word = false;
+		} else if (word.len && !pd_str_is(word, "__attribute__")) {
+			if (isdigit((unsigned char)*word.ptr))
+				return false;
+			pd_buf_printf(plain, "%s%.*s", words++ ? " " : "", PD_STR_ARG(word));
+			ends_in_word = true;
+		}
+	}
+	if (memchr(text.ptr, '[', text.len))
+		pd_buf_add_text(plain, "[]");
+	return words >= 2 && ends_in_word;
 }
 
 static bool take_number(struct pd_str *rest, const char *label, uint64_t *value)
@@ -29,29 +58,18 @@ static bool take_number(struct pd_str *rest, const char *label, uint64_t *value)
 	return pd_str_skip(&part, label) && pd_str_to_u64(part, value) && *value <= UINT16_MAX;
 }
 
-/* Copy "field:TYPE NAME[LENGTH]; offset:N; size:N; signed:N;" in a plain form. An array's length
- * may be any C expression, and the size says as much, so it is left out. */
+/* From "TYPE NAME; offset:N; size:N; signed:N;". Old kernels give no sign. */
 static bool add_plain_field(struct pd_buf *plain, struct pd_str line)
 {
-	struct pd_str declaration, name;
-	uint64_t offset, size, is_signed = 0;
-	bool is_array;
+	uint64_t offset, size, is_signed;
+	struct pd_str declaration;
 
-	pd_str_split(&line, ';', &declaration);
-	if (!take_number(&line, "offset:", &offset) || !take_number(&line, "size:", &size))
+	pd_buf_add_text(plain, "\tfield:");
+	if (!pd_str_split(&line, ';', &declaration) || !add_plain_declaration(plain, declaration) ||
+	    !take_number(&line, "offset:", &offset) || !take_number(&line, "size:", &size))
 		return false;
-	if (!take_number(&line, "signed:", &is_signed))
-		is_signed = 0;
-	is_array = pd_str_ends(declaration, "]");
-	if (is_array) {
-		pd_str_split(&declaration, '[', &name);
-		declaration = name;
-	}
-	if (!is_made_of(declaration, "_ *[]"))
-		return false;
-	pd_buf_printf(plain, "\tfield:%.*s%s;\toffset:%u;\tsize:%u;\tsigned:%d;\n",
-		      PD_STR_ARG(declaration), is_array ? "[]" : "", (unsigned)offset,
-		      (unsigned)size, is_signed != 0);
+	pd_buf_printf(plain, ";\toffset:%u;\tsize:%u;\tsigned:%d;\n", (unsigned)offset,
+		      (unsigned)size, take_number(&line, "signed:", &is_signed) && is_signed);
 	return true;
 }
 
@@ -197,7 +215,7 @@ static void add_argument(struct pd_tracepoint *tracepoint, const struct tep_form
 	struct pd_str name = pd_str(field->name ? field->name : "");
 	bool many;
 
-	if (!field->type || !is_made_of(name, "_") || pd_str_starts(name, "common_") ||
+	if (!field->type || !name.len || pd_str_starts(name, "common_") ||
 	    pd_str_starts(name, "__probe_"))
 		return;
 	argument.name = pd_strdup(field->name);
