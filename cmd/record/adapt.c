@@ -79,7 +79,8 @@ static void print_attributes(const struct source *source)
 	const struct perf_event_attr *attr = &source->attr;
 	struct pd_buf cpus = { 0 };
 
-	pd_cpus_each(cpu, &source->cpus) pd_buf_printf(&cpus, "%s%d", cpus.len ? "," : "", cpu);
+	pd_cpus_each(cpu, &source->cpus)
+		pd_buf_printf(&cpus, "%s%d", cpus.len ? "," : "", cpu);
 	pd_warn("%s: type=%u config=%#llx config1=%#llx %s=%llu sample_type=%#llx "
 		"branch_sample_type=%#llx sample_stack_user=%u precise_ip=%d inherit=%d "
 		"exclude_kernel=%d exclude_callchain_user=%d mmap_data=%d cpus=%s",

@@ -85,11 +85,10 @@ static int open_sources(struct attachment *at, pid_t tid, bool tracker)
 {
 	struct source *last = plan_tracker(at->plan);
 
-	pd_cpus_each(
-		cpu,
-		&at->plan->opt->target.online) if (open_on(at,
-							   tracker ? last : at->plan->sources.items,
-							   last + tracker, tid, cpu) < 0) return -1;
+	pd_cpus_each(cpu, &at->plan->opt->target.online)
+		if (open_on(at, tracker ? last : at->plan->sources.items, last + tracker, tid,
+			    cpu) < 0)
+			return -1;
 	return 0;
 }
 

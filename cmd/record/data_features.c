@@ -64,7 +64,8 @@ static void add_cpu_counts(struct pd_buf *out, const struct pd_cpus *online)
 {
 	int present = 0;
 
-	pd_cpus_each(cpu, online) present = cpu + 1;
+	pd_cpus_each(cpu, online)
+		present = cpu + 1;
 	compose_u32(out, PD_MAX(present, get_nprocs_conf()));
 	compose_u32(out, pd_cpus_count(online));
 }

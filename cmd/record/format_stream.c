@@ -1,5 +1,6 @@
 #include "cmd/record/format.h"
 #include "cmd/record/machine.h"
+#include "event/describe.h"
 #include "process/stream.h"
 
 struct stream_format {
@@ -58,7 +59,7 @@ static void begin(struct pd_stream *stream, const struct plan *plan)
 							    names.release, pd_buf_cstr(&command) });
 	for (size_t i = 0; i < plan->shown.all.count; i++)
 		pd_stream_add_event(stream, plan->shown.all.items[i]->name,
-				    pd_perf_event_unit(plan->shown.all.items[i]));
+				    pd_event_unit(&plan->shown.all.items[i]->attr));
 	pd_buf_release(&command);
 }
 

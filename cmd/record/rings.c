@@ -91,8 +91,7 @@ static enum attempt add_rings(struct rings *rings, const struct plan *plan, bool
 	const struct pd_target *target = &plan->opt->target;
 	struct perf_event_attr attr = holder_attr(plan, tracks ? TRACKING_WAKEUP_BYTES : bytes / 4);
 
-	pd_cpus_each(cpu, tracks ? &target->online : &target->cpus)
-	{
+	pd_cpus_each(cpu, tracks ? &target->online : &target->cpus) {
 		struct ring ring = { pd_perf_open(&attr, 0, cpu, -1), cpu, .tracks = tracks };
 
 		if (ring.fd < 0)
