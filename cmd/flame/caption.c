@@ -89,6 +89,8 @@ void caption_profile(struct pd_buf *out, const struct profile *profile,
 
 	if (event->name)
 		pd_buf_printf(out, "%s · ", event->name);
+	else
+		pd_buf_add_text(out, "Total: ");
 	if (profile->differential)
 		add_change(out,
 			   &(struct box){ .weight = profile->weight, .before = profile->before },

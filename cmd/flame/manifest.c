@@ -86,7 +86,7 @@ static void add_tracks(struct pd_buf *out, const struct profile *profile)
 		pd_buf_add_char(out, '{');
 		add_text(out, "name", profile->events.items[i].name);
 		add_text(out, "unit", profile->events.items[i].unit);
-		add_flag(out, "sampled", profile->events.items[i].samples);
+		add_flag(out, "counted", profile->events.items[i].samples);
 		end_with(out, "},");
 	}
 	end_with(out, "],\"threads\":[");

@@ -22,7 +22,7 @@ static const uint32_t hue_ends[][2] = {
 	[STEEL] = { 0x7fb2ee, 0xaab6f5 },  [ASH] = { 0xc4bfb8, 0xd2cec8 },
 	[RED] = { 0xf2706b, 0xf79488 },	   [ORANGE] = { 0xf59238, 0xfbb05a },
 	[YELLOW] = { 0xe8c93f, 0xf3e26e }, [GREEN] = { 0x62c48c, 0xa3d977 },
-	[AQUA] = { 0x58c7cb, 0x8adfd6 },   [BLUE] = { 0x74a4f0, 0x97c2f7 },
+	[AQUA] = { 0x58cbc5, 0x8adfd6 },   [BLUE] = { 0x74a4f0, 0x97c2f7 },
 	[PURPLE] = { 0xb592ee, 0xdba0e6 }, [MEMORY] = { 0x4fc7b0, 0x93d96e },
 	[DISK] = { 0x8fa3ee, 0xb9b4f4 },
 };

@@ -15,8 +15,12 @@ struct reading {
 	const struct settings *settings;
 	struct pd_input *input;
 
-	struct pd_map stack_ids, track_ids; /* the values are ids plus 1 */
-	PD_VEC(uint32_t) sums;		    /* by stack: the index of its entry, plus 1 */
+	/* All of these hold an id or an index plus 1. Few lists of frames occur in more than one
+	 * command, so only those need a hash table. */
+	PD_VEC(uint32_t) first_stacks; /* by the table's stack */
+	struct pd_map other_stacks, track_ids;
+	PD_VEC(uint32_t) sums; /* entries, by stack */
+
 	struct pd_buf scratch;
 	bool met_sample;
 
@@ -41,11 +45,17 @@ static uint32_t add_stack(struct reading *reading, const struct pd_sample *sampl
 	uint32_t frames_id = pd_stacks_add(&profile->table, sample);
 	struct pd_stack frames = profile->table.stacks.items[frames_id];
 	struct stack stack = { frames.frames, frames.depth, PD_NO_ID };
-	uint32_t id;
+	uint32_t *first = pd_vec_at(&reading->first_stacks, frames_id), id;
 
 	if (sample->format != PD_FORMAT_FOLDED)
 		stack.command = pd_stacks_add_comm(&profile->table, sample->comm);
-	id = pair_id(&reading->stack_ids, stack.command, frames_id, profile->stacks.count);
+	if (!*first) {
+		pd_vec_push(&profile->stacks, stack);
+		*first = profile->stacks.count;
+	}
+	if (profile->stacks.items[*first - 1].command == stack.command)
+		return *first - 1;
+	id = pair_id(&reading->other_stacks, stack.command, frames_id, profile->stacks.count);
 	if (id == profile->stacks.count)
 		pd_vec_push(&profile->stacks, stack);
 	return id;
@@ -236,7 +246,8 @@ void profile_read(struct profile *profile, char *const *paths, int count,
 	detection_report(&reading.detection);
 
 	detection_release(&reading.detection);
-	pd_map_release(&reading.stack_ids, NULL);
+	free(reading.first_stacks.items);
+	pd_map_release(&reading.other_stacks, NULL);
 	pd_map_release(&reading.track_ids, NULL);
 	free(reading.sums.items);
 	pd_buf_release(&reading.scratch);

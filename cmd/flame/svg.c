@@ -132,7 +132,7 @@ static void add_box(struct picture *picture, const struct box *box)
 static void add_opening(struct picture *picture, uint64_t height)
 {
 	const struct settings *settings = picture->settings;
-	const char *background = settings->background;
+	const char *background = settings->background ? settings->background : "#fdfcfa";
 	struct pd_buf *out = &picture->out;
 
 	pd_buf_add_text(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -141,7 +141,7 @@ static void add_opening(struct picture *picture, uint64_t height)
 	add_attribute(out, "height", (double)height);
 	add_attribute(out, "font-size", settings->font_size);
 	pd_buf_printf(out, " viewBox=\"0 0 %u %.0f\" class=\"%s\" font-family=\"", settings->width,
-		      (double)height, palette_theme(background));
+		      (double)height, palette_theme(settings->background));
 	pd_add_xml(out, pd_str(settings->font ? settings->font : DEFAULT_FONT));
 	pd_buf_add_text(out, "\">\n");
 	if (settings->notes) {
@@ -150,9 +150,9 @@ static void add_opening(struct picture *picture, uint64_t height)
 		pd_buf_add_text(out, "</desc>\n");
 	}
 	pd_buf_printf(out,
-		      "<style>\n%s</style>\n"
+		      "<style>\nsvg { background: %s; }\n%s</style>\n"
 		      "<rect id=\"background\" width=\"100%%\" height=\"100%%\" fill=\"%s\"/>\n",
-		      svg_style, background ? background : "#fdfcfa");
+		      background, svg_style, background);
 }
 
 static void add_header(struct picture *picture)

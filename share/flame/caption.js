@@ -1,9 +1,17 @@
 // Words and numbers, as cmd/flame/caption.c writes them.
 /* exported Captions, formatShare, formatChange, formatDuration, formatMatched */
 
+/** Rounds as printf does. */
+const PERCENTAGES = new Intl.NumberFormat("en-US", {
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 2,
+  roundingMode: "halfEven",
+  useGrouping: false,
+});
+
 /** @param {number} share from 0 to 1 */
 function formatShare(share) {
-  return `${(100 * share || 0).toFixed(2)}%`;
+  return `${PERCENTAGES.format(100 * share || 0)}%`;
 }
 
 /** @param {Counts} counts */
@@ -83,8 +91,8 @@ class Captions {
     const width = layout.widthOf(frame);
     const { differential } = this.profile;
     const facts = [differential ? this.change(total) : this.amount(total.weight)];
-    facts.push(`${formatShare(width / layout.whole)} of all`);
-    if (zoom.depth && frame.depth >= zoom.depth) {
+    if (!differential) facts.push(`${formatShare(width / layout.whole)} of all`);
+    if (!differential && zoom.depth && frame.depth >= zoom.depth) {
       facts.push(`${formatShare(width / layout.widthOf(zoom))} of view`);
     }
     if (self.weight || self.before) {

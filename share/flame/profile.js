@@ -21,7 +21,7 @@
  * @property {boolean} timed
  * @property {{label: string, colour: number}[]} legend
  * @property {number[]} changeBounds
- * @property {{name: string, unit: string, sampled: boolean}[]} events
+ * @property {{name: string, unit: string, counted: boolean}[]} events
  * @property {string[]} threads
  * @property {{thread: number, event: number}[]} tracks
  * @property {number} firstEvent

@@ -39,3 +39,14 @@ export async function open(page, url) {
   await page.goto(url);
   await page.waitForFunction(() => document.querySelector(".live"));
 }
+
+/** Runs the scenario that the command line names: FILE SCENARIO. */
+export function runScenario(scenarios) {
+  const [file, name] = process.argv.slice(2);
+  return withPage(file, scenarios[name]);
+}
+
+/** The words in an element, with runs of blanks made one. */
+export async function textOf(page, selector) {
+  return (await page.textContent(selector)).replace(/\s+/g, " ").trim();
+}

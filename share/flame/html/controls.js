@@ -67,7 +67,7 @@ class Controls {
 
   summary() {
     const { profile, state, layout, captions, entries } = this.model;
-    const { name, sampled } = profile.events[Number(state.event)];
+    const { name, counted } = profile.events[Number(state.event)];
     const counts = {
       weight: layout.weightLeft[layout.root.end],
       before: layout.beforeLeft[layout.root.end],
@@ -76,7 +76,7 @@ class Controls {
       name,
       state.range && `from ${state.range.replace("-", " to ")} s`,
       profile.differential ? captions.change(counts) : captions.amount(counts.weight),
-      sampled &&
+      counted &&
         `${entries.length.toLocaleString("en-US")} sample${entries.length === 1 ? "" : "s"}`,
     ];
     return parts.filter(Boolean).join(" · ");

@@ -2,7 +2,7 @@
 /* global byId, clamp, themeColour, freshContext, remembered, selectEntries */
 /* exported Strip */
 
-const AXIS_HEIGHT = 16;
+const AXIS_HEIGHT = 19;
 
 class Strip {
   /** @param {Model} model @param {(range: string) => void} select */

@@ -176,6 +176,7 @@ function addTools(picture) {
     width: picture.width - 2 * picture.margin,
     height,
   });
+  addEventListener("scroll", () => setAttributes(holder, { y: 12 + scrollY }));
   const tools = addHtml(holder, "div", { id: "tools" });
   addHtml(tools, "span", { id: "matched", role: "status" });
   addHtml(tools, "button", { id: "reset", hidden: "" }).textContent = "Reset zoom";
@@ -223,5 +224,7 @@ loadProfile().then((profile) => {
 
   box.value = new URLSearchParams(location.search).get("s") ?? "";
   if (box.value) picture.find(box.value);
+  // The top of a tall flame graph is mostly air.
+  if (!profile.icicle && picture.rootY > innerHeight) scrollTo(0, picture.height);
   picture.svg.classList.add("live");
 });
