@@ -13,11 +13,6 @@ const struct cause_text *cause_text(enum outcome cause);
 /* From the value of a cut= field. */
 enum outcome cause_of_cut(struct pd_str word);
 
-static inline bool is_cut(enum outcome cause)
-{
-	return cause >= CUT_STACK;
-}
-
 /* Whether the object lacks only some names, as a stripped library does those it keeps to itself. */
 static inline bool is_partial(enum outcome cause)
 {

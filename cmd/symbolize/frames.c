@@ -16,15 +16,28 @@ static void empty_stacks(struct frames *table)
 	table->stacks.count = table->stack_bytes = 0;
 }
 
-void frames_empty(struct frames *table)
+static void empty_frames(struct frames *table)
 {
-	empty_stacks(table);
 	for (size_t i = 0; i < table->objects.count; i++)
 		pd_map_release(&table->objects.items[i]->frames, NULL);
 	pd_strings_release(&table->object_keys);
 	pd_strings_release(&table->named_texts);
 	pd_arena_release(&table->frame_arena);
 	table->objects.count = table->named.count = table->frame_bytes = 0;
+	table->outdated = false;
+}
+
+bool frames_need_trimming(const struct frames *table)
+{
+	return table->outdated || table->frame_bytes > MOST_FRAME_BYTES ||
+	       table->stack_bytes > MOST_STACK_BYTES;
+}
+
+void frames_trim(struct frames *table)
+{
+	empty_stacks(table);
+	if (frames_need_trimming(table))
+		empty_frames(table);
 }
 
 static void *new_zeroed(struct frames *table, size_t size)
@@ -33,11 +46,41 @@ static void *new_zeroed(struct frames *table, size_t size)
 	return memset(pd_arena_alloc(&table->frame_arena, size), 0, size);
 }
 
+static struct pd_str keep(struct frames *table, struct pd_str text)
+{
+	table->frame_bytes += text.len;
+	return (struct pd_str){ pd_arena_copy(&table->frame_arena, text.ptr, text.len), text.len };
+}
+
 void frames_set_text(struct frames *table, struct frame *frame, struct pd_str text)
 {
-	frame->text =
-		(struct pd_str){ pd_arena_copy(&table->frame_arena, text.ptr, text.len), text.len };
-	table->frame_bytes += text.len;
+	frame->text = keep(table, text);
+}
+
+static void *append(char **next, const void *bytes, size_t len)
+{
+	*next += len;
+	return len ? memcpy(*next - len, bytes, len) : NULL;
+}
+
+/* All in one block: each pointer that a sample must follow is a miss in the processor's cache. */
+void frames_keep_named(struct frames *table, const struct stack *stack,
+		       const struct named_stack *named)
+{
+	size_t head_size = sizeof(*stack) + sizeof(struct frame *);
+	size_t gaps_size = named->gap_count * sizeof(struct gap *);
+	size_t size = head_size + sizeof(*named) + gaps_size + named->text.len + named->ip.len;
+	char *next = pd_arena_alloc(&table->stack_arena, size);
+	struct stack *head = append(&next, stack, head_size);
+	struct named_stack *copy = append(&next, named, sizeof(*named));
+
+	head->depth = 1;
+	head->kept = true;
+	copy->gaps = append(&next, named->gaps, gaps_size);
+	copy->text.ptr = append(&next, named->text.ptr, named->text.len);
+	copy->ip.ptr = append(&next, named->ip.ptr, named->ip.len);
+	table->stacks.items[stack->id] = head;
+	table->stack_bytes += size;
 }
 
 static enum object_kind kind_of(struct pd_str name)
@@ -122,6 +165,21 @@ static struct frame *named_frame(struct frames *table, struct pd_str text)
 	return table->named.items[id];
 }
 
+/* Most frames are "+OFFSET;", and this takes one in a single pass. */
+static bool take_offset(struct pd_str *stack, uint64_t *offset)
+{
+	size_t end = PD_MIN(stack->len, sizeof("+0123456789abcdef")), at = 1;
+
+	if (!stack->len || *stack->ptr != '+')
+		return false;
+	for (*offset = 0; at < end && pd_hex_value(stack->ptr[at]) >= 0; at++)
+		*offset = *offset << 4 | (uint64_t)pd_hex_value(stack->ptr[at]);
+	if (at == 1 || at == end || stack->ptr[at] != ';')
+		return false;
+	*stack = pd_str_between(stack->ptr + at + 1, stack->ptr + stack->len);
+	return true;
+}
+
 static void take_apart(struct frames *table, struct pd_str stack, enum kernel_base base)
 {
 	static const struct pd_raw_frame unknown = { .object = { "[unknown]", 9 } };
@@ -137,52 +195,49 @@ static void take_apart(struct frames *table, struct pd_str stack, enum kernel_ba
 		}
 		if (raw.object.len || !object)
 			object = object_of(table, raw.object.len ? &raw : &unknown, base);
-		pd_vec_push(&table->path, raw_frame(table, object, raw.offset));
+		do
+			pd_vec_push(&table->path, raw_frame(table, object, raw.offset));
+		while (take_offset(&stack, &raw.offset));
 	}
 }
 
-static struct pd_str ip_field(struct frames *table, const struct frame *leaf)
+static void make_ip_field(struct frames *table, struct frame *leaf)
 {
 	struct pd_buf *text = &table->scratch;
 
-	if (!leaf->object)
-		return PD_STR("");
 	text->len = 0;
 	pd_buf_add_text(text, "\tip=");
 	pd_buf_add_str(text, leaf->object->raw);
 	pd_buf_add_char(text, '+');
 	pd_buf_add_hex(text, leaf->offset);
-	return (struct pd_str){ pd_arena_copy(&table->stack_arena, text->ptr, text->len),
-				text->len };
+	leaf->ip = keep(table, pd_buf_str(text));
 }
 
 static struct stack *new_stack(struct frames *table, struct pd_str text, enum kernel_base base)
 {
 	bool truncated = pd_str_skip(&text, PD_TRUNCATED ";");
 	struct stack *stack;
+	struct frame *leaf;
 	size_t size;
 
 	take_apart(table, text, base);
 	size = table->path.count * sizeof(struct frame *);
 	stack = pd_arena_alloc(&table->stack_arena, sizeof(*stack) + size);
-	stack->truncated = truncated;
-	stack->depth = (uint32_t)table->path.count;
+	*stack = (struct stack){ .id = (uint32_t)table->stacks.count,
+				 .depth = (uint32_t)table->path.count,
+				 .truncated = truncated };
 	memcpy(stack->frames, table->path.items, size);
-	stack->ip = ip_field(table, stack->frames[stack->depth - 1]);
-	table->stack_bytes += size + stack->ip.len + TABLE_BYTES;
+	table->stack_bytes += size + TABLE_BYTES;
+	leaf = stack->frames[stack->depth - 1];
+	if (leaf->object && !leaf->ip.len)
+		make_ip_field(table, leaf);
 	return stack;
 }
 
-const struct stack *frames_of_stack(struct frames *table, struct pd_str stack,
-				    enum kernel_base base)
+struct stack *frames_of_stack(struct frames *table, struct pd_str stack, enum kernel_base base)
 {
-	uint32_t id;
+	uint32_t id = pd_digests_add(&table->stack_ids, stack, base);
 
-	if (table->frame_bytes > MOST_FRAME_BYTES)
-		frames_empty(table);
-	if (table->stack_bytes > MOST_STACK_BYTES)
-		empty_stacks(table);
-	id = pd_digests_add(&table->stack_ids, stack, base);
 	if (id == table->stacks.count)
 		pd_vec_push(&table->stacks, new_stack(table, stack, base));
 	return table->stacks.items[id];

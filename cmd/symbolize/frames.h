@@ -1,5 +1,5 @@
 /* The distinct frames and stacks of a stream. Each address is named once, and each stack is taken
- * apart once, until the table is emptied. */
+ * apart once, until the table is trimmed. */
 #ifndef SYMBOLIZE_FRAMES_H
 #define SYMBOLIZE_FRAMES_H
 
@@ -27,20 +27,36 @@ struct object {
 };
 
 struct frame {
-	/* What to write for it, with a semicolon after. The table fills this only for a frame that
-	 * was named already; it is empty until someone has looked the address up. */
+	/* Its names, or else its "+OFFSET", with a semicolon after. The table fills this only for a
+	 * frame that was named already; it is empty until someone has looked the address up. */
 	struct pd_str text;
 	struct gap *gap;       /* NULL if it has a name */
 	struct object *object; /* NULL if it was named already */
 	uint64_t offset;
+	struct pd_str ip; /* "\tip=" and the raw frame, once it has been a leaf */
+};
+
+/* A stack as it is written, and the gaps on it. */
+struct named_stack {
+	struct pd_str text, ip;
+	struct gap *const *gaps;
+	size_t gap_count;
+	const struct gap *leaf_gap; /* or NULL */
 };
 
 struct stack {
-	struct pd_str ip; /* "\tip=" and the raw leaf, or empty if the leaf is not raw */
-	bool truncated;	  /* the frames then leave [truncated] out */
-	uint32_t depth;
+	uint32_t id, depth;
+	uint8_t uses;
+	bool truncated; /* the frames then leave [truncated] out */
+	bool prepared;
+	bool kept; /* as a named_stack, which follows the first frame in place of the others */
 	struct frame *frames[];
 };
+
+static inline const struct named_stack *stack_as_kept(const struct stack *stack)
+{
+	return (const struct named_stack *)(stack->frames + 1);
+}
 
 /* All zeroes is empty. */
 struct frames {
@@ -50,6 +66,7 @@ struct frames {
 	PD_VEC(struct frame *) named;
 	struct pd_arena frame_arena;
 	size_t frame_bytes;
+	bool outdated; /* set it to have all addresses looked up again */
 
 	struct pd_digests stack_ids;
 	PD_VEC(struct stack *) stacks;
@@ -60,14 +77,18 @@ struct frames {
 	struct pd_buf scratch;
 };
 
-/* The result lives until the next call, as the table empties itself when it grows too large. */
-const struct stack *frames_of_stack(struct frames *table, struct pd_str stack,
-				    enum kernel_base base);
+/* The result lives until the table is trimmed. */
+struct stack *frames_of_stack(struct frames *table, struct pd_str stack, enum kernel_base base);
 
 /* Give the frame a copy of the text. */
 void frames_set_text(struct frames *table, struct frame *frame, struct pd_str text);
 
-/* Forget everything, so that all addresses are looked up again. */
-void frames_empty(struct frames *table);
+/* From now on, give this stack with a copy of its whole text. */
+void frames_keep_named(struct frames *table, const struct stack *stack,
+		       const struct named_stack *named);
+
+/* Whether the table is outdated, or has grown too large. Trimming mends both. */
+bool frames_need_trimming(const struct frames *table);
+void frames_trim(struct frames *table);
 
 #endif

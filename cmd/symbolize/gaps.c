@@ -37,42 +37,38 @@ struct gap *gaps_get(struct gaps *gaps, struct pd_str object, enum outcome cause
 	return *gap;
 }
 
-static struct share *share_of(struct gap *gap, uint32_t event)
+static void add_share(struct gap *gap, const struct pd_sample *sample, bool counts)
 {
-	struct share *share = pd_map_get(&gap->shares, event);
+	struct share *share = pd_map_get(&gap->shares, sample->event_id);
 
 	if (!share) {
 		share = pd_alloc(1, sizeof(*share));
 		share->gap = gap;
-		pd_map_put(&gap->shares, event, share);
+		pd_map_put(&gap->shares, sample->event_id, share);
 	}
-	return share;
+	share->on_stack += sample->weight;
+	share->weight += counts ? sample->weight : 0;
 }
 
 /* Without its debug file, the C library has an unnamed frame under main in every stack. So a gap in
  * an object that has other names counts only where the time is spent in it. */
 void gaps_count(struct gaps *gaps, const struct pd_sample *sample, struct gap *const *found,
-		size_t count, const struct gap *leaf)
+		size_t count, const struct gap *leaf, struct gap *cut)
 {
 	struct event_total *total = pd_vec_at(&gaps->events, sample->event_id);
-	bool unnamed = false, cut = false;
+	bool unnamed = false;
 
 	gaps->samples++;
 	for (size_t i = 0; i < count; i++) {
-		struct gap *gap = found[i];
-		struct share *share;
+		bool counts = !is_partial(found[i]->cause) || found[i] == leaf;
 
-		if (gap->last_sample == gaps->samples)
-			continue;
-		gap->last_sample = gaps->samples;
-		share = share_of(gap, sample->event_id);
-		share->on_stack += sample->weight;
-		if (is_partial(gap->cause) && gap != leaf)
-			continue;
-		share->weight += sample->weight;
-		cut |= is_cut(gap->cause);
-		unnamed |= !is_cut(gap->cause);
+		if (found[i]->last_sample != gaps->samples)
+			add_share(found[i], sample, counts);
+		found[i]->last_sample = gaps->samples;
+		unnamed |= counts;
 	}
+	if (cut)
+		add_share(cut, sample, true);
 	total->all += sample->weight;
 	total->unnamed += unnamed ? sample->weight : 0;
 	total->cut += cut ? sample->weight : 0;
@@ -130,7 +126,7 @@ static void add_summary(struct pd_buf *out, const struct gaps *gaps, const struc
 		add_unescaped(out, pd_str(events->all.items[event].name));
 	}
 	pd_buf_add_text(out, only_cut ? " is cut short" : " is unnamed");
-	if (total->cut && !only_cut)
+	if (!only_cut && pd_weight_percent(total->cut, total->all) >= 0.05)
 		pd_buf_printf(out, " and %.1f%% is cut short",
 			      pd_weight_percent(total->cut, total->all));
 }

@@ -31,10 +31,10 @@ struct gaps {
 /* The one gap with this object and cause. It never moves. */
 struct gap *gaps_get(struct gaps *gaps, struct pd_str object, enum outcome cause);
 
-/* Count a sample with the gaps on its stack, of which `leaf`, unless NULL, is that of its last
- * frame. A gap may be there many times. */
+/* Count a sample with the gaps of its frames, which may repeat. Of those, `leaf` is that of the
+ * last frame; `cut` is that of a missing root. Either may be NULL. */
 void gaps_count(struct gaps *gaps, const struct pd_sample *sample, struct gap *const *found,
-		size_t count, const struct gap *leaf);
+		size_t count, const struct gap *leaf, struct gap *cut);
 
 /* One line on standard error, if more than 1% of an event's weight is affected. */
 void gaps_warn(const struct gaps *gaps, const struct pd_events *events);

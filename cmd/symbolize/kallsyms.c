@@ -5,6 +5,7 @@
 enum {
 	LARGEST_FUNCTION = 1 << 20, /* the list gives no sizes */
 	SMALLEST_PAGE = 4096,
+	USUAL_NAME_AT = 19,
 };
 
 struct entry {
@@ -28,6 +29,20 @@ static struct pd_str take_word(struct pd_str *rest)
 		at++;
 	*rest = pd_str_between(at, end);
 	return pd_str_between(start, at);
+}
+
+/* The kernel's own spelling, of a symbol in no module, needs no search for its columns. */
+static bool parse_usual_entry(struct pd_str line, struct entry *entry)
+{
+	if (line.len <= USUAL_NAME_AT || line.ptr[16] != ' ' || line.ptr[18] != ' ' ||
+	    line.ptr[line.len - 1] == ']')
+		return false;
+	entry->type = line.ptr[17];
+	entry->name = pd_str_between(line.ptr + USUAL_NAME_AT, line.ptr + line.len);
+	entry->module.len = 0;
+	return !is_blank(entry->type) && !memchr(entry->name.ptr, ' ', entry->name.len) &&
+	       !memchr(entry->name.ptr, '\t', entry->name.len) &&
+	       pd_str_to_hex((struct pd_str){ line.ptr, 16 }, &entry->address);
 }
 
 /* "ADDRESS TYPE NAME", then "[MODULE]" if it is in one. */
@@ -113,7 +128,7 @@ int kallsyms_read(struct kallsyms *kallsyms, int fd, const char *path, struct pd
 		pd_lines_consume(&lines, line.next, 1);
 		if (!text.len || *text.ptr == '#')
 			continue;
-		if (!parse_entry(text, &entry))
+		if (!parse_usual_entry(text, &entry) && !parse_entry(text, &entry))
 			result =
 				pd_fail(err,
 					"%s:%zu: this is not \"ADDRESS TYPE NAME\"; give a copy of "

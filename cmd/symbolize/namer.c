@@ -2,6 +2,11 @@
 
 #include "causes.h"
 
+enum {
+	/* Fresh memory for a stack's whole text costs as much as joining its frames a few times. */
+	USES_WORTH_KEEPING = 6
+};
+
 void namer_init(struct namer *namer, const struct settings *settings)
 {
 	*namer = (struct namer){
@@ -15,8 +20,7 @@ void namer_init(struct namer *namer, const struct settings *settings)
 void namer_refresh(struct namer *namer)
 {
 	jit_files_may_have_changed(namer->jit);
-	if (files_look_again(&namer->files))
-		frames_empty(&namer->frames);
+	namer->frames.outdated |= files_look_again(&namer->files);
 }
 
 static struct answer answer_for(const struct object *object, struct pd_buf *text)
@@ -54,9 +58,8 @@ static enum outcome ask(struct namer *namer, const struct frame *frame, bool pat
 	}
 }
 
-static void add_raw(struct pd_buf *out, const struct frame *frame)
+static void add_offset(struct pd_buf *out, const struct frame *frame)
 {
-	pd_buf_add_str(out, frame->object->raw);
 	pd_buf_add_char(out, '+');
 	pd_buf_add_hex(out, frame->offset);
 	pd_buf_add_char(out, ';');
@@ -73,14 +76,14 @@ static bool look_up(struct namer *namer, struct frame *frame, bool patient)
 	if (outcome == LATER)
 		return false;
 	if (outcome != NAMED) {
-		add_raw(&namer->scratch, frame);
+		add_offset(&namer->scratch, frame);
 		frame->gap = gaps_get(&namer->gaps, frame->object->escaped, outcome);
 	}
 	frames_set_text(&namer->frames, frame, pd_buf_str(&namer->scratch));
 	return true;
 }
 
-static const struct stack *stack_of(struct namer *namer, const struct pd_sample *sample)
+struct stack *namer_stack_of(struct namer *namer, const struct pd_sample *sample)
 {
 	struct pd_str base;
 
@@ -90,13 +93,12 @@ static const struct stack *stack_of(struct namer *namer, const struct pd_sample 
 				       : BASE_TEXT);
 }
 
-void namer_prepare(struct namer *namer, const struct pd_sample *sample)
+void namer_prepare(struct namer *namer, struct stack *stack)
 {
-	const struct stack *stack = stack_of(namer, sample);
-
-	for (uint32_t i = 0; i < stack->depth; i++)
+	for (uint32_t i = 0; !stack->prepared && i < stack->depth; i++)
 		if (!stack->frames[i]->text.len && stack->frames[i]->object->kind != IN_JIT)
 			look_up(namer, stack->frames[i], true);
+	stack->prepared = true;
 }
 
 /* The state of one line while it is written. */
@@ -109,11 +111,11 @@ struct line {
 };
 
 static void add_unnamed(struct namer *namer, struct line *line, const struct object *object,
-			struct pd_str raw, struct gap *gap)
+			struct pd_str offset, struct gap *gap)
 {
-	size_t repeated = line->raw_object == object ? object->raw.len : 0;
-
-	pd_buf_add(line->out, raw.ptr + repeated, raw.len - repeated);
+	if (line->raw_object != object)
+		pd_buf_add_str(line->out, object->raw);
+	pd_buf_add_str(line->out, offset);
 	if (gap != line->last_gap)
 		pd_vec_push(&namer->found, gap);
 	line->raw_object = object;
@@ -142,7 +144,7 @@ static bool add_jit_frame(struct namer *namer, struct line *line, const struct f
 	pd_buf_add_str(text, line->sample->comm);
 	gap = gaps_get(&namer->gaps, pd_buf_str(text), outcome);
 	text->len = 0;
-	add_raw(text, frame);
+	add_offset(text, frame);
 	add_unnamed(namer, line, frame->object, pd_buf_str(text), gap);
 	return true;
 }
@@ -165,6 +167,32 @@ static bool add_frame(struct namer *namer, struct line *line, struct frame *fram
 	return true;
 }
 
+static bool add_stack(struct namer *namer, struct line *line, struct stack *stack,
+		      struct named_stack *named)
+{
+	struct pd_buf *out = line->out;
+	size_t start = out->len;
+
+	namer->found.count = 0;
+	if (stack->truncated)
+		pd_buf_add_text(out, PD_TRUNCATED ";");
+	for (uint32_t i = 0; i < stack->depth; i++)
+		if (!add_frame(namer, line, stack->frames[i]))
+			return false;
+	out->len--; /* the last semicolon */
+	*named = (struct named_stack){
+		.text = { out->ptr + start, out->len - start },
+		.ip = stack->frames[stack->depth - 1]->ip,
+		.gaps = namer->found.items,
+		.gap_count = namer->found.count,
+		.leaf_gap = line->last_gap,
+	};
+	if (!line->has_jit && stack->uses < USES_WORTH_KEEPING &&
+	    ++stack->uses == USES_WORTH_KEEPING)
+		frames_keep_named(&namer->frames, stack, named);
+	return true;
+}
+
 /* It is laid at the door of the outermost frame that was found. */
 static struct gap *gap_of_cut(struct namer *namer, const struct pd_sample *sample,
 			      const struct frame *outermost)
@@ -180,33 +208,30 @@ static struct gap *gap_of_cut(struct namer *namer, const struct pd_sample *sampl
 			cause_of_cut(word));
 }
 
-bool namer_write(struct namer *namer, const struct pd_sample *sample, bool patient,
-		 struct pd_buf *out)
+bool namer_write(struct namer *namer, const struct pd_sample *sample, struct stack *stack,
+		 bool patient, struct pd_buf *out)
 {
-	const struct stack *stack = stack_of(namer, sample);
 	struct line line = { .sample = sample, .out = out, .patient = patient };
 	struct pd_str fields = pd_str_between(sample->stack.ptr + sample->stack.len,
-					      sample->text.ptr + sample->text.len),
-		      ip;
+					      sample->text.ptr + sample->text.len);
+	struct named_stack named;
 	size_t start = out->len;
+	struct pd_str ip;
 
-	namer->found.count = 0;
+	stack = namer->frames.stacks.items[stack->id]; /* it may have been kept since */
 	pd_buf_add_str(out, pd_str_between(sample->text.ptr, sample->stack.ptr));
-	if (stack->truncated) {
-		pd_buf_add_text(out, PD_TRUNCATED ";");
-		pd_vec_push(&namer->found, gap_of_cut(namer, sample, stack->frames[0]));
+	if (stack->kept) {
+		named = *stack_as_kept(stack);
+		pd_buf_add_str(out, named.text);
+	} else if (!add_stack(namer, &line, stack, &named)) {
+		out->len = start;
+		return false;
 	}
-	for (uint32_t i = 0; i < stack->depth; i++) {
-		if (!add_frame(namer, &line, stack->frames[i])) {
-			out->len = start;
-			return false;
-		}
-	}
-	out->len--; /* the last semicolon */
 	pd_buf_add_str(out, fields);
 	if (!fields.len || !pd_sample_field(sample, "ip", &ip))
-		pd_buf_add_str(out, stack->ip);
+		pd_buf_add_str(out, named.ip);
 	pd_buf_add_char(out, '\n');
-	gaps_count(&namer->gaps, sample, namer->found.items, namer->found.count, line.last_gap);
+	gaps_count(&namer->gaps, sample, named.gaps, named.gap_count, named.leaf_gap,
+		   stack->truncated ? gap_of_cut(namer, sample, stack->frames[0]) : NULL);
 	return true;
 }

@@ -21,13 +21,16 @@ struct namer {
 
 void namer_init(struct namer *namer, const struct settings *settings);
 
-/* Append the sample's line and count its gaps. With `patient`, if some name is not to be had yet,
- * do neither and return false. */
-bool namer_write(struct namer *namer, const struct pd_sample *sample, bool patient,
-		 struct pd_buf *out);
+/* The sample's stack, which lives until the frames are trimmed. */
+struct stack *namer_stack_of(struct namer *namer, const struct pd_sample *sample);
 
-/* Do the work for a sample that is to be written later. */
-void namer_prepare(struct namer *namer, const struct pd_sample *sample);
+/* Append the sample's line with that stack in place of its own, and count its gaps. With `patient`,
+ * if some name is not to be had yet, do neither and return false. */
+bool namer_write(struct namer *namer, const struct pd_sample *sample, struct stack *stack,
+		 bool patient, struct pd_buf *out);
+
+/* Do the work for a stack that is to be written later. */
+void namer_prepare(struct namer *namer, struct stack *stack);
 
 /* Call when more input has come or time has passed: files may have changed. */
 void namer_refresh(struct namer *namer);

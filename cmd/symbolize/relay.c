@@ -11,9 +11,10 @@ enum {
 	RETRY_MILLISECONDS = 10,
 };
 
+/* The text of a held sample has only a dash for its stack. */
 struct held_line {
-	uint32_t len;
-	uint32_t event_id; /* PD_NO_ID for a comment */
+	struct stack *stack; /* NULL for a comment */
+	uint32_t len, event_id;
 };
 
 static void flush(struct relay *relay)
@@ -37,9 +38,10 @@ static void write_comment(struct relay *relay, struct pd_str line)
 	flush_if_full(relay);
 }
 
-static bool write_sample(struct relay *relay, const struct pd_sample *sample, bool patient)
+static bool write_sample(struct relay *relay, const struct pd_sample *sample, struct stack *stack,
+			 bool patient)
 {
-	bool written = namer_write(relay->namer, sample, patient, &relay->out);
+	bool written = namer_write(relay->namer, sample, stack, patient, &relay->out);
 
 	flush_if_full(relay);
 	return written;
@@ -54,10 +56,10 @@ static bool release_line(struct relay *relay, bool patient)
 	memcpy(&line, at, sizeof(line));
 	sample.text = (struct pd_str){ at + sizeof(line), line.len };
 	sample.event_id = line.event_id;
-	if (line.event_id == PD_NO_ID)
+	if (!line.stack)
 		write_comment(relay, sample.text);
 	else if (!pd_parse_stream_line(sample.text, &sample) &&
-		 !write_sample(relay, &sample, patient))
+		 !write_sample(relay, &sample, line.stack, patient))
 		return false;
 	relay->released += sizeof(line) + line.len;
 	return true;
@@ -72,30 +74,44 @@ static void release(struct relay *relay, bool patient)
 	relay->released = 0;
 }
 
-static void hold(struct relay *relay, struct pd_str text, uint32_t event_id)
+/* The line is what comes before and after the stack. */
+static void hold(struct relay *relay, struct held_line line, struct pd_str before,
+		 struct pd_str after)
 {
-	struct held_line line = { (uint32_t)text.len, event_id };
-
 	if (!relay->held.len)
 		relay->held_since = time(NULL);
+	line.len = (uint32_t)(before.len + (line.stack ? 1 : 0) + after.len);
 	pd_buf_add(&relay->held, &line, sizeof(line));
-	pd_buf_add_str(&relay->held, text);
+	pd_buf_add_str(&relay->held, before);
+	if (line.stack)
+		pd_buf_add_char(&relay->held, '-');
+	pd_buf_add_str(&relay->held, after);
 	if (relay->held.len > MOST_HELD_BYTES)
 		release(relay, false);
 }
 
 void relay_sample(struct relay *relay, const struct pd_sample *sample)
 {
-	if (!relay->held.len && write_sample(relay, sample, true))
+	struct pd_str text = sample->text, raw = sample->stack;
+	struct stack *stack;
+
+	if (frames_need_trimming(&relay->namer->frames)) {
+		release(relay, false);
+		frames_trim(&relay->namer->frames);
+	}
+	stack = namer_stack_of(relay->namer, sample);
+	if (!relay->held.len && write_sample(relay, sample, stack, true))
 		return;
-	namer_prepare(relay->namer, sample);
-	hold(relay, sample->text, sample->event_id);
+	namer_prepare(relay->namer, stack);
+	hold(relay, (struct held_line){ .stack = stack, .event_id = sample->event_id },
+	     pd_str_between(text.ptr, raw.ptr),
+	     pd_str_between(raw.ptr + raw.len, text.ptr + text.len));
 }
 
 void relay_comment(struct relay *relay, struct pd_str line)
 {
 	if (relay->held.len)
-		hold(relay, line, PD_NO_ID);
+		hold(relay, (struct held_line){ 0 }, line, PD_STR(""));
 	else
 		write_comment(relay, line);
 }

@@ -46,17 +46,22 @@ bool pd_str_to_u64(struct pd_str str, uint64_t *value)
 	return str.len > 0;
 }
 
+const uint8_t pd_hex_values_plus_one[256] = {
+	['0'] = 1,  2,  3,  4,  5,  6, 7, 8, 9, 10, /* digits */
+	['A'] = 11, 12, 13, 14, 15, 16, /* capitals */
+	['a'] = 11, 12, 13, 14, 15, 16,
+};
+
 bool pd_str_to_hex(struct pd_str str, uint64_t *value)
 {
 	uint64_t sum = 0;
 
 	for (size_t i = 0; i < str.len; i++) {
-		unsigned digit = (unsigned char)str.ptr[i] - (unsigned)'0';
-		unsigned letter = ((unsigned char)str.ptr[i] | 0x20) - (unsigned)'a';
+		int digit = pd_hex_value(str.ptr[i]);
 
-		if ((digit > 9 && letter > 5) || sum >> 60)
+		if (digit < 0 || sum >> 60)
 			return false;
-		sum = sum << 4 | (digit <= 9 ? digit : letter + 10);
+		sum = sum << 4 | (uint64_t)digit;
 	}
 	*value = sum;
 	return str.len > 0;

@@ -78,6 +78,14 @@ static inline bool pd_str_split(struct pd_str *rest, char separator, struct pd_s
 	return true;
 }
 
+/* The value of a hexadecimal digit, or -1. A table, as a branch here is a guess at each digit. */
+static inline int pd_hex_value(char digit)
+{
+	extern const uint8_t pd_hex_values_plus_one[256];
+
+	return pd_hex_values_plus_one[(unsigned char)digit] - 1;
+}
+
 /* Byte order, as strcmp. */
 int pd_str_compare(struct pd_str a, struct pd_str b);
 /* Without spaces, tabs and carriage returns at either end. */

@@ -1,7 +1,5 @@
 #include "text/frame.h"
 
-#include <ctype.h>
-
 static const char *const marks[] = { "", "_[k]", "_[j]", "_[i]" };
 
 const char *pd_mark_text(enum pd_mark mark)
@@ -27,7 +25,7 @@ static bool take_hex_suffix(struct pd_str *text, char separator, struct pd_str *
 {
 	size_t start = text->len;
 
-	while (start && isxdigit((unsigned char)text->ptr[start - 1]))
+	while (start && pd_hex_value(text->ptr[start - 1]) >= 0)
 		start--;
 	if (!start || start == text->len || text->ptr[start - 1] != separator)
 		return false;
