@@ -18,7 +18,8 @@ end
 
 function __pd_complete -a program
     # The help of a long option starts on the next line.
-    for line in ($program --help 2>/dev/null | string collect | string replace -ra '\n {9,}' '  ')
+    set -l text ($program --help 2>/dev/null | string collect)
+    for line in (string replace -ra -- '\n {9,}' '  ' $text)
         string match -qr -- '^  (-(?<letter>[^-])(, )?|    (?=--))(--(?<name>\S+))?( (?<argument>\S+))?  +(?<help>.*)' $line
         or continue
         set -l flags --description $help

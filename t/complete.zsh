@@ -6,6 +6,7 @@ cat >$1/setup <<END
 fpath=($1 \$fpath)
 autoload -Uz compinit
 compinit -uD
+unsetopt auto_list
 compadd() {
 	local -a found
 	if (( ! \${@[(I)-(O|A|D)*]} )); then

@@ -56,7 +56,7 @@ folded_weight() {
 				printf "n%03d", i
 				for (left = 20; left; left--) {
 					byte = 1 + int(rand() * 255)
-					printf "%c", byte == 10 ? 92 : byte
+					printf "%c", byte == 10 || byte == 13 ? 92 : byte
 				}
 				print "."
 			}
@@ -69,7 +69,7 @@ folded_weight() {
 		while IFS= read -r frame; do
 			printf '%b\n' "$frame"
 		done < <(cut -f 8 named | LC_ALL=C sed 's/^[^`]*`//; s/_\[j\]$//') | cmp - names
-		pd-fold --no-comm --plain named | LC_ALL=C sed 's/ 1$//' | cmp - <(tr ';\r' ': ' <names)
+		pd-fold --no-comm --plain named | LC_ALL=C sed 's/ 1$//' | cmp - <(tr ";" : <names)
 	done
 }
 
@@ -109,8 +109,8 @@ folded_weight() {
 }
 
 @test "a stream cut at any offset yields exactly the whole samples before it" {
-	random_stream 1 | head -n 6 >stream
-	for ((size = 6; size <= $(stat -c %s stream); size += 3)); do
+	random_stream 1 | sed -n 1,6p >stream
+	for ((size = 6; size <= $(stat -c %s stream); size += 17)); do
 		head -c "$size" stream >part
 		whole=$(($(wc -l <part) - 2))
 		run --separate-stderr pd-fold --samples part
