@@ -124,7 +124,8 @@ refuses() {
 	need_perf
 	need_tracefs
 	traced=with_tracefs
-	agrees_with_perf 'sched:sched_wak*,kmem:kmalloc,*:sys_enter_clon[e]'
+	agrees_with_perf 'sched:sched_wak*,kmem:kmalloc'
+	agrees_with_perf 'sys*:sys_enter_clon?'
 }
 
 @test "a hybrid CPU's twins have perf's attributes" {
