@@ -1,0 +1,142 @@
+#!/usr/bin/env bats
+# Whole stacks of native code, however it was built.
+
+load helpers
+load stacks
+
+setup() {
+	enter_scratch
+	need_sampling
+}
+
+# Stripped C libraries leave their own frames unnamed.
+MAIN='^app;_start;[^;]*;([^;]*;)?main;outer;middle;'
+
+both_ways() {
+	local pattern=$1
+	shift
+	live ./app "$@"
+	at_least 90 "$pattern"
+	from_perf ./app "$@"
+	at_least 90 "$pattern"
+}
+
+every_kind_of_program() {
+	need_program "ld.$1"
+	cc -O2 -shared -fPIC -fuse-ld="$1" -o plugin.so "$WORKLOADS/plugin.c"
+	nested -fuse-ld="$1" -fPIE -pie
+	both_ways "${MAIN}through_dlopen;plugin_call;inner" dlopen 100
+	nested -fuse-ld="$1" -fno-PIE -no-pie
+	both_ways "${MAIN}in_plt" plt 100
+	at_least 1 "${MAIN}in_plt;[^;]*@plt"
+	nested -fuse-ld="$1" -static -DSTATIC
+	both_ways "${MAIN}through_signal;.*;on_signal;inner" signal 100
+}
+
+@test "PIE, non-PIE, static and dlopened code linked by bfd has whole stacks" {
+	every_kind_of_program bfd
+}
+
+@test "PIE, non-PIE, static and dlopened code linked by gold has whole stacks" {
+	every_kind_of_program gold
+}
+
+@test "PIE, non-PIE, static and dlopened code linked by lld has whole stacks" {
+	every_kind_of_program lld
+}
+
+@test "PIE, non-PIE, static and dlopened code linked by mold has whole stacks" {
+	every_kind_of_program mold
+}
+
+@test "with no flags, shares.c at plain -O2 has its true shares under main" {
+	cc -O2 -o app "$WORKLOADS/shares.c"
+	live ./app
+	holds ';alpha' 56 64
+	holds ';beta' 26 34
+	holds ';gamma_' 6 14
+	at_least 97 ';main;'
+}
+
+@test "stacks pass through signal handlers, the C library and the vDSO" {
+	nested
+	both_ways "${MAIN}through_signal;.*;on_signal;inner" signal
+	both_ways "${MAIN}through_libc;.*;compare;inner" libc
+	both_ways "${MAIN}in_vdso" vdso
+}
+
+@test "a thread's stack is whole" {
+	nested
+	both_ways '^app;([^;[]*|\[libc[^;]*);[^;]*;outer;middle;inner' thread
+}
+
+@test "code without call-frame information is stepped over by its frame pointer" {
+	nested -fno-omit-frame-pointer -fno-asynchronous-unwind-tables -fno-unwind-tables
+	both_ways "${MAIN}through_libc;.*;compare;inner" libc
+}
+
+@test "call-frame information is also found in a separate file's .debug_frame" {
+	nested -g -fno-asynchronous-unwind-tables -fno-unwind-tables
+	objcopy --only-keep-debug --compress-debug-sections app app.debug
+	objcopy --strip-all --add-gnu-debuglink=app.debug app
+	both_ways "${MAIN}through_libc;.*;compare;inner" libc
+}
+
+@test "code with neither gets [truncated], and the cause" {
+	nested -fno-asynchronous-unwind-tables -fno-unwind-tables
+	live ./app libc
+	at_least 90 '^app;\[truncated\];.*inner'
+	contains "$(<app.stream)" $'\tcut=unwind'
+}
+
+@test "where the copy ends, the stack goes on along the kernel's chain" {
+	nested -fno-omit-frame-pointer
+	live ./app buffer
+	at_least 90 '^app;([^;[]*|\[libc[^;]*);main;outer;middle;through_buffer;inner'
+	live ./app thread-buffer
+	at_least 90 '^app;([^;[]*|\[libc[^;]*);outer;middle;through_buffer;inner'
+}
+
+@test "recursion deeper than the copy is [truncated], never given a false root" {
+	nested
+	both_ways '^app;\[truncated\];(recurse;)+(inner|recurse)' recursion
+	never '^app;(recurse|inner)'
+	contains "$(<app.stream)" $'\tcut=stack'
+	contains "$(<app.log)" '--explain'
+}
+
+@test "recursion deeper than the kernel's limit is [truncated], never given a false root" {
+	nested -fno-omit-frame-pointer
+	live ./app recursion
+	at_least 90 '^app;\[truncated\];recurse;'
+	never '^app;(recurse|inner)'
+	live -g ./app recursion
+	at_least 90 '^app;\[truncated\];recurse;'
+	contains "$(<app.stream)" $'\tcut=depth'
+	from_perf -g ./app recursion
+	at_least 90 '^app;\[truncated\];recurse;'
+}
+
+@test "stacks reach their root at least as often as perf's" {
+	need_program c++
+	perf_record c++ -O1 -fsyntax-only "$WORKLOADS/stl.cpp"
+	pd-decode perf.data | pd-symbolize --no-inline 2>/dev/null | pd-fold --samples >app.folded
+	ours=$(awk '/^[^;]*;_start;/ { count += $NF } END { print count + 0 }' app.folded)
+	theirs=$(perf script --no-inline -F ip,sym --max-stack 1000 | grep -c ' _start$')
+	between "$ours" "$theirs" 1000000
+}
+
+@test "the guide's recipes for C, for perf's files and for deep stacks work" {
+	need_program perf
+	cp "$WORKLOADS/shares.c" app.c
+	recipe 'C and C++'
+	at_least 97 '^app;_start;.*;main;'
+	nested
+	mv app nested
+	printf '#!/bin/sh\nexec ./nested none\n' >app
+	chmod +x app
+	for heading in "From perf's files" 'Deep stacks'; do
+		recipe "$heading"
+		at_least 90 '^nested;_start;.*;main;outer;middle;inner'
+	done
+}
