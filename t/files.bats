@@ -259,17 +259,17 @@ recorded() {
 	mv app other
 	nested
 	sample_inner
-	strip -o small app
 	for replacement in other /dev/null; do
 		nested
 		coproc pd-symbolize 2>/dev/null
+		symbolizer=$!
 		cat app.stream >&"${COPROC[1]}"
 		read -r -t 20 first <&"${COPROC[0]}"
 		cp "$replacement" app
 		sed 's/.$/9/' app.stream >&"${COPROC[1]}"
 		read -r -t 20 second <&"${COPROC[0]}"
 		eval "exec ${COPROC[1]}>&-"
-		wait
+		wait "$symbolizer"
 		contains "$first" 'app`inner'
 		[[ $second != *wrong_* ]]
 	done

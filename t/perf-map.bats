@@ -36,13 +36,14 @@ names() {
 @test "a map that grows is read on" {
 	echo '1000 10 first' >map
 	coproc pd-symbolize
+	symbolizer=$!
 	sample 1.0 cpu-clock 1 app 1 1 0 '[jit]+1000' "jitmap=$PWD/map" >&"${COPROC[1]}"
 	read -r -t 20 first <&"${COPROC[0]}"
 	echo '2000 10 second' >>map
 	sample 2.0 cpu-clock 1 app 1 1 0 '[jit]+2000' "jitmap=$PWD/map" >&"${COPROC[1]}"
 	read -r -t 20 second <&"${COPROC[0]}"
 	eval "exec ${COPROC[1]}>&-"
-	wait
+	wait "$symbolizer"
 	contains "$first" 'first_[j]'
 	contains "$second" 'second_[j]'
 }

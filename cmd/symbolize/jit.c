@@ -5,9 +5,10 @@
 
 #include "base/table.h"
 #include "cli/output.h"
-#include "jit/perf_map.h"
+#include "jit/open.h"
 #include "jitdump.h"
 #include "names/shorten.h"
+#include "perf_map.h"
 #include "text/escape.h"
 
 enum {
@@ -24,7 +25,7 @@ struct process {
 	char *key;
 	uid_t uid;
 	struct jit_file map_file, dump_file;
-	struct pd_perf_map *map;
+	struct perf_map *map;
 	struct jitdump *dump;
 	uint64_t checked; /* the round in which its files were last looked at */
 	bool given_up;
@@ -103,7 +104,7 @@ static struct process *new_process(struct jit *jit, const struct pd_sample *samp
 
 static void close_files(struct process *process)
 {
-	pd_perf_map_free(process->map);
+	perf_map_free(process->map);
 	jitdump_free(process->dump);
 	process->map = NULL;
 	process->dump = NULL;
@@ -182,7 +183,9 @@ static void check_files(const struct jit *jit, struct process *process)
 	if ((fd = open_file(jit, process, &process->dump_file)) >= 0)
 		process->dump = jitdump_new(fd, process->dump_file.path);
 	if ((fd = open_file(jit, process, &process->map_file)) >= 0)
-		process->map = pd_perf_map_new(fd, process->map_file.path, pd_warn);
+		process->map = perf_map_new(fd, process->map_file.path);
+	if (process->map)
+		perf_map_read_on(process->map);
 	if (process->dump && jitdump_read_on(process->dump, &err))
 		pd_warn("%s", err.text);
 }
@@ -236,12 +239,12 @@ static enum outcome find_name(const struct jit *jit, struct process *process, ui
 	enum jitdump_match match = process->dump
 					   ? jitdump_find(process->dump, address, jit->time, name)
 					   : JITDUMP_ABSENT;
-	const struct pd_jit_symbol *symbol;
+	const struct pd_str *symbol;
 
 	if (match != JITDUMP_ABSENT)
 		return match == JITDUMP_FOUND ? NAMED : JIT_CLOCK;
-	if (process->map && (symbol = pd_perf_map_find(process->map, address))) {
-		*name = symbol->name;
+	if (process->map && (symbol = perf_map_find(process->map, address))) {
+		*name = *symbol;
 		return NAMED;
 	}
 	if (process->dump && jitdump_is_unflushed(process->dump))

@@ -191,6 +191,10 @@ static struct pd_dwarf *open_alone(const struct pd_elf *file, unsigned parts, st
 							gnu_compressed) });
 	}
 	elf_end(source);
+	/* An alternate file may hold nothing but strings, which libdw takes for no DWARF at all. */
+	if (dwarf->sections.count == 1 && pd_dwarf_section(dwarf, ".debug_str").len)
+		pd_vec_push(&dwarf->sections,
+			    (struct pd_dwarf_section){ ".debug_frame", PD_STR("\0") });
 	return begin_view(dwarf, file->header);
 }
 

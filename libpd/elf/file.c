@@ -167,13 +167,13 @@ struct pd_elf *pd_elf_from_memory(void *image, size_t size, const char *path)
 
 struct pd_elf *pd_elf_from_fd(int fd, const char *path)
 {
-	struct pd_image *map;
+	struct pd_file_map *map;
 	struct pd_elf *file;
 	struct pd_str bytes;
 	struct stat status;
 
 	/* Mapped, never read: a read of a file such as /proc/kmsg would consume it. */
-	if (fstat(fd, &status) < 0 || !(map = pd_image_map(fd, status.st_size))) {
+	if (fstat(fd, &status) < 0 || !(map = pd_map_file(fd, status.st_size))) {
 		errno = ENOEXEC;
 		return NULL;
 	}
@@ -182,7 +182,7 @@ struct pd_elf *pd_elf_from_fd(int fd, const char *path)
 	file->status = status;
 	if (pd_is_packed(bytes)) {
 		file->image = pd_unpack(bytes, &file->size);
-		pd_image_unmap(map);
+		pd_unmap_file(map);
 	} else {
 		file->map = map;
 		file->image = bytes.ptr;
@@ -220,7 +220,7 @@ void pd_elf_close(struct pd_elf *file)
 		return;
 	elf_end(file->elf);
 	if (file->map)
-		pd_image_unmap(file->map);
+		pd_unmap_file(file->map);
 	else
 		free((void *)file->image);
 	free(file->segments.items);
@@ -239,7 +239,7 @@ void pd_elf_pin(struct pd_elf *file)
 
 	/* Package managers rename new files into place. */
 	if (file->map && !pd_str_starts(path, "/usr/") && !pd_str_starts(path, "/lib"))
-		pd_image_pin(file->map);
+		pd_pin_file(file->map);
 }
 
 struct pd_build_id pd_elf_digest(const struct pd_elf *file, bool whole)

@@ -22,9 +22,9 @@ struct pd_elf {
 	bool has_symtab;
 	bool has_dwarf;
 
-	struct stat status;   /* of the file; all zeroes if there was none */
-	struct pd_image *map; /* NULL if the image is from the heap */
-	const char *witness;  /* bytes of the image that another build would change */
+	struct stat status;	 /* of the file; all zeroes if there was none */
+	struct pd_file_map *map; /* NULL if the image is from the heap */
+	const char *witness;	 /* bytes of the image that another build would change */
 	struct pd_build_id witnessed;
 };
 

@@ -39,8 +39,6 @@ static size_t address_size(const struct pd_go_table *table)
 
 bool pd_go_table_parse(struct pd_str bytes, uint64_t text, struct pd_go_table *table)
 {
-	struct pd_str *parts[] = { &table->names, &table->units, &table->files, &table->values,
-				   &table->functions };
 	size_t at = 24;
 
 	*table = (struct pd_go_table){ .version = version_of(number_at(bytes, 0, 4)),
@@ -52,8 +50,9 @@ bool pd_go_table_parse(struct pd_str bytes, uint64_t text, struct pd_go_table *t
 		table->text = number_at(bytes, at, 8) ?: text;
 		at += 8;
 	}
-	for (size_t i = 0; i < PD_COUNT(parts); i++)
-		*parts[i] = from(bytes, number_at(bytes, at + 8 * i, 8));
+	table->names = from(bytes, number_at(bytes, at, 8));
+	table->values = from(bytes, number_at(bytes, at + 24, 8));
+	table->functions = from(bytes, number_at(bytes, at + 32, 8));
 	return table->count && table->count <= table->functions.len / (2 * address_size(table)) &&
 	       (table->text || table->version == 116);
 }
@@ -140,9 +139,6 @@ bool pd_go_function_at(const struct pd_go_table *table, uint64_t address,
 		.end = start_of(table, low + 1),
 		.name = { name.ptr, strnlen(name.ptr, name.len) },
 		.frame_sizes = number_at(entry, 12, 4),
-		.file_numbers = number_at(entry, 16, 4),
-		.line_numbers = number_at(entry, 20, 4),
-		.unit = number_at(entry, 28, 4),
 		.flags = number_at(entry, table->version == 120 ? 37 : 33, 1),
 	};
 	return entry.len && address >= function->start && address < function->end;
@@ -163,15 +159,15 @@ static uint32_t take_varint(struct pd_str *bytes)
 	return value;
 }
 
-/* A table is pairs of a zigzag change of value, from -1, and the length of code that it covers. */
-bool pd_go_value(const struct pd_go_table *table, const struct pd_go_function *function,
-		 uint32_t values, uint64_t address, int32_t *value)
+/* The table is pairs of a zigzag change of size, from -1, and the length of code that it covers. */
+bool pd_go_frame_size(const struct pd_go_table *table, const struct pd_go_function *function,
+		      uint64_t address, int32_t *size)
 {
-	struct pd_str bytes = from(table->values, values);
+	struct pd_str bytes = from(table->values, function->frame_sizes);
 	uint64_t end = function->start;
 	uint32_t current = UINT32_MAX;
 
-	for (bool first = true; values && bytes.len; first = false) {
+	for (bool first = true; function->frame_sizes && bytes.len; first = false) {
 		uint32_t change = take_varint(&bytes);
 
 		if (!change && !first)
@@ -179,7 +175,7 @@ bool pd_go_value(const struct pd_go_table *table, const struct pd_go_function *f
 		current += (change >> 1) ^ -(change & 1);
 		end += (uint64_t)take_varint(&bytes) * table->quantum;
 		if (address < end) {
-			*value = (int32_t)current;
+			*size = (int32_t)current;
 			return true;
 		}
 	}

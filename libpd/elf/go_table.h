@@ -11,7 +11,7 @@ struct pd_go_table {
 	uint64_t text;	  /* the address from which functions are counted */
 	size_t count;
 	/* Each runs to the end of the table. */
-	struct pd_str names, units, files, values, functions;
+	struct pd_str names, values, functions;
 };
 
 enum {
@@ -22,8 +22,7 @@ enum {
 struct pd_go_function {
 	uint64_t start, end;
 	struct pd_str name;
-	uint32_t frame_sizes, file_numbers, line_numbers; /* tables for pd_go_value */
-	uint32_t unit; /* its first entry in `units`, which are 32-bit offsets into `files` */
+	uint32_t frame_sizes; /* where its table is in `values` */
 	unsigned flags;
 };
 
@@ -35,8 +34,8 @@ bool pd_go_table_parse(struct pd_str bytes, uint64_t text, struct pd_go_table *t
 bool pd_go_function_at(const struct pd_go_table *table, uint64_t address,
 		       struct pd_go_function *function);
 
-/* What one of the function's tables holds for an address. */
-bool pd_go_value(const struct pd_go_table *table, const struct pd_go_function *function,
-		 uint32_t values, uint64_t address, int32_t *value);
+/* How far the function has lowered the stack pointer at an address. */
+bool pd_go_frame_size(const struct pd_go_table *table, const struct pd_go_function *function,
+		      uint64_t address, int32_t *size);
 
 #endif

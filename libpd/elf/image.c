@@ -16,8 +16,8 @@ enum {
 };
 
 /* The signal handler walks this list, so entries are reused and never freed. */
-static struct pd_image *_Atomic images;
-static PD_VEC(struct pd_image *) unused;
+static struct pd_file_map *_Atomic images;
+static PD_VEC(struct pd_file_map *) unused;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sigaction previous_action;
 static size_t page_size, pinned_bytes;
@@ -33,7 +33,7 @@ static void on_bus_error(int signal, siginfo_t *info, void *context)
 	uintptr_t address = (uintptr_t)info->si_addr;
 
 	(void)context;
-	for (const struct pd_image *image = images; image; image = image->next) {
+	for (const struct pd_file_map *image = images; image; image = image->next) {
 		uintptr_t start = (uintptr_t)image->start;
 
 		if (start && address - start < image->size &&
@@ -44,9 +44,9 @@ static void on_bus_error(int signal, siginfo_t *info, void *context)
 	raise(signal);
 }
 
-static struct pd_image *new_image(void)
+static struct pd_file_map *new_image(void)
 {
-	struct pd_image *image;
+	struct pd_file_map *image;
 
 	if (unused.count)
 		return unused.items[--unused.count];
@@ -62,11 +62,11 @@ static struct pd_image *new_image(void)
 	return image;
 }
 
-struct pd_image *pd_image_map(int fd, size_t size)
+struct pd_file_map *pd_map_file(int fd, size_t size)
 {
 	/* libelf assumes that it may write to an image in memory. */
 	char *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
-	struct pd_image *image;
+	struct pd_file_map *image;
 
 	if (start == MAP_FAILED)
 		return NULL;
@@ -79,7 +79,7 @@ struct pd_image *pd_image_map(int fd, size_t size)
 	return image;
 }
 
-void pd_image_unmap(struct pd_image *image)
+void pd_unmap_file(struct pd_file_map *image)
 {
 	char *start = image->start;
 
@@ -92,7 +92,7 @@ void pd_image_unmap(struct pd_image *image)
 	pthread_mutex_unlock(&lock);
 }
 
-void pd_image_pin(struct pd_image *image)
+void pd_pin_file(struct pd_file_map *image)
 {
 	size_t size = image->size;
 	char *copy;

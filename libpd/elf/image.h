@@ -8,19 +8,19 @@ enum {
 	PD_LARGEST_UNPACKED = 256 << 20
 };
 
-struct pd_image {
+struct pd_file_map {
 	char *_Atomic start; /* NULL while this one is unused */
 	size_t size;
 	bool pinned;
-	struct pd_image *next;
+	struct pd_file_map *next;
 };
 
 /* A private mapping. What a later truncation takes away reads as zeroes, instead of raising SIGBUS.
  * NULL with errno set. */
-struct pd_image *pd_image_map(int fd, size_t size);
-void pd_image_unmap(struct pd_image *image);
+struct pd_file_map *pd_map_file(int fd, size_t size);
+void pd_unmap_file(struct pd_file_map *image);
 /* Replace the mapping with a copy at the same address, while a small budget lasts. */
-void pd_image_pin(struct pd_image *image);
+void pd_pin_file(struct pd_file_map *image);
 
 /* Whether the bytes start as xz, zstd or gzip data. */
 bool pd_is_packed(struct pd_str bytes);

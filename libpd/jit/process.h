@@ -4,7 +4,7 @@
 #define PD_JIT_PROCESS_H
 
 #include "elf/search.h"
-#include "jit/perf_map.h"
+#include "jit/open.h"
 
 /* The fields for a sample with [jit] frames. */
 struct pd_jit_files {

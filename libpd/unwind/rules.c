@@ -137,7 +137,7 @@ static bool go_rule(const struct pd_rules *rules, uint64_t address, struct pd_ru
 	int32_t size;
 
 	if (!rules->is_go || !pd_go_function_at(&rules->go, address, &function) ||
-	    !pd_go_value(&rules->go, &function, function.frame_sizes, address, &size) || size < 0 ||
+	    !pd_go_frame_size(&rules->go, &function, address, &size) || size < 0 ||
 	    size > INT32_MAX - 8)
 		return false;
 	if (function.flags & PD_GO_TOP_FRAME || pd_str_is(function.name, "runtime.goexit"))

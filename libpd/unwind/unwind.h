@@ -22,7 +22,6 @@ struct pd_code {
 	uint64_t start, end;
 	uint64_t offset;	  /* in the file, of start */
 	struct pd_object *object; /* NULL for anonymous code */
-	struct pd_jit *jit;
 };
 
 /* The user-mode part of a sample of a 64-bit process. Nothing needs to be aligned. */

@@ -1,9 +1,10 @@
-#include "jit/perf_map.h"
+#include "perf_map.h"
 
-#include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "cli/output.h"
+#include "jit/open.h"
 
 enum {
 	READ_SIZE = 1 << 16,
@@ -11,9 +12,14 @@ enum {
 	MOST_WARNINGS = 5
 };
 
+struct symbol {
+	uint64_t start, size;
+	struct pd_str name;
+};
+
 struct piece {
 	uint64_t start, end;
-	const struct pd_jit_symbol *symbol;
+	const struct symbol *symbol;
 };
 
 /* Sorted pieces that do not overlap, from a number of consecutive lines. */
@@ -22,74 +28,35 @@ struct layer {
 	size_t lines;
 };
 
-struct pd_perf_map {
+struct perf_map {
 	int fd; /* -1 once the rest has been refused */
 	char *path;
-	pd_warn_fn warn;
 	off_t offset;
 	size_t line, skipped;
-	struct pd_buf unfinished;	  /* the last line, until its newline comes */
-	const struct pd_jit_symbol *last; /* what that line says so far */
+	struct pd_buf unfinished;  /* the last line, until its newline comes */
+	const struct symbol *last; /* what that line says so far */
 	/* Newer layers cover older ones. Equal ones are merged, as a binary counter carries, so
 	 * both adding and finding stay cheap however the lines overlap. */
 	PD_VEC(struct layer) layers;
 	struct pd_arena arena;
 };
 
-static bool is_trusted(uid_t owner, uid_t process_uid)
+struct perf_map *perf_map_new(int fd, const char *path)
 {
-	return !owner || owner == geteuid() || owner == process_uid;
-}
-
-int pd_jit_open(const char *path, uid_t process_uid, bool force, struct pd_error *err)
-{
-	struct stat file, link;
-	int fd = pd_open_regular(path, &file), cause = errno;
-	uid_t owner;
-
-	if (fd < 0) {
-		pd_error_set(err, "%s: %s", path,
-			     cause == EINVAL ? "not a regular file" : strerror(cause));
-		errno = cause;
-		return -1;
-	}
-	owner = file.st_uid;
-	if (is_trusted(owner, process_uid) && !lstat(path, &link))
-		owner = link.st_uid;
-	if (!force && !is_trusted(owner, process_uid)) {
-		pd_error_set(err,
-			     "%s: belongs to user %u, who may have forged it; --force accepts it",
-			     path, owner);
-		cause = EPERM;
-	} else if (file.st_size > PD_LARGEST_JIT_FILE) {
-		pd_error_set(err, "%s: larger than the limit of %d MB", path,
-			     PD_LARGEST_JIT_FILE >> 20);
-		cause = EFBIG;
-	} else {
-		return fd;
-	}
-	close(fd);
-	errno = cause;
-	return -1;
-}
-
-struct pd_perf_map *pd_perf_map_new(int fd, const char *path, pd_warn_fn warn)
-{
-	struct pd_perf_map *map = pd_alloc(1, sizeof(*map));
+	struct perf_map *map = pd_alloc(1, sizeof(*map));
 
 	map->fd = fd;
 	map->path = pd_strdup(path);
-	map->warn = warn;
 	return map;
 }
 
-static void drop_layers(struct pd_perf_map *map)
+static void drop_layers(struct perf_map *map)
 {
 	while (map->layers.count)
 		free(map->layers.items[--map->layers.count].pieces.items);
 }
 
-void pd_perf_map_free(struct pd_perf_map *map)
+void perf_map_free(struct perf_map *map)
 {
 	if (!map)
 		return;
@@ -132,7 +99,7 @@ static struct layer merge(struct layer older, struct layer newer)
 	return merged;
 }
 
-static void add_symbol(struct pd_perf_map *map, const struct pd_jit_symbol *symbol)
+static void add_symbol(struct perf_map *map, const struct symbol *symbol)
 {
 	struct layer layer = { .lines = 1 };
 
@@ -156,10 +123,9 @@ static bool take_number(struct pd_str *line, uint64_t *number)
 }
 
 /* False if the line is malformed. *result is NULL for one that names no code. */
-static bool parse_line(struct pd_perf_map *map, struct pd_str line,
-		       const struct pd_jit_symbol **result)
+static bool parse_line(struct perf_map *map, struct pd_str line, const struct symbol **result)
 {
-	struct pd_jit_symbol symbol;
+	struct symbol symbol;
 
 	*result = NULL;
 	pd_str_skip(&line, "\xef\xbb\xbf");
@@ -178,18 +144,18 @@ static bool parse_line(struct pd_perf_map *map, struct pd_str line,
 	return true;
 }
 
-static void skip_line(struct pd_perf_map *map)
+static void skip_line(struct perf_map *map)
 {
-	if (map->warn && ++map->skipped <= MOST_WARNINGS)
-		map->warn("%s:%zu: skipped, as it is not \"START SIZE NAME\" in hexadecimal%s",
-			  map->path, map->line,
-			  map->skipped == MOST_WARNINGS ? "; no more such lines are reported" : "");
+	if (++map->skipped <= MOST_WARNINGS)
+		pd_warn("%s:%zu: skipped, as it is not \"START SIZE NAME\" in hexadecimal%s",
+			map->path, map->line,
+			map->skipped == MOST_WARNINGS ? "; no more such lines are reported" : "");
 }
 
-static void take_whole_lines(struct pd_perf_map *map)
+static void take_whole_lines(struct perf_map *map)
 {
 	struct pd_str rest = pd_buf_str(&map->unfinished), line;
-	const struct pd_jit_symbol *symbol;
+	const struct symbol *symbol;
 
 	while (pd_str_split(&rest, '\n', &line) && rest.ptr) {
 		map->line++;
@@ -202,17 +168,16 @@ static void take_whole_lines(struct pd_perf_map *map)
 	map->unfinished.len = line.len;
 }
 
-static void refuse_the_rest(struct pd_perf_map *map, const char *what, int limit)
+static void refuse_the_rest(struct perf_map *map, const char *what, int limit)
 {
-	if (map->warn)
-		map->warn("%s:%zu: the %s is longer than the limit of %d MB; the rest is not read",
-			  map->path, map->line + 1, what, limit >> 20);
+	pd_warn("%s:%zu: the %s is longer than the limit of %d MB; the rest is not read", map->path,
+		map->line + 1, what, limit >> 20);
 	close(map->fd);
 	map->fd = -1;
 	map->unfinished.len = 0;
 }
 
-static void read_on(struct pd_perf_map *map)
+void perf_map_read_on(struct perf_map *map)
 {
 	struct stat status;
 	ssize_t got;
@@ -237,7 +202,7 @@ static void read_on(struct pd_perf_map *map)
 	parse_line(map, pd_buf_str(&map->unfinished), &map->last);
 }
 
-static const struct pd_jit_symbol *find_in_layer(const struct layer *layer, uint64_t address)
+static const struct symbol *find_in_layer(const struct layer *layer, uint64_t address)
 {
 	size_t low = 0, high = layer->pieces.count;
 
@@ -255,14 +220,13 @@ static const struct pd_jit_symbol *find_in_layer(const struct layer *layer, uint
 	return NULL;
 }
 
-const struct pd_jit_symbol *pd_perf_map_find(struct pd_perf_map *map, uint64_t address)
+const struct pd_str *perf_map_find(const struct perf_map *map, uint64_t address)
 {
-	const struct pd_jit_symbol *symbol = NULL;
+	const struct symbol *symbol = NULL;
 
-	read_on(map);
 	if (map->last && address - map->last->start < map->last->size)
-		return map->last;
+		return &map->last->name;
 	for (size_t i = map->layers.count; !symbol && i--;)
 		symbol = find_in_layer(&map->layers.items[i], address);
-	return symbol;
+	return symbol ? &symbol->name : NULL;
 }
