@@ -75,7 +75,11 @@ static void decide_by_bounds(struct identity *identity, const struct pd_perf_mma
 	while (symbols && !same_end && fgets(line, sizeof(line), symbols)) {
 		uint64_t address = strtoull(line, NULL, 16);
 
-		same_start |= address == mmap->start && strstr(line, " _text\n");
+		if (strstr(line, " _text\n")) {
+			same_start = address == mmap->start;
+			if (!same_start)
+				break;
+		}
 		same_end =
 			address == end && (strstr(line, " _etext\n") || strstr(line, " _edata\n"));
 	}

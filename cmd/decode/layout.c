@@ -177,6 +177,19 @@ static struct pd_str find_preamble(struct pd_str file, const struct pd_perf_file
 	return gap;
 }
 
+/* A size of 0 is true if the offset of a feature stands where the first record would. */
+static bool lacks_data_size(struct pd_str file, const struct pd_perf_file_header *header,
+			    bool swapped)
+{
+	struct pd_cursor cursor = pd_cursor(file, swapped);
+	uint64_t first_word;
+
+	pd_take_bytes(&cursor, header->data.offset);
+	first_word = pd_take_u64(&cursor);
+	return !header->data.size &&
+	       (first_word <= header->data.offset || first_word > PD_MIN(file.len, UINT32_MAX));
+}
+
 static int read_file_form(struct layout *layout, struct source *source, struct recording *recording,
 			  struct pd_error *err)
 {
@@ -190,7 +203,8 @@ static int read_file_form(struct layout *layout, struct source *source, struct r
 	if (!source_skip(source, header.data.offset))
 		return cut_in_header(source, err);
 	preamble = find_preamble(source->bytes, &header, swapped);
-	layout->unfinished = !header.data.size || (preamble.len && !header.features[0]);
+	layout->unfinished = lacks_data_size(source->bytes, &header, swapped) ||
+			     (preamble.len && !header.features[0]);
 	if (!layout->unfinished)
 		layout->data_end = header.data.offset + PD_MIN(header.data.size, INT64_MAX);
 	if (layout->data_end <= source->bytes.len)
