@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define NEARLY_ALL 0.9
+
 const char *outcome_name(enum outcome outcome)
 {
 	static const char *const names[] = { "pass", "inconclusive", "fail" };
@@ -26,21 +28,29 @@ enum outcome gate_outcome(const struct gate *gate, const struct row *row)
 								     : GATE_PASS;
 }
 
-/* Absolute growth alone would blame main, and relative growth alone some small function. */
-static float blame(const struct row *row)
+/* Absolute growth alone would blame main, and relative growth alone some small function. Callers of
+ * nearly everything answer only for their own time. */
+static float blame(const struct gate *gate, const struct row *row)
 {
-	const struct change *total = &row->total;
+	const struct change *whole = &gate->comparison->whole.total, *change = &row->total;
 
-	return (float)(total->absolute * total->absolute / (total->before + total->after));
+	if (change->before > NEARLY_ALL * whole->before &&
+	    change->after > NEARLY_ALL * whole->after)
+		change = &row->self;
+	if (change->absolute <= 0)
+		return 0;
+	return (float)(change->absolute * change->absolute / (change->before + change->after));
 }
 
 /* Of callers that grew alike, prefer the one that did the work. */
-static const struct row *likelier_cause(const struct row *known, const struct row *row)
+static const struct row *likelier_cause(const struct gate *gate, const struct row *known,
+					const struct row *row)
 {
-	if (!known || blame(row) > blame(known))
+	if (!known)
 		return row;
-	return blame(row) == blame(known) && row->self.absolute > known->self.absolute ? row
-										       : known;
+	if (blame(gate, row) != blame(gate, known))
+		return blame(gate, row) > blame(gate, known) ? row : known;
+	return row->self.absolute > known->self.absolute ? row : known;
 }
 
 static double threshold_of(const struct gate *gate, const struct row *row)
@@ -92,7 +102,7 @@ static void advise_runs(struct gate *gate)
 		gate->open_functions++;
 		hardest = noisier(gate, hardest, row);
 		if (looks_too_slow(gate, row))
-			gate->suspect = likelier_cause(gate->suspect, row);
+			gate->suspect = likelier_cause(gate, gate->suspect, row);
 	}
 	if (!hardest)
 		return;
@@ -112,7 +122,7 @@ static void find_culprit(struct gate *gate)
 		const struct row *row = &comparison->rows.items[i];
 
 		if (gate->failures ? gate_outcome(gate, row) == GATE_FAIL : row->total.absolute > 0)
-			gate->culprit = likelier_cause(gate->culprit, row);
+			gate->culprit = likelier_cause(gate, gate->culprit, row);
 	}
 	if (gate->culprit)
 		gate->path = tree_growth_path(comparison->profiles, gate->culprit->function);

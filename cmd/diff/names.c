@@ -39,6 +39,7 @@ static void add_frame(struct names *names, const struct pd_frame *frame)
 	}
 	name = key = spelling.text;
 	if (!names->exact) {
+		name = pd_str_trim(name);
 		name = short_name(names, frame->object.len ? name : spelling_function(name));
 		spelling.is_fragment = spelling_drop_suffixes(&name);
 		names->key.len = 0;

@@ -81,23 +81,22 @@ static char take_rust_escape(struct pd_str *text)
 
 void spelling_add_unescaped(struct pd_buf *out, struct pd_str name)
 {
-	bool starts_part = true;
+	bool escaped = contains(name, "$LT$") || contains(name, "$u7b$");
 
-	if (!contains(name, "$LT$") && !contains(name, "$u7b$")) {
-		pd_buf_add_str(out, name);
-		return;
-	}
+	if (escaped && pd_str_starts(name, "_$"))
+		name = from(name, 1);
 	while (name.len) {
 		char byte;
 
-		if (starts_part && pd_str_starts(name, "_$"))
-			name = from(name, 1);
-		starts_part = pd_str_skip(&name, "::") || pd_str_skip(&name, "..");
-		if (starts_part) {
+		if (pd_str_skip(&name, "::") || (escaped && pd_str_skip(&name, ".."))) {
 			pd_buf_add_text(out, "::");
+			/* A part may not start with an escape, so rustc puts this first. */
+			if (pd_str_starts(name, "_<impl ") || pd_str_starts(name, "_{{") ||
+			    (escaped && pd_str_starts(name, "_$")))
+				name = from(name, 1);
 			continue;
 		}
-		byte = take_rust_escape(&name);
+		byte = escaped ? take_rust_escape(&name) : 0;
 		if (!byte) {
 			byte = *name.ptr;
 			name = from(name, 1);

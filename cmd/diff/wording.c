@@ -171,28 +171,35 @@ static void add_other_failures(struct pd_buf *out, const struct gate *gate, add_
 		pd_buf_add_char(out, '\n');
 }
 
+static void add_culprit(struct pd_buf *out, const struct gate *gate, add_name_fn add_name)
+{
+	if (!gate->culprit)
+		return;
+	add_brief_name(out, gate->culprit->name, add_name);
+	if (gate->failures)
+		pd_buf_printf(out, " grew by more than %g%%: ", gate->comparison->margin);
+	else
+		pd_buf_add_text(out, " grew most: ");
+	add_change(out, gate->comparison, gate->culprit);
+	pd_buf_add_char(out, '\n');
+	add_call_path(out, gate, add_name);
+}
+
 static void add_failure(struct pd_buf *out, const struct gate *gate, add_name_fn add_name)
 {
 	const struct comparison *comparison = gate->comparison;
 	const struct row *culprit = gate->culprit;
 
-	if (culprit) {
-		pd_buf_add_text(out, gate->failures ? "regression: " : "");
-		add_brief_name(out, culprit->name, add_name);
-		if (gate->failures)
-			pd_buf_printf(out, " grew by more than %g%%: ", comparison->margin);
-		else
-			pd_buf_add_text(out, " grew most: ");
-		add_change(out, comparison, culprit);
-		pd_buf_add_char(out, '\n');
-		add_call_path(out, gate, add_name);
-	}
+	pd_buf_add_text(out, "regression: ");
+	if (gate->failures)
+		add_culprit(out, gate, add_name);
 	if (gate_outcome(gate, &comparison->whole) == GATE_FAIL) {
-		pd_buf_printf(out, "%sthe whole grew by more than %g%%: ",
-			      gate->failures ? "" : "regression: ", comparison->margin);
+		pd_buf_printf(out, "the whole grew by more than %g%%: ", comparison->margin);
 		add_change(out, comparison, &comparison->whole);
 		pd_buf_add_char(out, '\n');
 	}
+	if (!gate->failures)
+		add_culprit(out, gate, add_name);
 	add_other_failures(out, gate, add_name);
 	if (culprit && !culprit->total.before && !gate->path.focus &&
 	    !comparison->profiles->no_comm)

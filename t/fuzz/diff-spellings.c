@@ -1,0 +1,78 @@
+/* Compares two profiles made of arbitrary names, in every form of output. */
+#include <assert.h>
+#include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/display.h"
+#include "base/file.h"
+#include "cmd/diff/pairing.h"
+#include "cmd/diff/print.h"
+#include "cmd/diff/wording.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Each line is "BEFORE|AFTER". The first stack keeps the run from being empty, and the weights come
+ * from the lengths. Returns a path to the descriptor. */
+static char *write_side(struct pd_str text, enum side side, int fd)
+{
+	struct pd_buf folded = { 0 };
+	struct pd_str line, stack;
+
+	pd_buf_add_text(&folded, "app 1\napp;main 1\n");
+	while (pd_str_split(&text, '\n', &line)) {
+		pd_str_split(&line, '|', &stack);
+		if (side == AFTER && line.ptr)
+			stack = line;
+		pd_buf_add_text(&folded, "app;");
+		pd_buf_add_str(&folded, stack);
+		pd_buf_printf(&folded, " %zu\n", stack.len % 7);
+	}
+	pd_write_all(fd, folded.ptr, folded.len);
+	pd_buf_release(&folded);
+	return pd_format("/proc/self/fd/%d", fd);
+}
+
+static void compare(const struct profiles *profiles)
+{
+	struct comparison comparison = { .margin = 5, .min_share = 1 };
+	struct pd_buf findings = { 0 };
+	double self_sum = 0;
+	struct gate gate;
+
+	comparison_make(&comparison, profiles);
+	for (size_t i = 0; i < comparison.rows.count; i++)
+		self_sum += comparison.rows.items[i].self.before;
+	assert(fabs(self_sum / comparison.whole.total.before - 1) < 1e-9);
+	gate_decide(&gate, &comparison);
+	add_findings(&findings, &gate, pd_add_printable);
+	print_table(&comparison, SIZE_MAX);
+	print_markdown(&comparison, &gate, SIZE_MAX);
+	print_json(&comparison, &gate, SIZE_MAX);
+	print_folded(profiles);
+	pd_buf_release(&findings);
+	gate_release(&gate);
+	comparison_release(&comparison);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct profiles profiles = { .normalize = size & 1,
+				     .no_comm = size & 2,
+				     .names.strip_hex = size & 4 };
+	struct pd_str text = { (const char *)data, size };
+	int fds[SIDES] = { memfd_create("before", 0), memfd_create("after", 0) };
+	char *before = write_side(text, BEFORE, fds[BEFORE]);
+	char *after = write_side(text, AFTER, fds[AFTER]);
+
+	profiles_read(&profiles, before, after);
+	pair_lone_names(&profiles);
+	compare(&profiles);
+
+	profiles_release(&profiles);
+	free(before);
+	free(after);
+	close(fds[BEFORE]);
+	close(fds[AFTER]);
+	return 0;
+}
