@@ -268,6 +268,8 @@ a 10,b 5,a 20,a 70,b 6"
 		r.fork(13, 8, 7)
 		r.sample(14, 8, 0x1010)
 		r.sample(15, 0, 0x1010)
+		r.sample(16, 7, 0x1010, tid=11)
+		r.sample(17, 12, 0x1010)
 	EOF
 	same "$(columns 4-6,8)" "parent 8 8 /first+10
 parent 7 9 /second+10
@@ -275,7 +277,9 @@ parent 10 10 [unknown]+1010
 child 8 8 [unknown]+1010
 child 8 8 /third+10
 parent 8 8 /second+10
-swapper 0 0 [unknown]+1010"
+swapper 0 0 [unknown]+1010
+parent 7 11 /second+10
+- 12 12 [unknown]+1010"
 }
 
 @test "a process keeps its mappings while any thread lives, however many others exit" {

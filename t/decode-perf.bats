@@ -47,7 +47,7 @@ agrees_with_perf() {
 	local file
 	need_corpus
 	need_program perf
-	for file in fork-exit-3.8 callgraph-branch-3.4 remmap-3.2 i686-multievent-3.4 armv7-3.14 zstd-dwarf-fork; do
+	for file in fork-exit-3.8 callgraph-3.8 remmap-3.2 i686-multievent-3.4 armv7-3.14 zstd-dwarf-fork; do
 		agrees_with_perf "$CORPUS/perfdata/$file.data"
 	done
 }

@@ -80,21 +80,6 @@ void pd_perf_event_rename(struct pd_perf_event *event, struct pd_str name)
 	free(old);
 }
 
-const char *pd_perf_event_unit(const struct pd_perf_event *event)
-{
-	uint64_t config = event->attr.config;
-
-	if (event->attr.type == PERF_TYPE_SOFTWARE &&
-	    (config == PERF_COUNT_SW_CPU_CLOCK || config == PERF_COUNT_SW_TASK_CLOCK))
-		return "nanoseconds";
-	config &= PERF_HW_EVENT_MASK; /* the rest names a hybrid CPU's PMU */
-	if (event->attr.type == PERF_TYPE_HARDWARE &&
-	    (config == PERF_COUNT_HW_CPU_CYCLES || config == PERF_COUNT_HW_REF_CPU_CYCLES ||
-	     config == PERF_COUNT_HW_BUS_CYCLES))
-		return "cycles";
-	return "events";
-}
-
 bool pd_perf_event_is_dummy(const struct pd_perf_event *event)
 {
 	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;

@@ -32,7 +32,6 @@ struct pd_perf_event *pd_perf_events_find(const struct pd_perf_events *events, u
 void pd_perf_events_release(struct pd_perf_events *events);
 
 void pd_perf_event_rename(struct pd_perf_event *event, struct pd_str name);
-const char *pd_perf_event_unit(const struct pd_perf_event *event);
 /* A dummy only carries side records, and is left out of a stream's header. */
 bool pd_perf_event_is_dummy(const struct pd_perf_event *event);
 

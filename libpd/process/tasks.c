@@ -47,9 +47,28 @@ static struct pd_thread *new_thread(struct pd_tasks *tasks, int32_t pid, int32_t
 	process->running_threads++;
 	thread->tid = tid;
 	thread->process = process;
-	if (!pid)
-		pd_buf_add_text(&thread->comm, "swapper");
 	return thread;
+}
+
+static const struct pd_thread *find_thread(const struct pd_tasks *tasks, int32_t pid, int32_t tid)
+{
+	const struct pd_thread *thread = pd_map_get(&tasks->threads, (uint32_t)tid);
+
+	return thread && thread->process->pid == pid ? thread : NULL;
+}
+
+/* A thread starts with its creator's name. If that one is unknown, the main thread stands in. */
+static void inherit_name(const struct pd_tasks *tasks, struct pd_thread *thread, int32_t pid,
+			 int32_t tid)
+{
+	const struct pd_thread *creator = find_thread(tasks, pid, tid);
+
+	if (!creator)
+		creator = find_thread(tasks, pid, pid);
+	if (!thread->process->pid)
+		pd_buf_add_text(&thread->comm, "swapper");
+	else if (creator && pid)
+		pd_buf_add_str(&thread->comm, pd_buf_str(&creator->comm));
 }
 
 static void enter_thread(struct pd_tasks *tasks, struct pd_thread *thread)
@@ -64,6 +83,7 @@ struct pd_thread *pd_tasks_get(struct pd_tasks *tasks, int32_t pid, int32_t tid)
 	/* The kernel gives pid -1 to a task that is nearly gone. */
 	if (!thread || (thread->process->pid != pid && pid != -1)) {
 		thread = new_thread(tasks, pid, tid);
+		inherit_name(tasks, thread, pid, pid);
 		enter_thread(tasks, thread);
 	}
 	return thread;
@@ -71,7 +91,6 @@ struct pd_thread *pd_tasks_get(struct pd_tasks *tasks, int32_t pid, int32_t tid)
 
 void pd_tasks_fork(struct pd_tasks *tasks, const struct pd_perf_task *fork, bool made_up)
 {
-	const struct pd_thread *parent = pd_map_get(&tasks->threads, (uint32_t)fork->parent_tid);
 	const struct pd_process *source = pd_map_get(&tasks->processes, (uint32_t)fork->parent_pid);
 	bool is_process = fork->pid != fork->parent_pid && fork->pid == fork->tid;
 	struct pd_thread *child;
@@ -79,10 +98,7 @@ void pd_tasks_fork(struct pd_tasks *tasks, const struct pd_perf_task *fork, bool
 	if (is_process)
 		pd_map_remove(&tasks->processes, (uint32_t)fork->pid); /* the pid is reused */
 	child = new_thread(tasks, fork->pid, fork->tid);
-	if (parent && parent->process->pid == fork->parent_pid) {
-		child->comm.len = 0;
-		pd_buf_add_str(&child->comm, pd_buf_str(&parent->comm));
-	}
+	inherit_name(tasks, child, fork->parent_pid, fork->parent_tid);
 	if (is_process && source && !made_up)
 		child->process->maps = pd_maps_copy(&source->maps);
 	enter_thread(tasks, child);
