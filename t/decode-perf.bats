@@ -9,7 +9,8 @@ agrees_with_perf() {
 		sed -E 's|^ *(.*[^ ]) +(-?[0-9]+)/(-?[0-9]+) +([0-9.]+): +([0-9]+) *$|\4 \5 \1 \2 \3|' |
 		sed -E 's/ :-?[0-9]+ / - /' | sort >expected
 	[ -s expected ]
-	columns 1,3-6 "$1" | sort >actual
+	# perf takes a thread that has given up its tid for the idle task.
+	columns 1,3-6 "$1" | sed -E 's/^([^ ]+ [^ ]+) .* ([0-9]+ 0)$/\1 swapper \2/' | sort >actual
 	diff expected actual
 }
 
