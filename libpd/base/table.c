@@ -17,8 +17,8 @@ struct pd_strings_slot {
 };
 
 struct pd_digests_slot {
-	uint64_t low, high;
-	uint32_t number;
+	uint64_t low;
+	uint32_t high, number;
 };
 
 uint64_t pd_hash(const void *bytes, size_t len)
@@ -90,7 +90,7 @@ void pd_strings_release(struct pd_strings *table)
 }
 
 static struct pd_digests_slot *digests_slot(const struct pd_digests *table, uint64_t low,
-					    uint64_t high)
+					    uint32_t high)
 {
 	for (size_t i = low & table->mask;; i = (i + 1) & table->mask) {
 		struct pd_digests_slot *slot = &table->slots[i];
@@ -118,13 +118,14 @@ uint32_t pd_digests_add(struct pd_digests *table, struct pd_str key, uint64_t sa
 	XXH128_hash_t digest = XXH3_128bits(key.ptr, key.len);
 	/* Mixed in afterwards, because a seed makes XXH3 derive a new secret for each long key. */
 	uint64_t low = digest.low64 + salt * 0x9e3779b97f4a7c15;
+	uint32_t high = (uint32_t)digest.high64;
 	struct pd_digests_slot *slot;
 
 	if (table->count * 4 >= table->mask * 3)
 		digests_grow(table);
-	slot = digests_slot(table, low, digest.high64);
+	slot = digests_slot(table, low, high);
 	if (!slot->number)
-		*slot = (struct pd_digests_slot){ low, digest.high64, (uint32_t)++table->count };
+		*slot = (struct pd_digests_slot){ low, high, (uint32_t)++table->count };
 	return slot->number - 1;
 }
 

@@ -24,7 +24,7 @@ uint32_t pd_strings_add(struct pd_strings *table, struct pd_str key);
 uint32_t pd_strings_find(const struct pd_strings *table, struct pd_str key);
 void pd_strings_release(struct pd_strings *table);
 
-/* Numbers byte strings likewise, but keeps only a 128-bit digest of each: for long keys, such as
+/* Numbers byte strings likewise, but keeps only a 96-bit digest of each: for long keys, such as
  * whole stacks, that need not be read back. */
 struct pd_digests {
 	struct pd_digests_slot *slots;

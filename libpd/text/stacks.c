@@ -5,6 +5,13 @@
 
 #include "text/escape.h"
 
+/* The salts of spelling_ids. */
+enum {
+	SPELLS_NAMED_FRAME,
+	SPELLS_FOLDED_FRAME,
+	SPELLS_OBJECT
+};
+
 /* A frame's key holds its three strings, each with a NUL after it, then what tells equal keys with
  * NULs inside the strings apart. The frame's strings point into the table's copy of it. */
 struct key_tail {
@@ -87,7 +94,8 @@ static uint32_t add_raw_frame(struct pd_stacks *table, struct pd_str object, uin
 
 static uint32_t add_spelled_frame(struct pd_stacks *table, struct pd_str text, bool folded)
 {
-	uint32_t spelling = pd_digests_add(&table->spelling_ids, text, folded);
+	uint32_t spelling = pd_digests_add(&table->spelling_ids, text,
+					   folded ? SPELLS_FOLDED_FRAME : SPELLS_NAMED_FRAME);
 
 	if (spelling == table->frame_by_spelling.count)
 		pd_vec_push(&table->frame_by_spelling,
@@ -126,9 +134,20 @@ static void take_apart_folded(struct pd_stacks *table, struct pd_str stack)
 	}
 }
 
+/* Unless offsets are kept, all raw frames of an object are one. */
+static uint32_t add_object_frame(struct pd_stacks *table, struct pd_str object)
+{
+	uint32_t spelling = pd_digests_add(&table->spelling_ids, object, SPELLS_OBJECT);
+
+	if (spelling == table->frame_by_spelling.count)
+		pd_vec_push(&table->frame_by_spelling, add_raw_frame(table, object, 0));
+	return table->frame_by_spelling.items[spelling];
+}
+
 static void take_apart(struct pd_stacks *table, struct pd_str stack)
 {
 	struct pd_str text, object = PD_STR("[unknown]");
+	uint32_t raw_id = PD_NO_ID;
 	struct pd_raw_frame raw;
 
 	table->path.count = table->frame_ends.count = 0;
@@ -139,7 +158,11 @@ static void take_apart(struct pd_stacks *table, struct pd_str stack)
 		}
 		if (raw.object.len)
 			object = raw.object;
-		pd_vec_push(&table->path, add_raw_frame(table, object, raw.offset));
+		if (table->raw_offsets)
+			raw_id = add_raw_frame(table, object, raw.offset);
+		else if (raw.object.len || raw_id == PD_NO_ID)
+			raw_id = add_object_frame(table, object);
+		pd_vec_push(&table->path, raw_id);
 	}
 }
 
