@@ -85,10 +85,11 @@ static void widen(struct browser *browser)
 
 static void narrow_to_object(struct browser *browser)
 {
-	struct pd_str object = pd_frame_object(current_function(browser));
+	struct pd_str object = current_function(browser)->object;
 
 	if (!object.len && !browser->selection.object.len) {
-		say(browser, "This row has no object; folded stacks and commands have none.");
+		say(browser,
+		    "This row has no object; commands have none, nor do most folded stacks.");
 		return;
 	}
 	browser->selection.object = browser->selection.object.len ? PD_STR("") : object;

@@ -6,7 +6,6 @@
 #include "cli/output.h"
 #include "text/escape.h"
 #include "text/events.h"
-#include "view/functions.h"
 
 static const char *const option_names[CRITERIA] = { "comm",  "pid",    "tid", "cpu",
 						    "event", "object", "time" };
@@ -132,7 +131,7 @@ static bool has_object(struct criteria *criteria, const struct pd_frame *leaf)
 {
 	criteria->text.len = 0;
 	if (leaf)
-		pd_buf_add_str(&criteria->text, pd_frame_object(leaf));
+		pd_buf_add_str(&criteria->text, leaf->object);
 	return has_name(&criteria->all[BY_OBJECT], &criteria->text);
 }
 

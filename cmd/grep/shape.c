@@ -1,12 +1,10 @@
 #include "cmd/grep/shape.h"
 
 #include "cli/output.h"
+#include "view/intern.h"
 
 enum {
-	LONGEST_CYCLE = 32, /* frames */
-	/* Shapes are remembered only to save working them out again, so they can be forgotten. */
-	MOST_BYTES = 16 << 20,
-	BYTES_PER_STACK = 96
+	LONGEST_CYCLE = 32 /* frames */
 };
 
 static bool has_role(unsigned roles, enum role role)
@@ -98,7 +96,6 @@ static struct shape work_out(struct shaper *shaper, struct pd_stack stack)
 			kept[i] = shaper->kept.items[i];
 		shape.kept = kept;
 	}
-	shaper->bytes += BYTES_PER_STACK + (stack.depth + shape.kept_count) * sizeof(uint32_t);
 	return shape;
 }
 
@@ -114,9 +111,9 @@ struct shape shaper_shape(struct shaper *shaper, const struct pd_sample *sample)
 {
 	uint32_t id;
 
-	if (shaper->bytes > MOST_BYTES)
+	if (shaper->bytes > PD_MOST_CACHED_BYTES)
 		forget_stacks(shaper);
-	id = pd_stacks_add(&shaper->stacks, sample);
+	id = pd_intern_stack(&shaper->stacks, sample, &shaper->bytes);
 	if (id < shaper->shapes.count)
 		return shaper->shapes.items[id];
 	pd_functions_update(&shaper->functions, &shaper->stacks);

@@ -3,12 +3,7 @@
 #include "cli/options.h"
 #include "text/escape.h"
 #include "view/functions.h"
-
-enum {
-	/* Stacks are remembered only to save parsing them again, so they can be forgotten. */
-	MOST_STACK_BYTES = 16 << 20,
-	BYTES_PER_STACK = 64
-};
+#include "view/intern.h"
 
 static const char *const key_names[KEY_FIELD] = { "object", "function", "line", "comm",
 						  "pid",    "tid",	"cpu",	"ip" };
@@ -93,7 +88,7 @@ static uint32_t context_of(struct rows *rows, const struct pd_sample *sample)
 
 static void add_frame_value(struct rows *rows, struct key *key, const struct pd_frame *frame)
 {
-	struct pd_str value = key->kind == KEY_OBJECT ? pd_frame_object(frame) : frame->source;
+	struct pd_str value = key->kind == KEY_OBJECT ? frame->object : frame->source;
 
 	if (key->kind == KEY_FUNCTION) {
 		rows->name.len = 0;
@@ -131,18 +126,13 @@ static uint32_t row_of(struct rows *rows, struct known_frame *frame, uint32_t co
 
 static struct pd_stack parse_stack(struct rows *rows, const struct pd_sample *sample)
 {
-	size_t known;
 	uint32_t id;
 
-	if (rows->stack_bytes > MOST_STACK_BYTES) {
+	if (rows->stack_bytes > PD_MOST_CACHED_BYTES) {
 		pd_stacks_release(&rows->stacks);
 		rows->stack_bytes = rows->known_frames.count = 0;
 	}
-	known = rows->stacks.stacks.count;
-	id = pd_stacks_add(&rows->stacks, sample);
-	if (id == known)
-		rows->stack_bytes +=
-			BYTES_PER_STACK + rows->stacks.stacks.items[id].depth * sizeof(uint32_t);
+	id = pd_intern_stack(&rows->stacks, sample, &rows->stack_bytes);
 	for (size_t i = rows->known_frames.count; i < rows->stacks.frames.count; i++)
 		pd_vec_push(&rows->known_frames, know_frame(rows, &rows->stacks.frames.items[i]));
 	return rows->stacks.stacks.items[id];

@@ -109,8 +109,7 @@ static bool shows_key(const struct table *table, size_t position)
 {
 	const struct top *top = table->top;
 
-	return table->grid.tsv || !top->default_keys || top->has_unfolded ||
-	       top->rows.keys.items[position].kind != KEY_OBJECT;
+	return table->grid.tsv || !top->default_keys || top->rows.keys.items[position].seen;
 }
 
 static void add_event_columns(struct table *table, size_t event)

@@ -52,16 +52,6 @@ void pd_add_function_label(struct pd_buf *out, const struct pd_frame *frame, boo
 	pd_buf_add_text(out, bracketed ? "" : ")");
 }
 
-struct pd_str pd_frame_object(const struct pd_frame *frame)
-{
-	const char *backtick;
-
-	if (frame->object.len)
-		return frame->object;
-	backtick = memchr(frame->function.ptr, '`', frame->function.len);
-	return backtick ? pd_str_between(frame->function.ptr, backtick) : PD_STR("");
-}
-
 bool pd_frame_has_name(const struct pd_frame *frame)
 {
 	return !pd_str_starts(frame->function, "[") || !pd_str_ends(frame->function, "]");

@@ -25,9 +25,6 @@ void pd_add_function_name(struct pd_buf *out, const struct pd_frame *frame);
 /* Append that name, printable, and with_object the object after it, unless the name says it all. */
 void pd_add_function_label(struct pd_buf *out, const struct pd_frame *frame, bool with_object);
 
-/* A frame's object, which folded text has only as "object`function"; or empty. */
-struct pd_str pd_frame_object(const struct pd_frame *frame);
-
 /* False for what stands in for a name: "[libc.so.6]", "[unknown]", "[truncated]". */
 bool pd_frame_has_name(const struct pd_frame *frame);
 

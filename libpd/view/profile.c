@@ -1,10 +1,12 @@
 #include "view/profile.h"
 
+#include "view/intern.h"
+
 void pd_profile_add(struct pd_profile *profile, const struct pd_sample *sample)
 {
 	bool has_comm = !profile->no_comm && sample->format != PD_FORMAT_FOLDED &&
 			!pd_str_is(sample->comm, "-");
-	uint32_t stack = pd_stacks_add(&profile->stacks, sample);
+	uint32_t stack = pd_intern_stack(&profile->stacks, sample, NULL);
 	uint32_t comm = has_comm ? pd_stacks_add_comm(&profile->stacks, sample->comm) : PD_NO_ID;
 	uint32_t key[] = { sample->event_id, stack, comm };
 	uint32_t id =
@@ -41,8 +43,7 @@ static bool ends_in_object(const struct pd_profile *profile, const struct pd_tre
 {
 	const struct pd_frame *frames = profile->stacks.frames.items;
 
-	return path->depth &&
-	       pd_str_equal(pd_frame_object(&frames[path->frames[path->depth - 1]]), object);
+	return path->depth && pd_str_equal(frames[path->frames[path->depth - 1]].object, object);
 }
 
 /* Keep the part that ends, or for callees starts, at the focus. False if the path misses it. */
