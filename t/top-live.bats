@@ -85,8 +85,8 @@ start_live() {
 
 @test "pd-top --live keeps its memory flat while every stack is new" {
 	[ -z "${PD_SANITIZED:-}" ] || skip 'the sanitizer needs more address space'
-	echo 'BEGIN { for (i = 0; i < 1500000; i++) printf "f%d;f%d;f%d 1\n", i % 128, i / 128 % 128, i / 16384 }' >new.awk
-	start 'awk -f new.awk | (ulimit -v 60000; pd-top --live -n 1)'
+	echo 'BEGIN { for (i = 0; i < 1000000; i++) print i % 100 ";" int(i / 100) % 100 ";f" int(i / 10000), 1 }' >new.awk
+	start 'awk -f new.awk | (ulimit -v 40000; pd-top --live -n 1)'
 	see 'status 0'
-	contains "$(screen)" 'total weight 1500000'
+	contains "$(screen)" 'total weight 1000000'
 }
