@@ -27,8 +27,7 @@ every_kind_of_program() {
 	nested -fuse-ld="$1" -fPIE -pie
 	both_ways "${MAIN}through_dlopen;plugin_call;inner" dlopen 100
 	nested -fuse-ld="$1" -fno-PIE -no-pie
-	both_ways "${MAIN}in_plt" plt 100
-	at_least 1 "${MAIN}in_plt;[^;]*@plt"
+	both_ways "${MAIN}in_plt;[^;]* [0-9]+$" plt
 	nested -fuse-ld="$1" -static -DSTATIC
 	both_ways "${MAIN}through_signal;.*;on_signal;inner" signal 100
 }
@@ -63,6 +62,13 @@ every_kind_of_program() {
 	both_ways "${MAIN}through_signal;.*;on_signal;inner" signal
 	both_ways "${MAIN}through_libc;.*;compare;inner" libc
 	both_ways "${MAIN}in_vdso" vdso
+}
+
+@test "stacks pass through lazy binding, whose frame is based on rbx" {
+	nested -Wl,-z,lazy
+	live env LD_BIND_NOT=1 ./app binding
+	at_least 50 "${MAIN}in_binding;[^;]*;[^;]*;"
+	holds truncated 0 3
 }
 
 @test "a thread's stack is whole" {

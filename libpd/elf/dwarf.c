@@ -14,7 +14,7 @@ enum {
 	COMPRESSED_WITH_ZSTD = 2,  /* ELFCOMPRESS_ZSTD, which older headers lack */
 	GREATEST_EXPANSION = 1100, /* deflate's best is 1032 */
 	MOST_SECTIONS = 64,
-	WITH_DIES = PD_DWARF_UNITS | PD_DWARF_LINES | PD_DWARF_LOCATIONS
+	WITH_DIES = PD_DWARF_UNITS | PD_DWARF_LINES
 };
 
 #define LARGEST_SECTION (8ULL << 30)
@@ -23,14 +23,11 @@ static const struct {
 	const char *name;
 	unsigned parts;
 } debug_sections[] = {
-	{ "info", WITH_DIES },	       { "abbrev", WITH_DIES },
-	{ "str", WITH_DIES },	       { "str_offsets", WITH_DIES },
-	{ "line_str", WITH_DIES },     { "addr", WITH_DIES },
-	{ "ranges", WITH_DIES },       { "rnglists", WITH_DIES },
-	{ "aranges", WITH_DIES },      { "types", WITH_DIES },
-	{ "cu_index", WITH_DIES },     { "tu_index", WITH_DIES },
-	{ "line", PD_DWARF_LINES },    { "frame", PD_DWARF_FRAMES },
-	{ "loc", PD_DWARF_LOCATIONS }, { "loclists", PD_DWARF_LOCATIONS },
+	{ "info", WITH_DIES },	      { "abbrev", WITH_DIES },	    { "str", WITH_DIES },
+	{ "str_offsets", WITH_DIES }, { "line_str", WITH_DIES },    { "addr", WITH_DIES },
+	{ "ranges", WITH_DIES },      { "rnglists", WITH_DIES },    { "aranges", PD_DWARF_LINES },
+	{ "types", WITH_DIES },	      { "cu_index", WITH_DIES },    { "tu_index", WITH_DIES },
+	{ "line", PD_DWARF_LINES },   { "frame", PD_DWARF_FRAMES },
 };
 
 static bool is_wanted(struct pd_str kind, unsigned parts)
@@ -123,6 +120,9 @@ static struct pd_dwarf *begin_view(struct pd_dwarf *dwarf, GElf_Ehdr header)
 		for (size_t i = 0; i < dwarf->sections.count; i++) {
 			const struct pd_dwarf_section *section = &dwarf->sections.items[i];
 
+			/* An index makes libdw 0.188 overlook the rest of a package. */
+			if (pd_str_ends(pd_str(section->name), "_index"))
+				continue;
 			if (section->bytes.len && add_section(dwarf->view, dwarf->names.len,
 							      SHT_PROGBITS, section->bytes))
 				pd_buf_add(&dwarf->names, section->name, strlen(section->name) + 1);

@@ -10,10 +10,9 @@
 #include "elf/search.h"
 
 enum {
-	PD_DWARF_UNITS = 1,	/* DIEs, with their strings, addresses and ranges */
-	PD_DWARF_LINES = 2,	/* line tables; libdw needs the units with them */
-	PD_DWARF_FRAMES = 4,	/* .debug_frame */
-	PD_DWARF_LOCATIONS = 8, /* location lists */
+	PD_DWARF_UNITS = 1,  /* DIEs, with their strings, addresses and ranges */
+	PD_DWARF_LINES = 2,  /* line tables; libdw needs the units with them */
+	PD_DWARF_FRAMES = 4, /* .debug_frame */
 };
 
 struct pd_dwarf_section {

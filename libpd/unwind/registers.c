@@ -172,7 +172,8 @@ static enum recovery recover(struct pd_walk *walk, size_t level, uint64_t number
 				    value)
 			       ? RECOVERED
 			       : LOST;
-	if (!here->rules || !(frame = pd_rule_frame(here->rules, here->rule, here->offset)) ||
+	if ((here->rule->kind != PD_RULE_OFFSETS && here->rule->kind != PD_RULE_DWARF) ||
+	    !(frame = pd_rules_frame(here->rules, here->offset)) ||
 	    dwarf_frame_register(frame, number, room, &ops, &count))
 		return LOST;
 	/* libdw calls some untouched registers undefined. */
@@ -241,8 +242,10 @@ bool pd_step_by_dwarf(struct pd_walk *walk, struct pd_level *caller)
 	if (here->rule->kind == PD_RULE_SIGNAL) {
 		caller->interrupted = true;
 	} else {
-		column = dwarf_frame_info(here->rule->frame, NULL, NULL, &caller->interrupted);
-		if (column > facts->pc || dwarf_frame_cfa(here->rule->frame, &cfa, &count) ||
+		Dwarf_Frame *frame = pd_rules_frame(here->rules, here->offset);
+
+		column = dwarf_frame_info(frame, NULL, NULL, &caller->interrupted);
+		if (column > facts->pc || dwarf_frame_cfa(frame, &cfa, &count) ||
 		    !evaluate(walk, level, cfa, count, 0, &here->cfa))
 			return false;
 	}

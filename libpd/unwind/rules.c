@@ -8,13 +8,12 @@ enum {
 	ENTRY_CODE_SIZE = 64
 };
 
-struct pd_rules *pd_rules_new(struct pd_object *object, const struct pd_machine_facts *facts,
-			      struct pd_arena *arena)
+struct pd_rules *pd_rules_new(struct pd_object *object, const struct pd_machine_facts *facts)
 {
 	struct pd_rules *rules = pd_alloc(1, sizeof(*rules));
 	const struct pd_elf *binary = pd_object_binary(object);
 
-	*rules = (struct pd_rules){ .object = object, .facts = facts, .arena = arena };
+	*rules = (struct pd_rules){ .object = object, .facts = facts };
 	if (binary && binary->header.e_machine == facts->elf_machine &&
 	    binary->header.e_ident[EI_CLASS] == ELFCLASS64) {
 		rules->binary = binary;
@@ -28,12 +27,8 @@ void pd_rules_free(struct pd_rules *rules)
 {
 	if (!rules)
 		return;
-	for (size_t i = 0; i < rules->by_offset.capacity; i++) {
-		const struct pd_rule *rule = rules->by_offset.slots[i].value;
-
-		if (rule)
-			free(rule->frame);
-	}
+	pd_map_release(&rules->frames, free);
+	pd_map_release(&rules->distinct, free);
 	pd_map_release(&rules->by_offset, NULL);
 	if (rules->eh_frame)
 		dwarf_cfi_end(rules->eh_frame);
@@ -68,14 +63,15 @@ static Dwarf_Frame *frame_at(struct pd_rules *rules, uint64_t address)
 	return NULL;
 }
 
-Dwarf_Frame *pd_rule_frame(struct pd_rules *rules, struct pd_rule *rule, uint64_t offset)
+Dwarf_Frame *pd_rules_frame(struct pd_rules *rules, uint64_t offset)
 {
+	Dwarf_Frame *frame = pd_map_get(&rules->frames, offset);
 	uint64_t address;
 
-	if (!rule->frame && rule->kind == PD_RULE_OFFSETS &&
-	    pd_elf_address(rules->binary, offset, &address))
-		rule->frame = frame_at(rules, address);
-	return rule->frame;
+	if (!frame && pd_elf_address(rules->binary, offset, &address) &&
+	    (frame = frame_at(rules, address)))
+		pd_map_put(&rules->frames, offset, frame);
+	return frame;
 }
 
 static bool narrow(uint64_t wide, int32_t *offset)
@@ -109,7 +105,8 @@ static enum saving saving_of(Dwarf_Frame *frame, int column, int32_t *offset)
 static enum pd_rule_kind boil_down(const struct pd_machine_facts *facts, Dwarf_Frame *frame,
 				   struct pd_rule *rule)
 {
-	int column = dwarf_frame_info(frame, NULL, NULL, NULL);
+	bool is_signal_frame = false;
+	int column = dwarf_frame_info(frame, NULL, NULL, &is_signal_frame);
 	enum saving return_saving = saving_of(frame, column, &rule->return_offset);
 	int32_t sp_offset;
 	Dwarf_Op *cfa;
@@ -120,7 +117,8 @@ static enum pd_rule_kind boil_down(const struct pd_machine_facts *facts, Dwarf_F
 	if (dwarf_frame_cfa(frame, &cfa, &count) || !count)
 		return PD_RULE_NONE;
 	rule->from_fp = cfa->number == facts->fp;
-	if (count > 1 || cfa->atom != DW_OP_bregx || !(rule->from_fp || cfa->number == facts->sp) ||
+	if (is_signal_frame || count > 1 || cfa->atom != DW_OP_bregx ||
+	    !(rule->from_fp || cfa->number == facts->sp) ||
 	    !narrow(cfa->number2, &rule->cfa_offset) || column != (int)facts->return_address ||
 	    return_saving == SAVED_OTHERWISE ||
 	    saving_of(frame, facts->fp, &rule->fp_offset) == SAVED_OTHERWISE ||
@@ -195,33 +193,44 @@ static enum pd_rule_kind kind_without_cfi(const struct pd_elf *binary, uint64_t 
 	return is_in_plt(binary, address) ? PD_RULE_PLT : PD_RULE_NONE;
 }
 
+static void dwarf_rule(struct pd_rules *rules, uint64_t address, struct pd_rule *rule)
+{
+	Dwarf_Frame *frame = frame_at(rules, address);
+
+	rule->kind = frame ? boil_down(rules->facts, frame, rule)
+			   : kind_without_cfi(rules->binary, address);
+	free(frame);
+}
+
 static void work_out(struct pd_rules *rules, uint64_t offset, struct pd_rule *rule)
 {
-	Dwarf_Frame *frame;
 	uint64_t address;
 
 	if (!rules->binary || !pd_elf_intact(rules->binary) ||
 	    !pd_elf_address(rules->binary, offset, &address)) {
 		rule->kind = PD_RULE_NO_FILE;
-	} else if (is_signal_trampoline(rules, offset)) {
-		rule->kind = PD_RULE_SIGNAL;
-	} else if (!go_rule(rules, address, rule)) {
-		frame = frame_at(rules, address);
-		rule->kind = frame ? boil_down(rules->facts, frame, rule)
-				   : kind_without_cfi(rules->binary, address);
-		if (rule->kind == PD_RULE_DWARF)
-			rule->frame = frame;
-		else
-			free(frame);
+		return;
 	}
+	if (!go_rule(rules, address, rule))
+		dwarf_rule(rules, address, rule);
+	/* Looking at the code of every rule would fault most of the file in. */
+	if (rule->kind != PD_RULE_OFFSETS && is_signal_trampoline(rules, offset))
+		rule->kind = PD_RULE_SIGNAL;
 }
 
-struct pd_rule *pd_rules_add(struct pd_rules *rules, uint64_t offset)
+const struct pd_rule *pd_rules_add(struct pd_rules *rules, uint64_t offset)
 {
-	struct pd_rule *rule = pd_arena_alloc(rules->arena, sizeof(*rule));
+	struct pd_rule rule = { 0 }, *shared;
+	uint64_t key;
 
-	*rule = (struct pd_rule){ 0 };
-	work_out(rules, offset, rule);
-	pd_map_put(&rules->by_offset, offset, rule);
-	return rule;
+	work_out(rules, offset, &rule);
+	key = pd_hash(&rule, sizeof(rule));
+	while ((shared = pd_map_get(&rules->distinct, key)) && memcmp(shared, &rule, sizeof(rule)))
+		key++;
+	if (!shared) {
+		shared = memcpy(pd_alloc(1, sizeof(rule)), &rule, sizeof(rule));
+		pd_map_put(&rules->distinct, key, shared);
+	}
+	pd_map_put(&rules->by_offset, offset, shared);
+	return shared;
 }

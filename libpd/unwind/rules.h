@@ -27,17 +27,17 @@ enum {
 };
 
 struct pd_rule {
-	uint8_t kind;
-	bool from_fp; /* the CFA is an offset from the frame pointer, not the stack pointer */
+	uint16_t kind;
+	uint16_t from_fp; /* the CFA is an offset from the frame pointer, not the stack pointer */
 	int32_t cfa_offset;
 	int32_t return_offset, fp_offset; /* where each is saved, from the CFA */
-	Dwarf_Frame *frame;		  /* see pd_rule_frame */
 };
 
 /* The rules of one object. */
 struct pd_rules {
 	struct pd_map by_offset;
-	struct pd_arena *arena;
+	struct pd_map distinct; /* by hash: they are few, so sharing them keeps them in the cache */
+	struct pd_map frames;	/* by offset, for pd_rules_frame */
 	struct pd_object *object;
 	const struct pd_machine_facts *facts;
 	const struct pd_elf *binary; /* NULL if it is missing, or for another processor */
@@ -48,20 +48,19 @@ struct pd_rules {
 	struct pd_landmarks *landmarks;
 };
 
-struct pd_rules *pd_rules_new(struct pd_object *object, const struct pd_machine_facts *facts,
-			      struct pd_arena *arena);
+struct pd_rules *pd_rules_new(struct pd_object *object, const struct pd_machine_facts *facts);
 void pd_rules_free(struct pd_rules *rules);
 
-struct pd_rule *pd_rules_add(struct pd_rules *rules, uint64_t offset);
+const struct pd_rule *pd_rules_add(struct pd_rules *rules, uint64_t offset);
 
-static inline struct pd_rule *pd_rule_at(struct pd_rules *rules, uint64_t offset)
+static inline const struct pd_rule *pd_rule_at(struct pd_rules *rules, uint64_t offset)
 {
-	struct pd_rule *rule = pd_map_get(&rules->by_offset, offset);
+	const struct pd_rule *rule = pd_map_get(&rules->by_offset, offset);
 
 	return rule ? rule : pd_rules_add(rules, offset);
 }
 
-/* libdw's account of every register at the rule's offset, or NULL. Few frames need it. */
-Dwarf_Frame *pd_rule_frame(struct pd_rules *rules, struct pd_rule *rule, uint64_t offset);
+/* libdw's account of every register at an offset, or NULL. Few frames need it. */
+Dwarf_Frame *pd_rules_frame(struct pd_rules *rules, uint64_t offset);
 
 #endif

@@ -21,8 +21,8 @@ enum step {
 	STUCK
 };
 
-static struct pd_rule anonymous_rule = { .kind = PD_RULE_ANONYMOUS };
-static struct pd_rule signal_rule = { .kind = PD_RULE_SIGNAL };
+static const struct pd_rule anonymous_rule = { .kind = PD_RULE_ANONYMOUS };
+static const struct pd_rule signal_rule = { .kind = PD_RULE_SIGNAL };
 
 const char *pd_cut_name(enum pd_cut cut)
 {
@@ -44,18 +44,15 @@ void pd_unwinder_free(struct pd_unwinder *unwinder)
 		pd_rules_free(unwinder->walk.rules.items[i]);
 	free(unwinder->walk.rules.items);
 	free(unwinder->walk.levels.items);
-	pd_arena_release(&unwinder->walk.arena);
 	free(unwinder->frames.items);
 	free(unwinder);
 }
 
-bool pd_walk_find_code(struct pd_walk *walk, uint64_t address)
+bool pd_walk_search_code(struct pd_walk *walk, uint64_t address)
 {
 	struct pd_rules **rules;
 	struct pd_code code;
 
-	if (address - walk->code.start < walk->code.end - walk->code.start)
-		return true;
 	if (!walk->input->find_code(walk->input->context, address, &code))
 		return false;
 	walk->code = code;
@@ -63,7 +60,7 @@ bool pd_walk_find_code(struct pd_walk *walk, uint64_t address)
 	if (code.object) {
 		rules = pd_vec_at(&walk->rules, code.object->index);
 		if (!*rules)
-			*rules = pd_rules_new(code.object, walk->facts, &walk->arena);
+			*rules = pd_rules_new(code.object, walk->facts);
 		walk->code_rules = *rules;
 	}
 	return true;
@@ -77,27 +74,39 @@ static bool returns_from_signal(const struct pd_walk *walk, const struct pd_leve
 	       walk->levels.items[walk->levels.count - 1].rules != level->rules;
 }
 
+/* Where the next level is put together. Pointers to the others go stale. */
+static inline struct pd_level *next_level(struct pd_walk *walk)
+{
+	pd_vec_reserve(&walk->levels, walk->levels.count + 1);
+	return memset(&walk->levels.items[walk->levels.count], 0, sizeof(struct pd_level));
+}
+
 /* False if the level's pc is not code. */
-static inline bool add_level(struct pd_unwinder *unwinder, struct pd_level level)
+static inline bool add_level(struct pd_unwinder *unwinder, struct pd_level *level)
 {
 	struct pd_walk *walk = &unwinder->walk;
-	uint64_t address = level.pc - !level.interrupted;
+	uint64_t address = level->pc - !level->interrupted, offset;
+	struct pd_unwound_frame *frame;
 
 	if (!pd_walk_find_code(walk, address))
 		return false;
-	level.rules = walk->code_rules;
-	level.offset = address - walk->code.start + walk->code.offset;
-	level.rule = level.rules ? pd_rule_at(level.rules, level.offset) : &anonymous_rule;
-	if (returns_from_signal(walk, &level))
-		level.rule = &signal_rule;
+	offset = address - walk->code.start + walk->code.offset;
+	level->rules = walk->code_rules;
+	level->rule = level->rules ? pd_rule_at(level->rules, offset) : &anonymous_rule;
+	if (returns_from_signal(walk, level))
+		level->rule = &signal_rule;
 	/* No call comes before a trampoline. */
-	if (level.rule->kind == PD_RULE_SIGNAL && !level.interrupted) {
+	if (level->rule->kind == PD_RULE_SIGNAL && !level->interrupted) {
 		address++;
-		level.offset++;
+		offset++;
 	}
-	pd_vec_push(&walk->levels, level);
-	pd_vec_push(&unwinder->frames,
-		    (struct pd_unwound_frame){ address, walk->code.object, level.offset });
+	level->offset = offset;
+	walk->levels.count++;
+	pd_vec_reserve(&unwinder->frames, walk->levels.count);
+	frame = &unwinder->frames.items[unwinder->frames.count++];
+	frame->address = address;
+	frame->object = walk->code.object;
+	frame->offset = offset;
 	return true;
 }
 
@@ -168,7 +177,7 @@ static inline enum step step(struct pd_walk *walk, struct pd_level *caller)
 	struct pd_level *here = &walk->levels.items[walk->levels.count - 1];
 	bool stepped;
 
-	*caller = (struct pd_level){ .sp_known = true };
+	caller->sp_known = true;
 	walk->ran_out = false;
 	switch (here->rule->kind) {
 	case PD_RULE_OFFSETS:
@@ -186,7 +195,6 @@ static inline enum step step(struct pd_walk *walk, struct pd_level *caller)
 	default:
 		if (pd_step_frameless(walk, caller))
 			return STEPPED;
-		*caller = (struct pd_level){ 0 };
 		return step_by_frame_pointer(walk, here, caller) ? STEPPED : STUCK;
 	}
 	if (!stepped)
@@ -219,10 +227,12 @@ static bool keeps_chain(const struct pd_walk *walk, const struct pd_rule *rule)
 	       has_frame_record(walk, rule);
 }
 
-static bool is_root(const struct pd_level *level)
+/* The kernel's chain can get no further than the C library, which keeps no frame pointers. */
+static bool ends_chain(const struct pd_level *level)
 {
 	return level->rule->kind == PD_RULE_ROOT ||
-	       (level->rules && pd_starts_threads(level->rules, level->offset));
+	       (level->from_chain && level->rules &&
+		pd_starts_threads(level->rules, level->offset));
 }
 
 static const struct pd_level *last_level(const struct pd_walk *walk)
@@ -239,13 +249,15 @@ static bool follow_chain(struct pd_unwinder *unwinder)
 	if (!index)
 		return false;
 	for (; index < walk->input->chain_count; index++) {
+		struct pd_level *caller = next_level(walk);
 		const struct pd_level *here = last_level(walk);
-		uint64_t pc = walk->input->chain[index] & walk->facts->address_mask;
 
+		caller->pc = walk->input->chain[index] & walk->facts->address_mask;
+		caller->from_chain = true;
 		if (here->rule->kind == PD_RULE_ROOT || !keeps_chain(walk, here->rule) ||
 		    (here->rule->kind == PD_RULE_OFFSETS && !has_frame_record(walk, here->rule) &&
-		     is_root(here)) ||
-		    !add_level(unwinder, (struct pd_level){ .pc = pc }))
+		     ends_chain(here)) ||
+		    !add_level(unwinder, caller))
 			return false;
 	}
 	return true;
@@ -266,7 +278,7 @@ static enum pd_cut finish_stuck(struct pd_unwinder *unwinder, bool ran_out)
 	chain_ended =
 		(ran_out || guessed || last->sp < walk->stack_start) && follow_chain(unwinder);
 	last = last_level(walk);
-	if (is_root(last))
+	if (ends_chain(last))
 		return PD_CUT_NONE;
 	if (chain_ended && walk->input->chain_full)
 		return PD_CUT_CHAIN_LIMIT;
@@ -278,16 +290,16 @@ static enum pd_cut finish_stuck(struct pd_unwinder *unwinder, bool ran_out)
 static enum pd_cut walk_up(struct pd_unwinder *unwinder)
 {
 	struct pd_walk *walk = &unwinder->walk;
-	struct pd_level caller;
 
 	while (walk->levels.count < MOST_LEVELS) {
-		enum step outcome = step(walk, &caller);
+		struct pd_level *caller = next_level(walk);
+		enum step outcome = step(walk, caller);
 
 		if (outcome == AT_ROOT)
 			return PD_CUT_NONE;
 		if (outcome == STUCK)
 			return finish_stuck(unwinder, walk->ran_out);
-		caller.pc &= walk->facts->address_mask;
+		caller->pc &= walk->facts->address_mask;
 		if (!add_level(unwinder, caller))
 			return finish_stuck(unwinder, false);
 	}
@@ -296,23 +308,25 @@ static enum pd_cut walk_up(struct pd_unwinder *unwinder)
 
 struct pd_unwound pd_unwind(struct pd_unwinder *unwinder, const struct pd_unwind_input *input)
 {
-	struct pd_level first = { .interrupted = true, .sp_known = true };
 	struct pd_walk *walk = &unwinder->walk;
 	enum pd_cut cut = PD_CUT_NO_RULE;
+	struct pd_level *first;
 
 	walk->input = input;
 	walk->facts = pd_arch_facts(input->arch);
 	walk->code = (struct pd_code){ 0 };
 	walk->budget = EVALUATION_BUDGET;
 	walk->levels.count = unwinder->frames.count = 0;
-	if (!walk->facts || !pd_walk_register(walk, 0, walk->facts->pc, &first.pc) ||
-	    !pd_walk_register(walk, 0, walk->facts->sp, &first.sp) ||
-	    !pd_walk_register(walk, 0, walk->facts->fp, &first.fp))
+	first = next_level(walk);
+	first->interrupted = first->sp_known = true;
+	if (!walk->facts || !pd_walk_register(walk, 0, walk->facts->pc, &first->pc) ||
+	    !pd_walk_register(walk, 0, walk->facts->sp, &first->sp) ||
+	    !pd_walk_register(walk, 0, walk->facts->fp, &first->fp))
 		return (struct pd_unwound){ 0 };
-	walk->stack_start = first.sp;
+	walk->stack_start = first->sp;
 	if (add_level(unwinder, first))
 		cut = walk_up(unwinder);
 	else
-		pd_vec_push(&unwinder->frames, (struct pd_unwound_frame){ .address = first.pc });
+		pd_vec_push(&unwinder->frames, (struct pd_unwound_frame){ .address = first->pc });
 	return (struct pd_unwound){ unwinder->frames.items, unwinder->frames.count, cut };
 }

@@ -9,8 +9,9 @@ struct pd_level {
 	uint64_t pc, sp, fp;
 	bool interrupted; /* pc is the next instruction to run, not a return address */
 	bool sp_known; /* else sp is only a lower bound: aarch64's frame records can be anywhere */
+	bool from_chain;	/* only pc is known */
 	struct pd_rules *rules; /* NULL in anonymous code */
-	struct pd_rule *rule;
+	const struct pd_rule *rule;
 	uint64_t offset;
 	uint64_t cfa; /* once stepped over by call-frame information */
 };
@@ -26,7 +27,6 @@ struct pd_walk {
 	struct pd_code code; /* the last one found */
 	struct pd_rules *code_rules;
 	PD_VEC(struct pd_rules *) rules; /* by object */
-	struct pd_arena arena;
 };
 
 static inline bool pd_walk_read(struct pd_walk *walk, uint64_t address, uint64_t *word)
@@ -41,8 +41,14 @@ static inline bool pd_walk_read(struct pd_walk *walk, uint64_t address, uint64_t
 	return true;
 }
 
+bool pd_walk_search_code(struct pd_walk *walk, uint64_t address);
+
 /* Make walk->code and code_rules those of an address. False if it is not code. */
-bool pd_walk_find_code(struct pd_walk *walk, uint64_t address);
+static inline bool pd_walk_find_code(struct pd_walk *walk, uint64_t address)
+{
+	return address - walk->code.start < walk->code.end - walk->code.start ||
+	       pd_walk_search_code(walk, address);
+}
 
 /* A register as it was in the frame at a level. */
 bool pd_walk_register(struct pd_walk *walk, size_t level, uint64_t number, uint64_t *value);

@@ -8,7 +8,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <time.h>
+#include <unistd.h>
 
 #define OWN_FRAME __attribute__((noinline))
 
@@ -64,7 +66,7 @@ OWN_FRAME void through_dlopen(void)
 }
 #endif
 
-/* These two spin in the obstacle itself. */
+/* The ones named in_ spin in the obstacle itself. */
 OWN_FRAME void in_vdso(void)
 {
 	struct timespec now;
@@ -74,13 +76,37 @@ OWN_FRAME void in_vdso(void)
 	sink += now.tv_nsec;
 }
 
-OWN_FRAME void in_plt(void)
+/* With LD_BIND_NOT=1, each call goes through the dynamic linker. */
+OWN_FRAME void in_binding(void)
 {
 	static const char *volatile text = "";
 
-	for (int step = 0; step < STEPS; step++)
+	for (int step = 0; step < STEPS / 100; step++)
 		sink += strlen(text);
 }
+
+#if !defined(__PIE__) && !defined(STATIC)
+void jump_to_self(void) __attribute__((ifunc("resolve_to_self")));
+
+/* In a program at a fixed address, the function's address is that of its PLT entry. */
+void (*resolve_to_self(void))(void)
+{
+	return jump_to_self;
+}
+
+static void finish(int number)
+{
+	_exit(number != SIGPROF);
+}
+
+OWN_FRAME void in_plt(void)
+{
+	signal(SIGPROF, finish);
+	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_usec = 100000 }, NULL);
+	jump_to_self();
+	sink++;
+}
+#endif
 
 OWN_FRAME void recurse(int depth)
 {
@@ -120,7 +146,10 @@ static const struct {
 	{ "dlopen", through_dlopen },
 #endif
 	{ "vdso", in_vdso },
+#if !defined(__PIE__) && !defined(STATIC)
 	{ "plt", in_plt },
+#endif
+	{ "binding", in_binding },
 	{ "recursion", through_recursion },
 	{ "buffer", through_buffer },
 	{ "thread-buffer", through_buffer },
