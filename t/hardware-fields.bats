@@ -45,7 +45,7 @@ described() {
 	same "$(described 3a00800042)" "access=load level=remote-RAM snoop=hitm"
 	same "$(described 1e05080184)" "access=store level=L1-miss"
 	same "$(described 4000001042)" "access=load level=RAM snoop=forward"
-	same "$(described 1e05080021)" "level=unknown"
+	same "$(described 1e05080022)" "access=load level=unknown"
 }
 
 @test "branch records are those that perf shows" {

@@ -101,8 +101,9 @@ static void open_group_on_cpus(struct counters *counters, size_t leader)
 		own = counters->target->cpus;
 	else if (!pd_cpus_parse(&own, pd_str(event->cpus)))
 		pd_die("%s: sysfs gives its CPUs as '%s'", event->name, event->cpus);
-	pd_cpus_each(cpu, &own) if (event->whole_cpu || pd_cpus_has(&counters->target->cpus, cpu))
-		open_group(counters, leader, (struct place){ -1, cpu });
+	pd_cpus_each(cpu, &own)
+		if (event->whole_cpu || pd_cpus_has(&counters->target->cpus, cpu))
+			open_group(counters, leader, (struct place){ -1, cpu });
 }
 
 static void open_all(struct counters *counters, const pd_task_ids *threads)

@@ -1,7 +1,5 @@
 #include "cmd/stat/rates.h"
 
-#include "event/describe.h"
-
 #define CACHE_MISS_BIT ((uint64_t)PERF_COUNT_HW_CACHE_RESULT_MISS << 16)
 
 static const struct {
@@ -18,11 +16,6 @@ static const struct {
 	{ PERF_COUNT_HW_STALLED_CYCLES_BACKEND, PERF_COUNT_HW_CPU_CYCLES, 100,
 	  "% backend cycles idle" },
 };
-
-bool is_clock(const struct pd_event *event)
-{
-	return !strcmp(pd_event_unit(&event->attr), "nanoseconds");
-}
 
 static bool count_alike(const struct perf_event_attr *a, const struct perf_event_attr *b)
 {
@@ -68,11 +61,11 @@ static struct rate ratio_of(const struct results *results, const struct row *row
 static double seconds_for(const struct results *results, const struct row *row, bool *on_cpu)
 {
 	*on_cpu = !row->event->whole_cpu;
-	for (size_t i = 0; i < results->rows.count && *on_cpu; i++) {
-		const struct row *other = &results->rows.items[i];
+	for (size_t i = 0; i < results->clocks.count && *on_cpu; i++) {
+		const struct row *clock = &results->rows.items[results->clocks.items[i]];
 
-		if (other->cpu == row->cpu && is_clock(other->event))
-			return (double)other->count.mean / 1e9;
+		if (clock->cpu == row->cpu)
+			return (double)clock->count.mean / 1e9;
 	}
 	*on_cpu = false;
 	return (double)results->elapsed.mean;

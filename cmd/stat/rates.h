@@ -11,7 +11,4 @@ struct rate {
 
 struct rate rate_of(const struct results *results, const struct row *row);
 
-/* Whether it counts nanoseconds. */
-bool is_clock(const struct pd_event *event);
-
 #endif

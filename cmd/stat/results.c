@@ -2,6 +2,13 @@
 
 #include <math.h>
 
+#include "event/describe.h"
+
+bool is_clock(const struct pd_event *event)
+{
+	return !strcmp(pd_event_unit(&event->attr), "nanoseconds");
+}
+
 void series_add(struct series *series, long double value)
 {
 	long double step = value - series->mean;
@@ -97,6 +104,7 @@ void results_add(struct results *results, const struct counters *counters, doubl
 	for (size_t i = 0; i < total; i++)
 		sorted[i] = counters->all.items[i];
 	qsort(sorted, total, sizeof(*sorted), compare_counters);
+	results->clocks.count = 0;
 	for (size_t event = 0; event < counters->events->all.count; event++) {
 		do {
 			struct row *row = pd_vec_at(&results->rows, rows++);
@@ -108,6 +116,8 @@ void results_add(struct results *results, const struct counters *counters, doubl
 			row->event = &counters->events->all.items[event];
 			row->cpu = results->per_cpu && next > first ? sorted[first].cpu : -1;
 			add_to_row(row, counters, sorted + first, next - first);
+			if (is_clock(row->event))
+				pd_vec_push(&results->clocks, rows - 1);
 		} while (next < total && sorted[next].event == event);
 	}
 	series_add(&results->elapsed, elapsed);
@@ -117,6 +127,7 @@ void results_add(struct results *results, const struct counters *counters, doubl
 void results_clear(struct results *results)
 {
 	free(results->rows.items);
+	free(results->clocks.items);
 	*results = (struct results){ .per_cpu = results->per_cpu };
 }
 

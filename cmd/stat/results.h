@@ -28,12 +28,16 @@ struct row {
 struct results {
 	bool per_cpu;
 	PD_VEC(struct row) rows;
+	PD_VEC(size_t) clocks; /* the rows that count time */
 	struct series elapsed, user, system;
 };
 
 /* Add what the counters gained before their last read, as one more run. */
 void results_add(struct results *results, const struct counters *counters, double elapsed);
 void results_clear(struct results *results);
+
+/* Whether it counts nanoseconds. */
+bool is_clock(const struct pd_event *event);
 
 /* For how much of the time it had a counter: 100 unless it was multiplexed. */
 double row_running_percent(const struct row *row);

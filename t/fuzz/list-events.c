@@ -4,6 +4,8 @@
 #include "event/event.h"
 #include "event/usdt.h"
 
+#define BINARY "/bin/true"
+
 /* Probes would otherwise read whichever of this machine's files the fuzzer can name. */
 static bool names_other_files(const char *text)
 {
@@ -12,7 +14,7 @@ static bool names_other_files(const char *text)
 
 		if ((pd_str_ends(before, "uprobe") || pd_str_ends(before, "uretprobe") ||
 		     pd_str_ends(before, "usdt")) &&
-		    strncmp(at, ":/proc/self/exe:", strlen(":/proc/self/exe:")))
+		    strncmp(at, ":" BINARY ":", strlen(":" BINARY ":")))
 			return true;
 	}
 	return false;
@@ -43,13 +45,13 @@ static void parse_events(const char *text)
 
 static void parse_operands(const char *text, int machine)
 {
-	static struct pd_elf *self;
+	static struct pd_elf *binary;
 	struct pd_buf fetches = { 0 }, types = { 0 };
 
-	if (!self)
-		self = pd_elf_open("/proc/self/exe");
-	self->header.e_machine = machine;
-	pd_add_usdt_fetches(&fetches, &types, &(struct pd_usdt){ .operands = text }, self, 0);
+	if (!binary)
+		binary = pd_elf_open(BINARY);
+	binary->header.e_machine = machine;
+	pd_add_usdt_fetches(&fetches, &types, &(struct pd_usdt){ .operands = text }, binary, 0);
 	if (strchr(pd_buf_cstr(&fetches), '\n'))
 		abort();
 	pd_buf_release(&fetches);
