@@ -67,12 +67,22 @@ void collect(struct collector *collector, bool ends_round)
 	handoff_give(collector->queue, &collector->batch);
 }
 
-/* The kernel tells of a loss only with the next record that fits, and now there will be none. */
+static bool any_was_full(const struct rings *rings)
+{
+	for (size_t i = 0; i < rings->sample_rings; i++)
+		if (rings->all.items[i].was_full)
+			return true;
+	return false;
+}
+
+/* The kernel tells of an overflow with the next record that fits, and now there will be none. Its
+ * own count makes up for that, but only then: it can also rise while the rings are empty. */
 void collect_last(struct collector *collector)
 {
-	uint64_t overflowed = attach_count_lost(collector->plan);
+	uint64_t overflowed;
 
 	collect(collector, false);
+	overflowed = any_was_full(collector->rings) ? attach_count_lost(collector->plan) : 0;
 	if (overflowed > collector->overflowed) {
 		compose_lost(&collector->batch, overflowed - collector->overflowed,
 			     (struct trailer){ 0 });

@@ -180,6 +180,8 @@ int rings_find(const struct rings *rings, int cpu, bool tracks)
 void ring_begin(struct ring *ring)
 {
 	ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+if (ring->head > ring->tail)
+ring->was_full = ring->head - ring->tail + PD_LONGEST_RECORD > ring->page->data_size;
 }
 
 bool ring_next(struct rings *rings, struct ring *ring, struct pd_perf_record *record)

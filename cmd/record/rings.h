@@ -13,6 +13,7 @@ struct ring {
 	bool tracks;
 	struct perf_event_mmap_page *page;
 	uint64_t head, tail;
+bool was_full; /* or nearly, when it last had anything */
 };
 
 struct rings {
