@@ -14,6 +14,14 @@ _pd_tasks() {
 	compadd -a tasks
 }
 
+_pd_program() {
+	if [[ $PREFIX == */* ]]; then
+		_files
+	else
+		_path_commands
+	fi
+}
+
 local line letter name argument help action MATCH MBEGIN MEND
 local -a specs match mbegin mend
 local text="$(${(Q)words[1]} --help 2>/dev/null)"
@@ -38,6 +46,6 @@ for line in ${(f)${text//$'\n'         /  }}; do
 done
 
 case $service in
-pd-record | pd-stat) _arguments -s -S $specs '(-)1:command:_command_names -e' '*::argument:_normal' ;;
+pd-record | pd-stat) _arguments -s -S $specs '(-)1:command:_pd_program' '*::argument:_normal' ;;
 *) _arguments -s -S $specs '*:file:_files' ;;
 esac
