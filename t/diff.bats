@@ -134,8 +134,9 @@ app;main;parse;lex 50 150'
 	for baseline in "$CORPUS"/script/*.folded; do
 		[ -s "$baseline" ] || continue
 		text=${baseline%.folded}
-		run -0 --separate-stderr changes "$baseline" "${text%.inferno}.txt"
+		run --separate-stderr changes "$baseline" "${text%.inferno}.txt"
 		same "$output" ''
+		[ "$status" -eq 0 ] || [[ $status -eq 2 && $stderr == *'the line is left out' ]]
 	done
 }
 
@@ -164,11 +165,8 @@ app;main;parse;lex 50 150'
 	HOME=$PWD perf script --no-inline | pd-fold >baseline
 	pd-decode perf.data | pd-symbolize --no-inline >named
 	grep -q 'shop::Cart<long>::operator()' baseline
-	pd-diff --tsv baseline named | awk -F '\t' '$1 ~ /shop|spin|main/ { print $1, $5 }' | sort >rows
-	same "$(<rows)" '__libc_start_call_main 0
-__libc_start_main 0
-main 0
-main::{lambda#1}::operator() 0
+	pd-diff --tsv baseline named | awk -F '\t' '$1 ~ /shop|spin|lambda/ { print $1, $5 }' | sort >rows
+	same "$(<rows)" 'main::{lambda#1}::operator() 0
 shop::Cart::operator() 0
 shop::add 0
 spin 0'

@@ -100,9 +100,9 @@ record_shares() {
 	read_firefox out.json 1000000 >actual
 	same "$(grep -v ' main$' actual)" "$WEIGHTS"
 
-	pd-export --to firefox "$FIXTURES/folded/small.folded" >out.json
-	read_firefox out.json 1 >actual
-	same "$(<actual)" "$(pd-fold --plain "$FIXTURES/folded/small.folded" | read_folded)"
+	printf '%s\n' 'app;f;g;f 3' 'app;g_[k] 0.5' | pd-export --to firefox >out.json
+	read_firefox out.json 10 >actual
+	same "$(<actual)" $'30 30 f\n35 0 app\n35 5 g'
 }
 
 @test "pd-export --to script writes perf's layout, with every event" {

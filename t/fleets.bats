@@ -90,10 +90,14 @@ node,20,8000,0
 	same "$(stream-sql "$query" <saved)" "$(stream-sql "$query" <"$STREAM")"
 }
 
-@test "stream-sql names input from the wrong stage, no input, and a bad query" {
+@test "stream-sql names wrong, cut or empty input, and a bad query" {
 	need_program sqlite3
 	run -2 stream-sql 'SELECT 1' <<<'app;main 5'
 	same "$output" 'stream-sql: line 1 is not a sample; pipe in what pd-symbolize writes'
+	run -2 stream-sql 'SELECT 1' < <(tr '\n' '\r' <"$STREAM")
+	contains "$output" 'line 1 has bare carriage returns'
+	run -0 stream-sql 'SELECT 1' < <(head -n 6 "$STREAM")
+	contains "$output" 'the stream lacks #end'
 	run -2 stream-sql 'SELECT 1' </dev/null
 	contains "$output" 'no samples'
 	run -2 stream-sql 'SELECT nothing FROM nowhere' <"$STREAM"

@@ -36,7 +36,7 @@ void add_amount(struct pd_buf *out, const struct profiles *profiles, double amou
 		pd_buf_printf(out, amount < 0.01 ? "%.2g%%" : "%.2f%%", amount);
 	else if (is_time)
 		add_scaled(out, amount, times, PD_COUNT(times));
-	else if (amount >= 1e6)
+	else if (amount >= 1e5)
 		add_scaled(out, amount, counts, PD_COUNT(counts));
 	else
 		pd_buf_printf(out, amount < 1000 ? "%.4g" : "%.0f", amount);
