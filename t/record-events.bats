@@ -3,6 +3,7 @@
 
 load helpers
 load record
+load tracing
 
 setup_file() {
 	build shares crowd naps
@@ -12,7 +13,7 @@ setup_file() {
 WRITES='dd if=/dev/zero of=/dev/null bs=3 count=7 status=none; dd if=/dev/zero of=/dev/null bs=5 count=2 status=none'
 
 @test "a tracepoint gives every hit with its arguments, and a stack only on request" {
-	need_root
+	need_tracefs
 	with_tracefs pd-record -e syscalls:sys_enter_write sh -c "$WRITES" >stream
 	contains "$(<stream)" "#event syscalls:sys_enter_write events"
 	same "$(samples stream) $(values 3 stream) $(grep -c $'\tfd=1\t.*\tcount=3\\b' stream)" "9 1 7"
@@ -23,7 +24,7 @@ WRITES='dd if=/dev/zero of=/dev/null bs=3 count=7 status=none; dd if=/dev/zero o
 }
 
 @test "--filter keeps the matching hits, and a bad one is refused" {
-	need_root
+	need_tracefs
 	with_tracefs pd-record -e syscalls:sys_enter_write --filter 'count == 5' sh -c "$WRITES" >stream
 	same "$(samples stream)" 2
 	run -2 with_tracefs pd-record -e syscalls:sys_enter_write --filter 'size == 5' true
@@ -32,7 +33,7 @@ pd-record: pd-list syscalls:sys_enter_write shows the fields that it can use"
 }
 
 @test "a lone hit on an idle recording is shown without waiting for more" {
-	need_root
+	need_tracefs
 	background unshare -m sh -c 'mount -t tracefs none /sys/kernel/tracing
 		exec pd-record -a -e syscalls:sys_enter_write --filter "count == 12345"' >stream
 	eventually test -s stream
@@ -43,7 +44,7 @@ pd-record: pd-list syscalls:sys_enter_write shows the fields that it can use"
 }
 
 @test "perf shows the tracepoints of a file and of a pipe, beside a clock" {
-	need_root
+	need_tracefs
 	need_program perf
 	local file events=(-e 'syscalls:sys_enter_write,sched:sched_process_exec' -e cpu-clock)
 	with_tracefs pd-record "${events[@]}" -o file.data sh -c "$WRITES; ./shares 20"
@@ -58,7 +59,7 @@ pd-record: pd-list syscalls:sys_enter_write shows the fields that it can use"
 }
 
 @test "the file of a killed recorder still has its tracepoints' names and arguments" {
-	need_root
+	need_tracefs
 	run -137 with_tracefs pd-record -e syscalls:sys_enter_write -o perf.data \
 		sh -c "$WRITES; sleep 0.6; kill -KILL \$PPID"
 	run -2 --separate-stderr pd-decode perf.data
@@ -66,7 +67,7 @@ pd-record: pd-list syscalls:sys_enter_write shows the fields that it can use"
 }
 
 @test "a probe's hits have whole stacks, and perf reads them" {
-	need_root
+	need_uprobes
 	need_program perf
 	with_tracefs pd-record --call-graph auto -e uprobe:./shares:burn -o perf.data ./shares 5 1 1 1
 	fold <(pd-decode perf.data)

@@ -100,12 +100,6 @@ become_a_stranger() {
 	stranger=(setpriv --reuid "$id" --regid "$id" --clear-groups env XDG_CACHE_HOME="$public/cache")
 }
 
-# with_tracefs COMMAND...: in a mount namespace of its own.
-with_tracefs() {
-	unshare -m sh -c 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
-		exec "$@"' sh "$@"
-}
-
 need_two_cpus() {
 	taskset -c 1 true 2>/dev/null || lacking "needs CPUs 0 and 1"
 }

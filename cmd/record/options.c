@@ -19,7 +19,7 @@ enum {
 };
 
 enum {
-	AUTO_STACK_BYTES = 16384,
+
 	DWARF_STACK_BYTES = 8192, /* as in perf */
 	MOST_STACK_BYTES = 65528,
 	DEFAULT_BACKLOG = 256 << 20,
@@ -102,7 +102,7 @@ static void parse_call_graph(struct options *opt, const char *text)
 		pd_die("--call-graph takes auto[,SIZE], fp[,DEPTH], dwarf[,SIZE], lbr or none, not '%s'",
 		       text);
 	opt->call_graph = mode;
-	opt->stack_bytes = mode == CALL_GRAPH_DWARF ? DWARF_STACK_BYTES : AUTO_STACK_BYTES;
+	opt->stack_bytes = mode == CALL_GRAPH_DWARF ? DWARF_STACK_BYTES : 0;
 	if (size.ptr && mode == CALL_GRAPH_FP) {
 		long limit = pd_perf_setting("max_stack", UINT16_MAX);
 
@@ -243,9 +243,7 @@ void options_parse(struct options *opt, int argc, char **argv)
 {
 	struct pd_error err;
 
-	*opt = (struct options){ .stack_bytes = AUTO_STACK_BYTES,
-				 .most_backlog = DEFAULT_BACKLOG,
-				 .argv = argv };
+	*opt = (struct options){ .most_backlog = DEFAULT_BACKLOG, .argv = argv };
 	for (int key; (key = pd_next_option(&command, argc, argv)) != -1;)
 		if (take_option(opt, key, &err) < 0)
 			pd_die("%s", err.text);

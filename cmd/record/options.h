@@ -29,7 +29,7 @@ struct options {
 	struct pd_event_list events;
 	uint64_t frequency, period; /* 0 if not given */
 	enum call_graph call_graph;
-	uint32_t stack_bytes; /* to copy with each sample */
+	uint32_t stack_bytes; /* to copy with each sample; 0 for as much as suits the rate */
 	uint16_t most_frames; /* for the kernel to walk; 0 for its limit */
 	bool data_addresses, memory, branches;
 	enum blocked_time blocked;

@@ -9,6 +9,7 @@
 #include "target/open.h"
 
 enum {
+	USUAL_STACK_BYTES = 32 << 10,
 	DEFAULT_FREQUENCY = 999 /* out of step with the timers that run at 100 or 1000 Hz */
 };
 
@@ -84,7 +85,7 @@ static void set_call_graph(struct perf_event_attr *attr, const struct options *o
 	} else if (mode != CALL_GRAPH_FP && registers) {
 		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		attr->sample_regs_user = registers;
-		attr->sample_stack_user = opt->stack_bytes;
+		attr->sample_stack_user = opt->stack_bytes ? opt->stack_bytes : USUAL_STACK_BYTES;
 		attr->exclude_callchain_user = mode == CALL_GRAPH_DWARF;
 	}
 }

@@ -14,6 +14,7 @@ enum {
 	ALL_RINGS = 512 << 20, /* the most for all CPUs together, unless -m asks for more */
 	SMALLEST_RING = 16 << 10,
 	RINGFULS_A_SECOND = 4,
+	MOST_RINGFULS_A_SECOND = 8,
 	ASSUMED_RATE = 100000, /* for events whose rate cannot be known */
 	SAMPLE_BYTES = 256,    /* roughly, without a stack copy */
 	/* So that a new program's files are seen before it can exit, and not for every record. */
@@ -39,6 +40,32 @@ static uint64_t expected_rate(const struct perf_event_attr *attr)
 	return is_clock ? PD_MIN(SECOND / attr->sample_period, ASSUMED_RATE) : ASSUMED_RATE;
 }
 
+static uint64_t bytes_a_second(const struct plan *plan)
+{
+	uint64_t flow = 0;
+
+	for (size_t i = 0; i < plan->sources.count; i++) {
+		const struct perf_event_attr *attr = &plan->sources.items[i].attr;
+
+		flow += expected_rate(attr) * PD_MAX(attr->sample_stack_user, SAMPLE_BYTES);
+	}
+	return flow;
+}
+
+/* A deep stack that is cut short is better than a sample lost. Only a shortage of locked memory
+ * is worth halving twice. */
+static void fit_stack_copies(const struct rings *rings, struct plan *plan)
+{
+	int halvings = rings->sample_ring_bytes < rings->wanted_bytes ? 2 : 1;
+
+	if (plan->opt->stack_bytes)
+		return;
+	while (halvings-- &&
+	       bytes_a_second(plan) / MOST_RINGFULS_A_SECOND > rings->sample_ring_bytes)
+		for (size_t i = 0; i < plan->sources.count; i++)
+			plan->sources.items[i].attr.sample_stack_user /= 2;
+}
+
 /* A ring too small for two of the largest samples would lose nearly all. */
 static size_t least_bytes(const struct plan *plan)
 {
@@ -52,18 +79,13 @@ static size_t least_bytes(const struct plan *plan)
 
 static size_t wanted_bytes(const struct plan *plan)
 {
-	uint64_t flow = 0;
 	size_t size;
 
 	if (plan->opt->ring_bytes)
 		return PD_MAX(power_of_two_from(plan->opt->ring_bytes), least_bytes(plan));
-	for (size_t i = 0; i < plan->sources.count; i++) {
-		const struct perf_event_attr *attr = &plan->sources.items[i].attr;
 
-		flow += expected_rate(attr) * PD_MAX(attr->sample_stack_user, SAMPLE_BYTES);
-	}
 	size = power_of_two_from(
-		PD_MIN(PD_MAX(flow / RINGFULS_A_SECOND, USUAL_RING), LARGEST_RING));
+		PD_MIN(PD_MAX(bytes_a_second(plan) / RINGFULS_A_SECOND, USUAL_RING), LARGEST_RING));
 	while (size > USUAL_RING && size * pd_cpus_count(&plan->opt->target.cpus) > ALL_RINGS)
 		size /= 2;
 	return size;
@@ -146,7 +168,7 @@ static void advise_locked_memory(struct pd_advice *advice, size_t least)
 	pd_error_set(&advice->fix, "raise either, or end this user's other recordings");
 }
 
-int rings_open(struct rings *rings, const struct plan *plan, struct pd_advice *advice)
+int rings_open(struct rings *rings, struct plan *plan, struct pd_advice *advice)
 {
 	size_t least = least_bytes(plan);
 
@@ -154,8 +176,10 @@ int rings_open(struct rings *rings, const struct plan *plan, struct pd_advice *a
 	for (size_t bytes = rings->wanted_bytes; bytes >= least; bytes /= 2) {
 		enum attempt attempt = try_size(rings, plan, bytes);
 
-		if (attempt == ATTEMPT_DONE)
+		if (attempt == ATTEMPT_DONE) {
+			fit_stack_copies(rings, plan);
 			return 0;
+		}
 		if (attempt == ATTEMPT_REFUSED) {
 			int error = errno;
 
@@ -180,8 +204,9 @@ int rings_find(const struct rings *rings, int cpu, bool tracks)
 void ring_begin(struct ring *ring)
 {
 	ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
-if (ring->head > ring->tail)
-ring->was_full = ring->head - ring->tail + PD_LONGEST_RECORD > ring->page->data_size;
+	if (ring->head > ring->tail)
+		ring->was_full =
+			ring->head - ring->tail + PD_LONGEST_RECORD > ring->page->data_size;
 }
 
 bool ring_next(struct rings *rings, struct ring *ring, struct pd_perf_record *record)

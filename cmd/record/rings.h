@@ -13,7 +13,7 @@ struct ring {
 	bool tracks;
 	struct perf_event_mmap_page *page;
 	uint64_t head, tail;
-bool was_full; /* or nearly, when it last had anything */
+	bool was_full; /* or nearly, when it last had anything */
 };
 
 struct rings {
@@ -24,8 +24,8 @@ struct rings {
 	char joined[PD_LONGEST_RECORD]; /* a record that wrapped round the end */
 };
 
-/* Returns 0, or -1 with *advice set. */
-int rings_open(struct rings *rings, const struct plan *plan, struct pd_advice *advice);
+/* May shorten the plan's stack copies to suit. Returns 0, or -1 with *advice set. */
+int rings_open(struct rings *rings, struct plan *plan, struct pd_advice *advice);
 
 /* The descriptor for PERF_EVENT_IOC_SET_OUTPUT. */
 int rings_find(const struct rings *rings, int cpu, bool tracks);

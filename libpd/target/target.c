@@ -52,8 +52,10 @@ static int settle_cpus(struct pd_target *target, struct pd_error *err)
 		return -1;
 	if (!target->some_cpus)
 		target->cpus = target->online;
-	pd_cpus_each(cpu, &target->cpus) if (!pd_cpus_has(&target->online, cpu)) return pd_fail(
-		err, "CPU %d is offline or absent; lscpu lists those online", cpu);
+	pd_cpus_each(cpu, &target->cpus)
+		if (!pd_cpus_has(&target->online, cpu))
+			return pd_fail(err, "CPU %d is offline or absent; lscpu lists those online",
+				       cpu);
 	return 0;
 }
 
