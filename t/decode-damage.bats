@@ -110,6 +110,19 @@ load decode/helpers
 	contains "$stderr" "expands more than 10000 times, which is the limit"
 }
 
+@test "so is compressed data with more records than bytes" {
+	need_program zstd
+	write <<-'EOF'
+		import subprocess
+		r = Recording(Event(fields="time"))
+		r.sample(1, 7, 0x10)
+		packed = subprocess.run(["zstd", "-c"], input=r.records.pop() * 2200000, capture_output=True, check=True)
+		r.add(81, packed.stdout)
+	EOF
+	run -2 confined sh -c 'pd-decode made.data >/dev/null'
+	same "$output" "pd-decode: made.data: by offset 248 it has expanded to more records than it has bytes, which is the limit"
+}
+
 @test "counts in headers that pass the limits are refused quickly" {
 	write <<-'EOF'
 		data = bytearray(r.file())

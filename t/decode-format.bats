@@ -117,6 +117,17 @@ cycles 5 app -"
 a 10,b 5,a 20,a 70,b 6"
 }
 
+@test "perf's off-CPU samples are those of the blocked task, in nanoseconds" {
+	write <<-'EOF'
+		r = Recording(Event("offcpu-time", "ip tid time period raw", config=10))
+		r.mmap(1, 7, 0x1000, 0x1000, "/app")
+		blocked = r.pack("II", 7, 8) + r.words([5000, 3, USER, 0x1010, 0x1021, 0]) + bytes(4)
+		r.sample(2, 0, TEXT, mode=KERNEL_MODE, raw=r.pack("I", len(blocked)) + blocked)
+	EOF
+	same "$(columns 3,5,6,8-)" "5000 7 8 /app+20;+10"
+	contains "$(<stream.txt)" "#event offcpu-time nanoseconds"
+}
+
 @test "both compressed records are read, with inner records split between them" {
 	local kind
 	for kind in 81 83; do

@@ -9,12 +9,13 @@
 
 /* How to show a feature. The text takes from it in turn: %w a u32, %q a u64, %s a string, %t
  * nanoseconds as seconds, %d nanoseconds as a date, %c a count and that many "name=value", and %_ a
- * u32 that is not shown. */
+ * u32 that is not shown. %n is the number of the line. */
 struct feature_form {
 	enum pd_perf_feature feature;
 	enum {
 		ONCE,
-		LIST /* a count comes first, and the text is a line for each item */
+		LIST, /* a count comes first, and the text is a line for each item */
+		EACH_CPU
 	} repeat;
 	const char *text;
 };
@@ -35,6 +36,8 @@ static const struct feature_form forms[] = {
 	{ PD_FEATURE_COMPRESSED, ONCE, "%_%_compressed: zstd, level %w, ratio %w" },
 	{ PD_FEATURE_CPU_TOPOLOGY, LIST, "sibling sockets: %s" },
 	{ PD_FEATURE_CPU_TOPOLOGY, LIST, "sibling threads: %s" },
+	{ PD_FEATURE_CPU_TOPOLOGY, EACH_CPU, "cpu: %n, core %w, socket %w" },
+	{ PD_FEATURE_CPU_TOPOLOGY, LIST, "sibling dies: %s" },
 	{ PD_FEATURE_NUMA_TOPOLOGY, LIST, "numa node: %w, total %q kB, free %q kB, cpus %s" },
 	{ PD_FEATURE_MEM_TOPOLOGY, ONCE,
 	  "memory topology: version %q, blocks of %q bytes, %q nodes" },
@@ -105,15 +108,18 @@ static void add_item(struct pd_buf *out, char kind, struct pd_cursor *cursor)
 	}
 }
 
-static void add_line(struct pd_buf *out, const char *text, struct pd_cursor *cursor)
+static void add_line(struct pd_buf *out, const char *text, struct pd_cursor *cursor,
+		     uint32_t number)
 {
 	size_t start = out->len;
 
 	for (; *text; text++) {
-		if (*text == '%')
-			add_item(out, *++text, cursor);
-		else
+		if (*text != '%')
 			pd_buf_add_char(out, *text);
+		else if (*++text == 'n')
+			pd_buf_add_u64(out, number);
+		else
+			add_item(out, *text, cursor);
 	}
 	if (cursor->overrun)
 		out->len = start;
@@ -121,18 +127,29 @@ static void add_line(struct pd_buf *out, const char *text, struct pd_cursor *cur
 		pd_buf_add_char(out, '\n');
 }
 
+static uint32_t count_lines(const struct feature_form *form, struct pd_cursor *cursor,
+			    const struct recording *recording)
+{
+	struct pd_cursor cpus = feature_cursor(recording, PD_FEATURE_NRCPUS);
+
+	if (form->repeat == ONCE)
+		return 1;
+	return pd_take_u32(form->repeat == LIST ? cursor : &cpus);
+}
+
 static void add_forms(struct pd_buf *out, struct recording *recording)
 {
 	struct pd_cursor cursor = { 0 };
+	uint32_t lines;
 
 	for (const struct feature_form *form = forms; form < forms + PD_COUNT(forms); form++) {
 		if (form == forms || form->feature != form[-1].feature)
 			cursor = feature_cursor(recording, form->feature);
 		if (!pd_cursor_left(&cursor))
 			continue;
-		for (uint32_t left = form->repeat == LIST ? pd_take_u32(&cursor) : 1;
-		     left && !cursor.overrun; left--)
-			add_line(out, form->text, &cursor);
+		lines = count_lines(form, &cursor, recording);
+		for (uint32_t i = 0; i < lines && !cursor.overrun; i++)
+			add_line(out, form->text, &cursor, i);
 		if (cursor.overrun)
 			recording_note_damage(recording, form->feature);
 	}
@@ -178,18 +195,40 @@ static void add_sample_times(struct pd_buf *out, const struct recording *recordi
 
 	if (!last || last < first)
 		return;
-	add_line(out, "time of first sample: %t\ntime of last sample: %t", &cursor);
+	add_line(out, "time of first sample: %t\ntime of last sample: %t", &cursor, 0);
 	pd_buf_printf(out, "sample duration: %.3f ms\n", (double)(last - first) / 1e6);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+	const struct pd_map_slot *a = left, *b = right;
+	const struct pd_perf_event *a_event = a->value, *b_event = b->value;
+
+	if (a_event != b_event)
+		return a_event->index < b_event->index ? -1 : 1;
+	return (a->key > b->key) - (a->key < b->key);
 }
 
 static void add_events(struct pd_buf *out, const struct pd_perf_events *events)
 {
+	struct pd_map_slot *ids = pd_alloc(events->by_id.count + 1, sizeof(*ids)), *id = ids;
+
+	for (size_t i = 0; i < events->by_id.capacity; i++)
+		if (events->by_id.slots[i].value)
+			*id++ = events->by_id.slots[i];
+	qsort(ids, events->by_id.count, sizeof(*ids), compare_ids);
+	id = ids;
 	for (size_t i = 0; i < events->all.count; i++) {
+		const struct pd_perf_event *event = events->all.items[i];
+
 		pd_buf_add_text(out, "event: name = ");
-		pd_add_printable(out, pd_str(events->all.items[i]->name));
-		add_attr_text(out, &events->all.items[i]->attr);
+		pd_add_printable(out, pd_str(event->name));
+		add_attr_text(out, &event->attr);
+		for (const char *before = ", ids = "; id->value == event; id++, before = " ")
+			pd_buf_printf(out, "%s%" PRIu64, before, id->key);
 		pd_buf_add_char(out, '\n');
 	}
+	free(ids);
 }
 
 static void add_groups(struct pd_buf *out, const struct recording *recording)

@@ -91,6 +91,8 @@ int main(int argc, char **argv)
 		pd_outlive_interrupt(STDIN_FILENO);
 	if (reader_open(&reader, options.path, &err) < 0)
 		pd_die("%s", err.text);
+	if (reader.main.streamed)
+		pd_outlive_interrupt(reader.main.fd);
 	if (options.mode == HEADER)
 		print_header(&reader);
 	else if (options.mode == RECORDS)

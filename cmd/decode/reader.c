@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 
-static void note_failure(struct reader *reader, const struct pd_error *err)
+void reader_fail(struct reader *reader, const struct pd_error *err)
 {
 	if (!reader->failed)
 		reader->failure = *err;
@@ -90,7 +90,7 @@ static void add_other(struct reader *reader, const char *folder, const char *nam
 
 	if (fd < 0 ||
 	    source_open(pd_vec_at(&reader->others, reader->others.count), fd, path, &err) < 0)
-		note_failure(reader, &err);
+		reader_fail(reader, &err);
 	if (fd >= 0)
 		close(fd);
 	free(path);
@@ -184,9 +184,9 @@ bool reader_next_source(struct reader *reader, int result, const struct pd_error
 	struct pd_error incomplete;
 
 	if (result < 0)
-		note_failure(reader, err);
+		reader_fail(reader, err);
 	else if (!reader->others_begun && check_whole(reader, &incomplete) < 0)
-		note_failure(reader, &incomplete);
+		reader_fail(reader, &incomplete);
 	walk_release(&reader->walk);
 	if (reader->others_begun == reader->others.count)
 		return false;

@@ -27,6 +27,9 @@ int reader_open(struct reader *reader, const char *path, struct pd_error *err);
 int reader_open_bytes(struct reader *reader, struct pd_str bytes, const char *name,
 		      struct pd_error *err);
 
+/* Set `failed`. Only the first failure is kept; a later one becomes a warning. */
+void reader_fail(struct reader *reader, const struct pd_error *err);
+
 /* For the end of the current source, which gave this result. False if it was the last. */
 bool reader_next_source(struct reader *reader, int result, const struct pd_error *err);
 

@@ -11,8 +11,6 @@
 #include "process/stream.h"
 
 enum {
-	/* Before any round has ended, copies of records past this go to temporary files. */
-	MOST_BACKLOG_BYTES = 32 << 20,
 	FEWEST_CHAINS_TO_JUDGE = 50,
 };
 
@@ -25,7 +23,7 @@ struct decoder {
 	struct identity identity;
 	struct pacer pacer;
 	struct pd_stream stream;
-	bool begun, has_rounds, has_trace;
+	bool begun, has_trace;
 	size_t announced_events;
 	uint64_t bytes_queued, bytes_decoded;
 	uint64_t samples, malformed;
@@ -64,7 +62,9 @@ static void announce(struct decoder *decoder)
 
 		if (!pd_perf_event_is_dummy(event))
 			pd_stream_add_event(&decoder->stream, event->name,
-					    pd_event_unit(&event->attr));
+					    pd_perf_event_is_off_cpu(event)
+						    ? "nanoseconds"
+						    : pd_event_unit(&event->attr));
 	}
 }
 
@@ -136,30 +136,20 @@ static void open_resolver(struct decoder *decoder)
 	identity_begin(&decoder->identity);
 }
 
-/* False if there is no room for it. */
+/* False, with the reader failed, if there is no room for it. */
 static bool take_kernel_record(struct decoder *decoder, struct pd_perf_record *record)
 {
-	struct reader *reader = decoder->reader;
-	bool lasting = reader->walk.lasting;
+	enum pd_record_life life;
 
+	if (record->type == PERF_RECORD_SAMPLE && !decoder->begun)
+		announce(decoder);
 	if ((record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2) &&
 	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
 		identity_preview(&decoder->identity, record);
-	if (!lasting && !decoder->has_rounds &&
-	    pd_resolver_backlog(decoder->resolver) > MOST_BACKLOG_BYTES) {
-		record->bytes =
-			spool_add(&decoder->pacer.spool,
-				  (struct pd_str){ record->bytes, record->size }, &reader->failure);
-		if (!record->bytes) {
-			reader->failed = true;
-			return false;
-		}
-		lasting = true;
-	}
+	if (!pacer_admit(&decoder->pacer, decoder->resolver, record, &life))
+		return false;
 	decoder->bytes_queued += record->size;
-	if (!pd_resolver_add(decoder->resolver, record,
-			     lasting ? PD_RECORD_LASTING : PD_RECORD_FLEETING))
-		decoder->malformed++;
+	decoder->malformed += !pd_resolver_add(decoder->resolver, record, life);
 	return true;
 }
 
@@ -171,7 +161,6 @@ static void take_tool_record(struct decoder *decoder, const struct pd_perf_recor
 		 * nothing. */
 		if (!decoder->resolver || decoder->reader->others.count)
 			break;
-		decoder->has_rounds = true;
 		pd_resolver_end_round(decoder->resolver);
 		pacer_end_round(&decoder->pacer);
 		break;

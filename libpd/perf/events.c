@@ -85,6 +85,13 @@ bool pd_perf_event_is_dummy(const struct pd_perf_event *event)
 	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
 }
 
+bool pd_perf_event_is_off_cpu(const struct pd_perf_event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE &&
+	       event->attr.config == PERF_COUNT_SW_BPF_OUTPUT &&
+	       !strcmp(event->name, "offcpu-time");
+}
+
 bool pd_attr_has_flag(const struct perf_event_attr *attr, unsigned flag)
 {
 	uint64_t flags;

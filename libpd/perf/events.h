@@ -34,6 +34,8 @@ void pd_perf_events_release(struct pd_perf_events *events);
 void pd_perf_event_rename(struct pd_perf_event *event, struct pd_str name);
 /* A dummy only carries side records, and is left out of a stream's header. */
 bool pd_perf_event_is_dummy(const struct pd_perf_event *event);
+/* That of perf record --off-cpu, whose weights are nanoseconds. */
+bool pd_perf_event_is_off_cpu(const struct pd_perf_event *event);
 
 /* One of the attr's bit fields by its number, which reaches those newer than the headers too. */
 bool pd_attr_has_flag(const struct perf_event_attr *attr, unsigned flag);

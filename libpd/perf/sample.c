@@ -137,6 +137,19 @@ static inline void take_hardware(struct pd_cursor *body, const struct perf_event
 		pd_take_bytes(body, pd_take_u64(body));
 }
 
+/* perf record --off-cpu has its BPF program write the blocked task's sample as raw data. */
+static bool take_off_cpu(struct pd_cursor raw, struct pd_perf_sample *sample)
+{
+	sample->pid = pd_take_u32(&raw);
+	sample->tid = pd_take_u32(&raw);
+	sample->period = pd_take_u64(&raw);
+	sample->chain = pd_take_words(&raw, pd_take_u64(&raw), 1);
+	sample->cgroup = pd_take_u64(&raw);
+	sample->ip = sample->chain.count > 1 ? pd_word(&sample->chain, 1) : 0;
+	sample->misc = PERF_RECORD_MISC_USER;
+	return !raw.overrun;
+}
+
 /* Every member is set in turn, as zeroing the whole first would take as long as the parsing. */
 bool pd_perf_parse_sample(const struct pd_perf_event *event, const struct pd_perf_record *record,
 			  struct pd_perf_sample *sample)
@@ -149,6 +162,8 @@ bool pd_perf_parse_sample(const struct pd_perf_event *event, const struct pd_per
 	take_identity(&body, &event->attr, sample);
 	take_stacks(&body, &event->attr, sample);
 	take_hardware(&body, &event->attr, sample);
+	if (sample->raw.len && pd_perf_event_is_off_cpu(event))
+		return take_off_cpu(pd_cursor(sample->raw, body.swapped), sample) && !body.overrun;
 	return !body.overrun;
 }
 
