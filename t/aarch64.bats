@@ -26,8 +26,8 @@ install_arm64() {
 
 # One boot makes the recordings for all the tests.
 record_in_guest() {
-	local build=$TOOLS/arm64-build
-	make -s -j2 -C "$ROOT" BUILD="$build" CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar \
+	local build=$ROOT/build/arm64
+	make -s -j2 -C "$ROOT" BUILD=build/arm64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar \
 		CFLAGS='-O2 -Werror' CPPFLAGS="--sysroot=$ARM64" \
 		LDFLAGS="--sysroot=$ARM64 ${LIBRARIES[*]/#/-L} ${LIBRARIES[*]/#/-Wl,-rpath-link,}"
 	mkdir -p "$SHARED"/{bin,lib}
@@ -38,7 +38,7 @@ record_in_guest() {
 	mv app "$SHARED/bin/framed"
 	GOARCH=arm64 GOCACHE=$PWD/go-cache go build -ldflags='-s -w' -o "$SHARED/bin/calls" \
 		"$WORKLOADS/calls.go"
-	guest_run aarch64 "$SHARED" -cpu max,pauth-impdef=on <<-SCRIPT
+	guest_run aarch64 "$SHARED" -cpu max,pauth-impdef=on,sve=off <<-SCRIPT
 		record() { pd-record -e cpu-clock -F 200 "\$@"; }
 		for obstacle in ${OBSTACLES[*]}; do
 			record --call-graph dwarf -z -o \$obstacle.data app \$obstacle 500

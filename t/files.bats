@@ -143,7 +143,7 @@ explained() {
 @test "--symfs serves the unwinder and the names" {
 	need_sampling
 	nested
-	perf_record ./app libc
+	perf_record --buildid-mmap ./app libc
 	mkdir -p "root$PWD"
 	mv app "root$PWD"
 	decoded
