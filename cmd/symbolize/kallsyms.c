@@ -70,6 +70,7 @@ static bool is_function(const struct entry *entry)
 
 	/* The bounds of sections share their addresses with real functions. */
 	return (type == 't' || type == 'w') && *entry->name.ptr != '$' &&
+	       !pd_str_is(entry->name, "_text") && !pd_str_is(entry->name, "_stext") &&
 	       !pd_str_ends(entry->name, "_text_start") && !pd_str_ends(entry->name, "_text_end");
 }
 

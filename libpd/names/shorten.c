@@ -63,6 +63,12 @@ static bool is_hex(struct pd_str text)
 	return pd_str_to_hex(text, &value);
 }
 
+/* That of a Rust function type, which the legacy scheme spells with a dot. */
+static bool starts_arrow(struct pd_str text)
+{
+	return pd_str_starts(text, "->") || pd_str_starts(text, ".>");
+}
+
 /* The length of what follows the word "operator" as its symbol; 0 for a conversion. */
 static size_t operator_length(struct pd_str text)
 {
@@ -102,7 +108,7 @@ static bool skip_brackets(struct pd_str *text)
 			at += len - 1;
 		} else if (*at == '<') {
 			angles++;
-		} else if (at[-1] != '-') {
+		} else if (!starts_arrow(pd_str_between(at - 1, end))) {
 			angles--;
 		}
 		if (!angles && !rounds) {
@@ -190,7 +196,7 @@ static bool keep_punctuation(struct shortener *s)
 {
 	char byte = *s->rest.ptr;
 
-	if (pd_str_starts(s->rest, "->")) {
+	if (starts_arrow(s->rest)) {
 		keep(s, 1);
 	} else if (byte == '<' || byte == '(' || byte == '[' || byte == '{') {
 		s->depth++;

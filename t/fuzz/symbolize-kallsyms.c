@@ -1,0 +1,35 @@
+/* Every function of a list that could be read is found at its own address. */
+#include <assert.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cmd/symbolize/kallsyms.h"
+
+static void check(const struct pd_symbols *symbols)
+{
+	for (size_t i = 0; symbols && i < symbols->all.count; i++) {
+		const struct pd_symbol *found =
+			pd_symbols_at(symbols, symbols->all.items[i].address);
+
+		assert(found && found->address == symbols->all.items[i].address);
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	int fd = memfd_create("kallsyms", 0);
+	struct kallsyms list;
+	struct pd_error err;
+	uint64_t base;
+
+	pd_write_all(fd, data, size);
+	lseek(fd, 0, SEEK_SET);
+	kallsyms_read(&list, fd, "kallsyms", &err);
+	check(&list.kernel);
+	for (size_t i = 0; i < list.module_names.keys.count; i++)
+		check(kallsyms_module(&list, list.module_names.keys.items[i], &base));
+	kallsyms_release(&list);
+	close(fd);
+	return 0;
+}
