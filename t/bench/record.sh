@@ -29,7 +29,7 @@ slowdown() {
 
 # recorder_share RECORDER...: the CPU time of its threads, as a percentage of the workload's.
 recorder_share() {
-	"$@" bash -c 'TIMEFORMAT="%U %S"; { time ./stl 400 >/dev/null; } 2>used.txt
+	"$@" bash -c 'TIMEFORMAT="%U %S"; { time ./stl 400 &>/dev/null; } 2>used.txt
 		cat /proc/$PPID/task/*/schedstat >recorder.txt' >overhead.txt
 	awk 'NR == 1 { used = $1 + $2; next } { own += $1 / 1e9 } END { printf "%.2f\n", 100 * own / used }' \
 		used.txt recorder.txt
@@ -52,8 +52,8 @@ hyperfine -N --warmup 1 --runs "$RUNS" --prepare 'sleep 1.2' --style none --expo
 row 'pd-record true' "perf $(jq '.results[1].median * 1000 | round' timing.json) ms" \
 	"$(jq '.results[0].median * 1000 | round' timing.json)" '<' 50 ms
 
-pd-record -o size.data ./stl 100 >/dev/null
-"${PERF[@]}" --call-graph dwarf ./stl 100 >/dev/null
+pd-record -o size.data ./stl 100 2>/dev/null
+"${PERF[@]}" --call-graph dwarf ./stl 100 2>/dev/null
 row 'pd-record -o against --call-graph dwarf' \
 	"pd $(($(stat -c %s size.data) >> 10)) KB, perf $(($(stat -c %s overhead.data) >> 10)) KB" \
 	"$(calculate "$(stat -c %s overhead.data) / $(stat -c %s size.data)")" '>=' 20 'x smaller'
