@@ -4,6 +4,10 @@
 #include "elf/live.h"
 #include "perf/file.h"
 
+enum {
+	SMALLEST_LOAN = 256 << 10 /* bytes; a smaller batch is not worth tying a buffer up for */
+};
+
 static void write_sample(void *context, const struct pd_resolved *sample)
 {
 	struct worker *worker = context;
@@ -76,19 +80,24 @@ static void flush(struct worker *worker)
 	worker->full = opt->most_output && worker->sink->given >= opt->most_output;
 }
 
-static void take_records(struct worker *worker, const struct pd_buf *records)
+static void take_records(struct worker *worker, struct pd_buf *records)
 {
+	enum pd_record_life life =
+		records->len >= SMALLEST_LOAN ? PD_RECORD_LASTING : PD_RECORD_FLEETING;
 	struct pd_perf_record record;
 
 	for (size_t at = 0; at < records->len && !worker->sink->error; at += record.size) {
 		record = pd_perf_record_at(records->ptr + at, false);
 		if (record.type == PD_RECORD_FINISHED_ROUND) {
 			pd_resolver_end_round(worker->resolver);
+			loans_end_round(&worker->loans);
 			flush(worker);
 		} else {
-			pd_resolver_add(worker->resolver, &record, PD_RECORD_FLEETING);
+			pd_resolver_add(worker->resolver, &record, life);
 		}
 	}
+	if (life == PD_RECORD_LASTING)
+		loans_exchange(&worker->loans, records);
 }
 
 static void *run(void *argument)
@@ -97,7 +106,8 @@ static void *run(void *argument)
 	struct pd_buf records = { 0 };
 
 	while (handoff_take(&worker->queue, &records))
-		take_records(worker, &records);
+		if (!worker->sink->error)
+			take_records(worker, &records);
 	pd_buf_release(&records);
 	pd_resolver_finish(worker->resolver);
 	blocked_finish(&worker->blocked, PD_MAX(worker->end_time, worker->newest));
@@ -105,6 +115,7 @@ static void *run(void *argument)
 	pd_resolver_close(worker->resolver);
 	flush(worker);
 	worker->format->finish(worker->format);
+	loans_release(&worker->loans);
 	doubles_release(&worker->doubles);
 	pd_formats_release(&worker->formats);
 	return NULL;

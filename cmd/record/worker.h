@@ -5,6 +5,7 @@
 #include "cmd/record/blocked.h"
 #include "cmd/record/doubles.h"
 #include "cmd/record/format.h"
+#include "cmd/record/loans.h"
 #include "process/resolver.h"
 
 struct worker {
@@ -24,6 +25,7 @@ struct worker {
 	struct pd_objects *objects;
 	struct pd_formats formats;
 	struct pd_resolver *resolver;
+	struct loans loans;
 	struct format *format;
 	struct blocked blocked;
 	struct doubles doubles;
