@@ -1,5 +1,6 @@
 # Runs a script in an emulated machine, for what the host's kernel or CPU lacks. Load it after
 # helpers. ARCH is x86_64 or aarch64, and a guest's files are gathered in a folder, its ROOT.
+# shellcheck disable=SC2034 # the test files use these variables
 
 # need_guest ARCH
 need_guest() {
@@ -17,6 +18,38 @@ guest_install() {
 	for program; do
 		ldd "$program" || true
 	done | grep -o '/[^ ]*' | sort -u | xargs -r cp -L --parents -t "$root"
+}
+
+ARM64=$TOOLS/arm64-root
+ARM64_LIBRARIES=("$ARM64"/{usr/,}lib/aarch64-linux-gnu)
+ARM64_BIN=$ROOT/build/arm64/bin
+
+need_arm64() {
+	need_guest aarch64
+	need_program aarch64-linux-gnu-gcc
+	[ -d "$ARM64" ] || lacking "no arm64 libraries; run t/tools/arm64-root"
+}
+
+# build_arm64 [TARGET]...: cross-build pd into $ARM64_BIN.
+build_arm64() {
+	make -s -j2 -C "$ROOT" BUILD=build/arm64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar \
+		CFLAGS='-O2 -Werror' CPPFLAGS="--sysroot=$ARM64" \
+		LDFLAGS="--sysroot=$ARM64 ${ARM64_LIBRARIES[*]/#/-L} ${ARM64_LIBRARIES[*]/#/-Wl,-rpath-link,}" "$@"
+}
+
+# guest_install_arm64 ROOT PROGRAM...: as guest_install, for cross-built programs.
+guest_install_arm64() {
+	local root=$1 name queue=("${@:2}")
+	mkdir -p "$root"/{bin,lib}
+	cp "${queue[@]}" "$root/bin"
+	while [ "${#queue[@]}" -gt 0 ]; do
+		for name in $(readelf -d "${queue[0]}" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p'); do
+			[ ! -e "$root/lib/$name" ] || continue
+			cp -L "$(find "${ARM64_LIBRARIES[@]}" -name "$name" -print -quit)" "$root/lib"
+			queue+=("$root/lib/$name")
+		done
+		queue=("${queue[@]:1}")
+	done
 }
 
 # guest_run ARCH ROOT [QEMU_OPTION]... <SCRIPT: run the script with busybox's sh -e, as root, in an

@@ -103,8 +103,8 @@ start_recording() {
 		int main() { shop::Till till; till.ring(-4); till.ring(200, 3); }
 	EOF
 	event='uprobe:my libs/libshop.so:shop::Till::ring'
-	same "$(pd-record -e "$event" ./shop | fields_of "$event" | cut -d ' ' -f 2-)" \
-		$'arg2=-4\narg2=200 arg3=3'
+	pd-record -e "$event" ./shop >stream
+	same "$(fields_of "$event" stream | cut -d ' ' -f 2-)" $'arg2=-4\narg2=200 arg3=3'
 }
 
 @test "--filter works on a probe's arguments, and its stack names the caller" {
@@ -186,7 +186,7 @@ start_recording() {
 		func add(a, b int) int { return a + b }
 		func main()            { println(add(-2, 5)) }
 	EOF
-	GOCACHE=${GOCACHE:-$TOOLS/go-cache} go build -o sum main.go
+	GOCACHE=$PWD/go-cache go build -o sum main.go
 	[[ $(pd-record -e uprobe:./sum:main.add ./sum | fields_of uprobe:./sum:main.add) == "arg1=-2 arg2=5 "* ]]
 	run -2 --separate-stderr pd-record -e uretprobe:./sum:main.add ./sum
 	contains "$stderr" "a return probe would crash a Go program"

@@ -29,7 +29,7 @@ faked() {
 	script="${COPY[*]}; ${COPY[*]}; :"
 	with_tracefs perf stat -x , -o perf.csv -e "$events" sh -c "$script"
 	with_tracefs pd-stat -x , -e "$events" sh -c "$script" >pd.csv
-	same "$(cut -d , -f 1-3 pd.csv)" "$(grep ^[0-9] perf.csv | cut -d , -f 1-3)"
+	same "$(cut -d , -f 1-3 pd.csv)" "$(grep '^[0-9]' perf.csv | cut -d , -f 1-3)"
 	grep -q '^2000,,syscalls:sys_enter_write,' pd.csv
 }
 

@@ -24,7 +24,7 @@ need_uprobes() {
 # build_probed OUTPUT CC_OPTION...
 build_probed() {
 	cc -E -x c - <<<'#include <sys/sdt.h>' >/dev/null || lacking "sys/sdt.h is not installed"
-	cc -pthread -o "$@" "$WORKLOADS/probed.c"
+	"${CC:-cc}" -pthread -o "$@" "$WORKLOADS/probed.c"
 }
 
 # fields_of EVENT [FILE]: the named fields of each of its samples, joined by spaces.

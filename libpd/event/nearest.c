@@ -20,14 +20,14 @@ static bool alike(char a, char b)
  * give FAR. */
 static size_t edit_distance(struct pd_str a, struct pd_str b)
 {
-	unsigned rows[3][LONGEST_COMPARED + 1];
+	uint8_t rows[3][LONGEST_COMPARED + 1] = { 0 };
 
 	if (PD_MAX(a.len, b.len) > PD_MIN(PD_MIN(a.len, b.len) + MOST_EDITS, LONGEST_COMPARED))
 		return FAR;
 	for (size_t j = 0; j <= b.len; j++)
 		rows[0][j] = j;
 	for (size_t i = 1; i <= a.len; i++) {
-		unsigned *row = rows[i % 3], *above = rows[(i + 2) % 3], *older = rows[(i + 1) % 3];
+		uint8_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *older = rows[(i + 1) % 3];
 
 		row[0] = i;
 		for (size_t j = 1; j <= b.len; j++) {

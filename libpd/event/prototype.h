@@ -23,7 +23,7 @@ struct pd_prototype {
 struct pd_prototype pd_prototype_unknown(void);
 
 /* From the user's "s32,x64". The first type is also that of the result. */
-int pd_prototype_parse(struct pd_prototype *prototype, struct pd_str types, struct pd_error *err);
+int pd_prototype_parse(struct pd_prototype *prototype, struct pd_str text, struct pd_error *err);
 
 /* That of the C or C++ function which starts at an address, if DWARF leaves no doubt about it. */
 struct pd_prototype pd_prototype_at(const struct pd_units *units, uint64_t address);

@@ -264,7 +264,8 @@ static uint32_t breakpoint_access(struct pd_str letters)
 static int add_breakpoint(struct resolver *resolver)
 {
 	struct pd_event *event = add_event(resolver, pd_strdup(resolver->name));
-	struct pd_str rest = pd_str(resolver->name + strlen("mem:")), place, start, part;
+	struct pd_str rest = pd_str(resolver->name + strlen("mem:")), place = { 0 }, start = { 0 },
+		      part;
 	uint64_t address, length = 0;
 
 	pd_str_split(&rest, ':', &place);

@@ -75,7 +75,7 @@ static bool add_x86_register(struct pd_buf *out, struct pd_str name)
 	static const char *const stems[] = { "ax", "bx", "cx", "dx", "si", "di", "bp", "sp" };
 	uint64_t number;
 
-	if (!pd_str_skip(&name, "%") || name.len < 2)
+	if (!name.ptr || !pd_str_skip(&name, "%") || name.len < 2)
 		return false;
 	if (isdigit((unsigned char)name.ptr[1]) && pd_str_skip(&name, "r")) {
 		name.len -= !isdigit((unsigned char)name.ptr[name.len - 1]);

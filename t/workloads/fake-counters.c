@@ -26,6 +26,7 @@ static int open_next_counter(void)
 	return pwrite(fd, reading, sizeof(reading), 0) < 0 ? -1 : fd;
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 long syscall(long number, ...)
 {
 	long (*real)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
