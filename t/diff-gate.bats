@@ -9,7 +9,8 @@ runs() {
 	local weight run=0
 	mkdir -p "$1"
 	for weight in "${@:3}"; do
-		echo "$2 $weight" >>"$1/$((++run))"
+		run=$((run + 1))
+		echo "$2 $weight" >>"$1/$run"
 	done
 }
 
@@ -152,9 +153,9 @@ row() {
 
 @test "with one run a side the threshold alone decides, and it says that noise is unknown" {
 	echo 'app;f 100' >before
-	echo 'app;f 105' >at
+	echo 'app;f 105' >level
 	echo 'app;f 105.1' >above
-	run -0 --separate-stderr pd-diff --fail-above 5% --strict before at
+	run -0 --separate-stderr pd-diff --fail-above 5% --strict before level
 	contains "$stderr" 'with one run a side the noise is unknown'
 	run -1 --separate-stderr pd-diff --fail-above 5% before above
 	contains "$stderr" 'regression: f grew'
