@@ -159,6 +159,19 @@ for line in sys.stdin:
 	between "$(grep -c "/shares+" <<<"$output")" 300 100000
 }
 
+@test "a cut file of this kernel's keeps the kernel's build id" {
+	need_root
+	perf_record -c 20000 -o whole.data -- dd if=/dev/zero of=/dev/null bs=1M count=200 status=none
+	pd-decode --records whole.data >records
+	if grep -q $'length=0x[0-9a-f]*000\t.*kallsyms' records; then
+		skip "this kernel's bounds are rounded, and so do not identify it"
+	fi
+	head -c $(($(tail -n 1 records | cut -f 1) + 1)) whole.data >cut.data
+	run -2 --separate-stderr pd-decode cut.data
+	same "$(grep -o '.kernel.@[0-9a-f]*' <<<"$output" | uniq)" \
+		"[kernel]@$(perf buildid-list -i whole.data | awk '/kallsyms/ { print $1 }')"
+}
+
 @test "--header has what perf knows of the machine and the command" {
 	local key
 	perf_record -o perf.data true

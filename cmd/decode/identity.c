@@ -63,29 +63,43 @@ static void decide_by_names(struct identity *identity)
 	free(arch);
 }
 
-/* A file that lost its features still has the bounds of the kernel's code. Unless the end is
- * rounded, they are as good as a name. */
+struct kernel_bounds {
+	uint64_t start, code_end, data_end; /* 0 if hidden */
+};
+
+/* Read once, as it takes longer than most recordings do. */
+static const struct kernel_bounds *running_bounds(void)
+{
+	static struct kernel_bounds bounds;
+	static bool sought;
+	FILE *symbols = sought ? NULL : fopen("/proc/kallsyms", "re");
+	char line[1024];
+
+	sought = true;
+	if (!symbols)
+		return &bounds;
+	while (fgets(line, sizeof(line), symbols)) {
+		if (strstr(line, " _text\n"))
+			bounds.start = strtoull(line, NULL, 16);
+		else if (strstr(line, " _etext\n"))
+			bounds.code_end = strtoull(line, NULL, 16);
+		else if (strstr(line, " _edata\n"))
+			bounds.data_end = strtoull(line, NULL, 16);
+	}
+	fclose(symbols);
+	return &bounds;
+}
+
+/* A file that lost its features still has the bounds of the kernel (newer versions of perf
+ * include its data). Unless the end is rounded, they are as good as a name. */
 static void decide_by_bounds(struct identity *identity, const struct pd_perf_mmap *mmap)
 {
 	uint64_t end = mmap->start + mmap->length;
-	FILE *symbols = end % PAGE_BYTES ? fopen("/proc/kallsyms", "re") : NULL;
-	bool same_start = false, same_end = false;
-	char line[1024];
+	const struct kernel_bounds *running =
+		end % PAGE_BYTES && mmap->start ? running_bounds() : NULL;
 
-	while (symbols && !same_end && fgets(line, sizeof(line), symbols)) {
-		uint64_t address = strtoull(line, NULL, 16);
-
-		if (strstr(line, " _text\n")) {
-			same_start = address == mmap->start;
-			if (!same_start)
-				break;
-		}
-		same_end =
-			address == end && (strstr(line, " _etext\n") || strstr(line, " _edata\n"));
-	}
-	if (symbols)
-		fclose(symbols);
-	decide(identity, same_start && same_end);
+	decide(identity, running && mmap->start == running->start &&
+				 (end == running->code_end || end == running->data_end));
 }
 
 static void add_listed(struct identity *identity, const struct listed_file *file)

@@ -39,7 +39,9 @@ void pd_resolver_add_build_id(struct pd_resolver *resolver, struct pd_str path,
 
 enum pd_record_life {
 	PD_RECORD_FLEETING, /* it is copied */
-	PD_RECORD_LASTING,  /* its bytes stay in place until pd_resolver_finish */
+	/* Its bytes stay in place until it has been delivered: by the second pd_resolver_end_round
+	 * after it is added, unless call chains are deferred. */
+	PD_RECORD_LASTING,
 };
 
 /* Take a kernel record. One with no time, or time 0, takes effect at once: make up those for the
