@@ -106,6 +106,10 @@ int pd_event_list_arm(struct pd_event_list *list, struct pd_error *err)
 		    pd_tracefs_id(list->tracefs, event->tracepoint, &id, err) < 0)
 			return -1;
 		event->attr.config = id;
+		if (event->probe->lacks_arguments && list->warn)
+			list->warn("%s: some arguments are left out: floats, or ones at an address "
+				   "that the kernel cannot work out",
+				   event->name);
 	}
 	return 0;
 }

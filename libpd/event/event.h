@@ -42,8 +42,9 @@ struct pd_event {
 /* All zeroes is empty. A group's events are next to each other. */
 struct pd_event_list {
 	PD_VEC(struct pd_event) all;
-	size_t latest; /* where the events of the last parse begin */
-	char *tracefs; /* where it is, once a tracepoint or probe needs it */
+	pd_warn_fn warn; /* if set, arming tells it of arguments that cannot be read */
+	size_t latest;	 /* where the events of the last parse begin */
+	char *tracefs;	 /* where it is, once a tracepoint or probe needs it */
 	struct pd_probes probes;
 	struct pd_lease *lease;
 };

@@ -29,7 +29,7 @@ struct convention {
 };
 
 /* Hand the site that has been written to the probe with the same fields. */
-static void finish_site(struct planner *planner)
+static struct pd_probe *finish_site(struct planner *planner)
 {
 	const char *fields = pd_buf_cstr(&planner->fields);
 	size_t at = planner->first;
@@ -48,6 +48,7 @@ static void finish_site(struct planner *planner)
 	probe = planner->probes->all.items[at];
 	pd_vec_push(&probe->sites.all, pd_strdup(pd_buf_cstr(&planner->site)));
 	planner->site.len = planner->fields.len = 0;
+	return probe;
 }
 
 static void add_fetch(struct planner *planner, const char *key, const char *from, const char *type)
@@ -208,6 +209,7 @@ static void add_usdt(struct planner *planner, const struct pd_usdt *usdt)
 {
 	const struct pd_elf *file = planner->binary.file;
 	uint64_t offset, semaphore;
+	bool whole;
 
 	/* A note outlives code that the linker dropped. */
 	if (!usdt->address || !pd_elf_offset(file, usdt->address, &offset))
@@ -215,8 +217,8 @@ static void add_usdt(struct planner *planner, const struct pd_usdt *usdt)
 	pd_buf_printf(&planner->site, "0x%" PRIx64, offset);
 	if (usdt->semaphore && pd_elf_offset(file, usdt->semaphore, &semaphore))
 		pd_buf_printf(&planner->site, "(0x%" PRIx64 ")", semaphore);
-	pd_add_usdt_fetches(&planner->site, &planner->fields, usdt, file, offset);
-	finish_site(planner);
+	whole = pd_add_usdt_fetches(&planner->site, &planner->fields, usdt, file, offset);
+	finish_site(planner)->lacks_arguments |= !whole;
 }
 
 static int plan_usdt(struct planner *planner)

@@ -9,6 +9,7 @@
 struct pd_probe {
 	char *path; /* of the binary; NULL for the kernel */
 	bool returns;
+	bool lacks_arguments;  /* the kernel cannot fetch some of a USDT probe's */
 	char *fields;	       /* their names and types */
 	struct pd_names sites; /* "PLACE NAME=FETCH:TYPE ...", in the kernel's syntax */
 };

@@ -235,12 +235,13 @@ static bool add_operand(struct pd_buf *out, struct pd_str text, const struct sit
 	return site->file->header.e_machine == EM_X86_64 && add_x86_operand(out, text, site);
 }
 
-void pd_add_usdt_fetches(struct pd_buf *out, struct pd_buf *types, const struct pd_usdt *usdt,
+bool pd_add_usdt_fetches(struct pd_buf *out, struct pd_buf *types, const struct pd_usdt *usdt,
 			 const struct pd_elf *file, uint64_t offset)
 {
 	struct site site = { file, offset - usdt->address };
 	const char *rest = usdt->operands;
 	struct pd_str operand;
+	bool whole = true;
 
 	for (int number = 1; number <= MOST_OPERANDS && (operand = take_operand(&rest)).len;
 	     number++) {
@@ -250,10 +251,12 @@ void pd_add_usdt_fetches(struct pd_buf *out, struct pd_buf *types, const struct 
 		pd_buf_printf(out, " arg%d=", number);
 		if (!add_operand(out, operand, &site, &size)) {
 			out->len = start;
+			whole = false;
 			continue;
 		}
 		pd_buf_printf(out, ":%c%d", size < 0 ? 's' : 'u', 8 * abs((int)size));
 		pd_buf_printf(types, " arg%d:%c%d", number, size < 0 ? 's' : 'u',
 			      8 * abs((int)size));
 	}
+	return whole;
 }
