@@ -34,6 +34,8 @@ kept() {
 @test "pd-grep fails with 1 when nothing matched, and still ends the stream" {
 	run -1 pd-grep nothing profile.txt
 	same "$output" $'#pd 1\n#event cpu-clock nanoseconds\n#end'
+	run -1 pd-grep main /dev/null
+	contains "$output" 'pd-grep: /dev/null: no samples to choose from'
 	run -1 pd-grep nothing profile.folded
 	same "$output" ''
 }

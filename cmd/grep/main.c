@@ -162,6 +162,7 @@ int main(int argc, char **argv)
 		.accept_empty = true,
 	};
 	struct pd_sample sample;
+	const char *name;
 	int status;
 
 	parse_options(argc, argv, &grep);
@@ -172,7 +173,11 @@ int main(int argc, char **argv)
 	while (pd_input_next(grep.input, &sample))
 		filter(&grep, &sample);
 	pd_flush(&grep.out);
+	name = pd_input_name(grep.input);
 	status = pd_input_close(grep.input);
+	if (!grep.read_any && !status)
+		pd_warn("%s: no samples to choose from; see whether the command that wrote it failed",
+			name);
 	if (grep.read_any && !criteria_were_testable(&grep.criteria))
 		status = PD_EXIT_TROUBLE;
 	criteria_release(&grep.criteria);
