@@ -82,6 +82,14 @@ draw() {
 	same "$(xpath out.svg '//*[@id="details"]')" 'cpu-clock · 3.00 ms · 2 samples'
 }
 
+@test "pd-flame draws a stream or perf script text as it draws their folded stacks" {
+	for file in "$FIXTURES/stream/named.txt" "$FIXTURES/script/chains.txt"; do
+		pd-flame --countname units "$file" >direct.svg
+		pd-fold "$file" | pd-flame --countname units >folded.svg
+		same "$(frames direct.svg | cut -f1-3,6)" "$(frames folded.svg | cut -f1-3,6)"
+	done
+}
+
 @test "pd-flame draws one event of several, and names the others" {
 	{
 		sample 1.0 cycles 10 app 1 1 0 'app`busy'
@@ -252,8 +260,8 @@ bad\xff\xc0utf\xef\xbf\xbe
 }
 
 @test "pd-flame shortens a label from its qualifiers first" {
-	echo 'std::vector::push_back 1' >in.folded
-	for expected in 200:std::vector::push_back 165:…vector::push_back 120:…push_back 100:push_b…; do
+	echo '<T as a::B>::vector::push_back 1' >in.folded
+	for expected in '300:<T as a::B>::vector::push_back' 165:…vector::push_back 120:…push_back 105:push_back 95:push_b…; do
 		pd-flame --width "${expected%%:*}" in.folded >out.svg
 		same "$(xpath out.svg '//*[@id="f0.1"]/*[3]')" "${expected#*:}"
 	done
@@ -264,6 +272,14 @@ bad\xff\xc0utf\xef\xbf\xbe
 	ulimit -s 256
 	same "$(pd-flame --order weight in.folded | grep -c '^<g id="f[0-9]')" 200003
 	pd-flame --html in.folded >out.html
+}
+
+@test "pd-flame refuses endless samples to chart, and first counts that overflow" {
+	[ -n "${PD_SANITIZED:-}" ] || ulimit -v 2000000
+	run -2 timeout 300 pd-flame --flamechart < <(yes 'a 1')
+	same "$output" 'pd-flame: more than 16777216 samples or stacks to keep apart; sum them with pd-fold or choose some with pd-grep'
+	run -2 pd-flame --diff < <(printf 'a 18446744073709551615 1\nb 1 1\n')
+	same "$output" 'pd-flame: the first counts add up to more than 2^64 - 1; scale them down'
 }
 
 @test "pd-flame takes input as differential when every line has two counts, and says so" {

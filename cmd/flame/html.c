@@ -40,7 +40,8 @@ void html_write(const struct profile *profile, const struct settings *settings)
 	struct pd_buf out = { 0 };
 
 	add_head(&out, settings);
-	add_between(&out, "<body>\n<header>\n<h1>", settings->title, "</h1>\n");
+	add_between(&out, "<body data-name-type=\"", settings->name_type, "\">\n");
+	add_between(&out, "<header>\n<h1>", settings->title, "</h1>\n");
 	add_between(&out, "<p id=\"subtitle\">", settings->subtitle, "</p>\n");
 	add_between(&out, "<p id=\"warning\">", profile->incomplete ? INCOMPLETE_CAPTION : NULL,
 		    "</p>\n");

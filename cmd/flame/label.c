@@ -94,41 +94,54 @@ double label_width(const struct settings *settings, struct pd_str text)
 	return width;
 }
 
-/* The length of "std::" or "java/" at the start of a name, or 0. */
+/* The length of "std::", "java/" or "<T as Trait>::" at the start of a name, or 0. */
 static size_t qualifier_length(struct pd_str text)
 {
-	for (size_t i = 0; i + 2 < text.len && !strchr("<([` ", text.ptr[i]); i++) {
-		if (text.ptr[i] == '/')
+	long nesting = 0;
+
+	for (size_t i = 0; i + 2 < text.len; i++) {
+		char byte = text.ptr[i];
+
+		nesting += !!strchr("<([", byte) - !!strchr(">)]", byte);
+		if (nesting)
+			continue;
+		if (byte == ' ' || byte == '`')
+			break;
+		if (byte == '/')
 			return i + 1;
-		if (text.ptr[i] == ':' && text.ptr[i + 1] == ':')
+		if (byte == ':' && text.ptr[i + 1] == ':')
 			return i + 2;
 	}
 	return 0;
 }
 
-void label_add(struct pd_buf *out, const struct settings *settings, struct pd_str text, double room)
+static void add_start(struct pd_buf *out, const struct settings *settings, struct pd_str text,
+		      double room)
 {
-	double width = label_width(settings, text);
-	size_t kept = 0, dropped;
+	size_t kept = 0;
 
-	if (width <= room) {
-		pd_add_xml(out, text);
-		return;
-	}
-	room -= label_width(settings, PD_STR(ELLIPSIS));
-	while ((dropped = qualifier_length(text))) {
-		width -= label_width(settings, (struct pd_str){ text.ptr, dropped });
-		text = (struct pd_str){ text.ptr + dropped, text.len - dropped };
-		if (width <= room) {
-			pd_buf_add_text(out, ELLIPSIS);
-			pd_add_xml(out, text);
-			return;
-		}
-	}
 	while (kept < text.len && (room -= pixels(settings, text.ptr[kept])) >= 0)
 		kept++;
 	if (kept < 2)
 		return;
 	pd_add_xml(out, (struct pd_str){ text.ptr, kept });
 	pd_buf_add_text(out, ELLIPSIS);
+}
+
+void label_add(struct pd_buf *out, const struct settings *settings, struct pd_str text, double room)
+{
+	double width = label_width(settings, text),
+	       ellipsis = label_width(settings, PD_STR(ELLIPSIS));
+	size_t dropped;
+
+	while (width > room && (dropped = qualifier_length(text))) {
+		width -= label_width(settings, (struct pd_str){ text.ptr, dropped });
+		text = (struct pd_str){ text.ptr + dropped, text.len - dropped };
+		if (width + ellipsis <= room)
+			pd_buf_add_text(out, ELLIPSIS);
+	}
+	if (width <= room)
+		pd_add_xml(out, text);
+	else
+		add_start(out, settings, text, room - ellipsis);
 }

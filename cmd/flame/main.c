@@ -220,11 +220,10 @@ int main(int argc, char **argv)
 		settings.total = 0;
 	}
 	if (settings.html) {
-		/* Neighbours that start alike pack best, but the page needs times in order. */
-		order_entries(&profile,
-			      profile.timed || settings.order == ORDER_TIME ? ORDER_TIME
-									    : ORDER_NAME,
-			      false);
+		/* The page sorts for itself. Sorted stacks pack best, but times must stay in order.
+		 */
+		if (!profile.timed && settings.order != ORDER_TIME)
+			order_entries(&profile, ORDER_NAME, false);
 		html_write(&profile, &settings);
 	} else {
 		order_entries(&profile, settings.order, settings.reverse);

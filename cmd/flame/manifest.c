@@ -34,7 +34,6 @@ static void add_settings(struct pd_buf *out, const struct settings *settings)
 	add_text(out, "order", orders[settings->order]);
 	add_flag(out, "reverse", settings->reverse);
 	add_flag(out, "icicle", settings->icicle);
-	add_text(out, "nameType", settings->name_type);
 	add_number(out, "factor", settings->factor);
 	add_number(out, "frameHeight", settings->frame_height);
 	add_number(out, "minWidth", settings->min_width);

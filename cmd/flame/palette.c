@@ -18,7 +18,7 @@ enum hue {
 
 /* A name's hash picks a point between the two ends. */
 static const uint32_t hue_ends[][2] = {
-	[FLAME] = { 0xf4745a, 0xfdb44b },  [SAND] = { 0xfbd38d, 0xfae8a4 },
+	[FLAME] = { 0xf4745a, 0xfcab4e },  [SAND] = { 0xfbd38d, 0xfae8a4 },
 	[STEEL] = { 0x7fb2ee, 0xaab6f5 },  [ASH] = { 0xc4bfb8, 0xd2cec8 },
 	[RED] = { 0xf2706b, 0xf79488 },	   [ORANGE] = { 0xf59238, 0xfbb05a },
 	[YELLOW] = { 0xe8c93f, 0xf3e26e }, [GREEN] = { 0x62c48c, 0xa3d977 },

@@ -7,7 +7,7 @@
 #include "text/escape.h"
 
 enum {
-	MOST_ENTRIES = 100 * 1000 * 1000
+	MOST_ENTRIES = 1 << 24
 };
 
 struct reading {
@@ -201,14 +201,16 @@ static void add_up(struct profile *profile)
 	for (size_t i = 0; i < profile->entries.count; i++) {
 		struct entry entry = profile->entries.items[i];
 
-		profile->weight += entry.weight;
+		if (!profile->tracks.count ||
+		    profile->tracks.items[entry.track].event == profile->first_event)
+			profile->weight += entry.weight;
 		profile->before += entry.before;
 		if (entry_width(&entry))
 			profile->entries.items[kept++] = entry;
 	}
 	profile->entries.count = kept;
 	if (profile->before > PD_WEIGHT_MAX)
-		pd_die("the first counts add up to more than 2^64; scale them down");
+		pd_die("the first counts add up to more than 2^64 - 1; scale them down");
 	if (!kept)
 		pd_die("every weight is 0, so there is nothing to draw");
 }

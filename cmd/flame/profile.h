@@ -62,7 +62,7 @@ struct profile {
 	PD_VEC(struct track) tracks; /* for HTML only, as are the threads */
 	struct pd_strings threads;
 
-	pd_weight weight, before;
+	pd_weight weight, before; /* of the first event */
 	bool differential;
 	bool timed;	 /* every entry is one sample, with its time */
 	bool incomplete; /* some input was skipped, and that was reported */

@@ -143,6 +143,8 @@ static void add_opening(struct picture *picture, uint64_t height)
 	pd_buf_printf(out, " viewBox=\"0 0 %u %.0f\" class=\"%s\" font-family=\"", settings->width,
 		      (double)height, palette_theme(settings->background));
 	pd_add_xml(out, pd_str(settings->font ? settings->font : DEFAULT_FONT));
+	pd_buf_add_text(out, "\" data-name-type=\"");
+	pd_add_xml(out, pd_str(settings->name_type));
 	pd_buf_add_text(out, "\">\n");
 	if (settings->notes) {
 		pd_buf_add_text(out, "<desc>");

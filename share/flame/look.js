@@ -45,6 +45,18 @@ function leastWidthOf(profile, pixels) {
   return (profile.minWidth / (profile.minWidthIsPercent ? 100 : pixels)) * (1 - 1e-12);
 }
 
+/** That of "std::", "java/" or "<T as Trait>::" at the start of a name, or 0. @param {string} name */
+function qualifierLength(name) {
+  for (let i = 0, nesting = 0; i + 2 < name.length; i++) {
+    nesting += Number("<([".includes(name[i])) - Number(">)]".includes(name[i]));
+    if (nesting) continue;
+    if (" `".includes(name[i])) break;
+    if (name[i] === "/") return i + 1;
+    if (name.startsWith("::", i)) return i + 2;
+  }
+  return 0;
+}
+
 class Labels {
   static INSET = 4;
   static LEAST_WIDTH = 22;
@@ -70,9 +82,9 @@ class Labels {
     /** @param {string} text */
     const fits = (text) => text.length < room && this.ruler.measureText(text).width <= room;
     if (fits(name)) return name;
-    for (let qualifier; (qualifier = /^[^<([` ]*?(::(?=.)|\/(?=..))/.exec(name));) {
-      name = name.slice(qualifier[0].length);
-      if (fits(`…${name}`)) return `…${name}`;
+    for (let dropped; (dropped = qualifierLength(name));) {
+      name = name.slice(dropped);
+      if (fits(name)) return fits(`…${name}`) ? `…${name}` : name;
     }
     const letters = [...name.slice(0, room)];
     let kept = 0;

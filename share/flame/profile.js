@@ -6,7 +6,6 @@
  * @property {string} order "name", "weight" or "time"
  * @property {boolean} reverse
  * @property {boolean} icicle
- * @property {string} nameType
  * @property {number} factor
  * @property {number} frameHeight
  * @property {number} minWidth

@@ -46,6 +46,14 @@ class Search {
     return this.matches[this.layout.nameAt(frame.first, frame.depth)] === 1;
   }
 
+  /** @param {number} leastWidth @param {Frame} view */
+  thinnerThan(leastWidth, view) {
+    return this.hits.filter(
+      (hit) =>
+        hit.first >= view.first && hit.end <= view.end && this.layout.widthOf(hit) < leastWidth,
+    );
+  }
+
   /** The part of a frame's width that hits cover, from 0 to 1. @param {Frame} frame */
   shareOf(frame) {
     const { layout } = this;

@@ -72,7 +72,7 @@ await runScenario({
     const height = () => page.evaluate(() => document.documentElement.height.baseVal.value);
     const atFirst = await height();
     assert.equal(await namesDrawn(page), "all dust wide");
-    assert.equal(await search(page, "speck"), "Matched: 2.00%");
+    assert.equal(await search(page, "speck"), "Matched: 2.00% · 400 too thin to draw");
     await frame(page, "dust").click();
     assert.equal(await page.locator("#frames > g", { hasText: "speck" }).count(), 400);
     assert.equal(await height(), atFirst + 2 * 18);

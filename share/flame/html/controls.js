@@ -29,7 +29,7 @@ class Controls {
     byId("thread").hidden = profile.threads.length < 2;
     byId("change").hidden = !profile.differential;
     if (!ordersOf(profile).includes("time")) byId("order").lastElementChild?.remove();
-    byId("name-type").textContent = profile.nameType;
+    byId("name-type").textContent = document.body.dataset.nameType ?? "";
     this.listLegend();
   }
 

@@ -35,11 +35,14 @@ function canvasIn(holder) {
 function freshContext(holder) {
   const { clientWidth, clientHeight } = holder;
   const canvas = canvasIn(holder);
-  canvas.width = Math.round(clientWidth * devicePixelRatio);
-  canvas.height = Math.round(clientHeight * devicePixelRatio);
+  const [width, height] = [clientWidth, clientHeight].map((size) =>
+    Math.round(size * devicePixelRatio),
+  );
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   canvas.style.width = `${clientWidth}px`;
   canvas.style.height = `${clientHeight}px`;
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);
   return context;
 }

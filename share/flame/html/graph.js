@@ -137,13 +137,14 @@ class Graph {
   drawFrames(context, frames) {
     const { search, state, profile } = this.model;
     const height = this.rowHeight - 1;
+    const pageInk = themeColour("ink");
     context.font = this.labels.ruler.font;
     for (const frame of frames) {
       const { x, y, width } = this.boxOf(frame);
       const { fill, ink } = paintOf(this.layout, frame, search, state.change === "self");
       const faded = search?.hits.length ? !search.has(frame) : frame.depth < this.zoom.depth;
       if (width > 4) context.clearRect(x, y, width, this.rowHeight);
-      context.globalAlpha = faded ? 0.5 : 1;
+      context.globalAlpha = faded ? 0.38 : 1;
       context.fillStyle = fill;
       if (width > 4) {
         context.beginPath();
@@ -154,8 +155,8 @@ class Graph {
       }
       const label = this.labels.fit(this.layout.textOf(frame), width);
       if (!label) continue;
-      context.globalAlpha = faded ? 0.8 : 1;
-      context.fillStyle = ink;
+      context.globalAlpha = faded ? 0.75 : 1;
+      context.fillStyle = faded ? pageInk : ink;
       context.fillText(
         label,
         x + Labels.INSET,
@@ -167,10 +168,7 @@ class Graph {
 
   /** The hits in view that are too thin to draw. */
   thinHits() {
-    const { layout, zoom, leastWidth } = this;
-    return (this.model.search?.hits ?? []).filter(
-      (hit) => hit.first >= zoom.first && hit.end <= zoom.end && layout.widthOf(hit) < leastWidth,
-    );
+    return this.model.search?.thinnerThan(this.leastWidth, this.zoom) ?? [];
   }
 
   /** @param {CanvasRenderingContext2D} context */

@@ -19,7 +19,10 @@ class Timeline {
   /** @param {number} from @param {number} to */
   formatRange(from, to) {
     if (from <= 0 && to >= this.duration) return "";
-    return `${Math.max(0, Math.floor(from)) / 1e6}-${Math.min(this.duration, Math.ceil(to)) / 1e6}`;
+    // Four or five digits are finer than a pixel.
+    const grain = 10 ** Math.max(0, Math.floor(Math.log10(this.duration)) - 3);
+    const start = Math.max(0, Math.floor(from / grain) * grain);
+    return `${start / 1e6}-${(Math.ceil(to / grain) * grain) / 1e6}`;
   }
 }
 

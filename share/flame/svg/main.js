@@ -36,6 +36,7 @@ class Picture {
     this.zoom = this.layout.root;
     /** @type {Search | null} */
     this.search = null;
+    this.pendingFind = 0;
 
     this.svg = document.documentElement;
     this.width = Number(this.svg.getAttribute("width"));
@@ -137,20 +138,23 @@ class Picture {
     this.shown = shown;
     this.makeRoom(deepest);
     part("reset").hidden = !zoom.depth;
-    part("matched").textContent = this.search && formatMatched(this.search, zoom);
+    const thin = this.search?.thinnerThan(leastWidth, zoom).length;
+    part("matched").textContent =
+      this.search && formatMatched(this.search, zoom) + (thin ? ` · ${thin} too thin to draw` : "");
   }
 
   /** @param {Frame | null} frame */
   describe(frame) {
-    const { layout, profile } = this;
+    const { layout } = this;
+    const { nameType } = this.svg.dataset;
     if (!frame) {
       part("details").textContent = this.summary;
       return;
     }
     const facts = ` · ${this.captions.facts(layout, frame, this.zoom).join(" · ")}`;
-    const taken = this.labels.ruler.measureText(`${profile.nameType} ${facts}`).width;
+    const taken = this.labels.ruler.measureText(`${nameType} ${facts}`).width;
     const name = this.labels.fit(layout.textOf(frame), this.width - 2 * this.margin - taken);
-    part("details").textContent = `${profile.nameType} ${name}${facts}`;
+    part("details").textContent = `${nameType} ${name}${facts}`;
   }
 
   /** @param {Frame} frame */
@@ -161,8 +165,16 @@ class Picture {
 
   /** @param {string} text */
   find(text) {
+    clearTimeout(this.pendingFind);
     this.search = text ? new Search(this.layout, matchNames(this.profile, text)) : null;
     this.draw();
+  }
+
+  /** A large picture is too slow to redraw for every letter typed. @param {string} text */
+  findSoon(text) {
+    clearTimeout(this.pendingFind);
+    if (this.shown.size < 3000) this.find(text);
+    else this.pendingFind = setTimeout(() => this.find(text), 250);
   }
 }
 
@@ -219,7 +231,7 @@ loadProfile().then((profile) => {
     picture.describe(frame);
   });
   part("reset").addEventListener("click", () => picture.zoomTo(picture.layout.root));
-  box.addEventListener("input", () => picture.find(box.value));
+  box.addEventListener("input", () => picture.findSoon(box.value));
   addEventListener("keydown", (event) => pressKey(picture, box, event));
 
   box.value = new URLSearchParams(location.search).get("s") ?? "";

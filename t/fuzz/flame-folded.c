@@ -1,0 +1,77 @@
+/* Draws folded text with one or two counts, and checks that the frames hold all of its weight. */
+#include <assert.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cmd/flame/boxes.h"
+#include "cmd/flame/html.h"
+#include "cmd/flame/order.h"
+#include "cmd/flame/palette.h"
+#include "cmd/flame/svg.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* pd-flame exits when first counts overflow, which libFuzzer would take for a crash. */
+static bool has_huge_number(const uint8_t *data, size_t size)
+{
+	for (size_t i = 0, digits = 0; i < size; i++) {
+		digits = data[i] >= '0' && data[i] <= '9' ? digits + 1 : 0;
+		if (digits > 15)
+			return true;
+	}
+	return false;
+}
+
+static void check_weight(const struct profile *profile, bool reverse)
+{
+	struct boxes boxes = boxes_find(profile, reverse, 0);
+	pd_weight outermost = 0, self = 0, self_before = 0;
+
+	for (const struct box *box = boxes.all.items; box < boxes.all.items + boxes.all.count;
+	     box++) {
+		outermost += box->depth == 1 ? box->weight : 0;
+		self += box->self;
+		self_before += box->self_before;
+	}
+	assert(outermost == profile->weight && self == profile->weight);
+	assert(self_before == profile->before);
+	free(boxes.all.items);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const char *const palettes[] = { "kind", "java", "js", "perl", "chain" };
+	struct settings settings = {
+		.html = size % 7 == 0,
+		.diff = size % 3,
+		.order = size / 3 % 3,
+		.reverse = size & 1,
+		.self_change = size & 2,
+		.title = "",
+		.name_type = "",
+		.factor = size & 4 ? 1 : 0.37,
+		.width = 300,
+		.frame_height = 18,
+		.font_size = 12,
+		.palette = palette_find(palettes[size % PD_COUNT(palettes)]),
+	};
+	struct profile profile = { 0 };
+	char path[32];
+	int fd;
+
+	if (has_huge_number(data, size))
+		return 0;
+	fd = memfd_create("input", 0);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	dprintf(fd, "main 1 1\n");
+	pd_write_all(fd, data, size);
+	profile_read(&profile, (char *[]){ path }, 1, &settings);
+	order_entries(&profile, settings.order, settings.reverse);
+	check_weight(&profile, settings.reverse);
+	(settings.html ? html_write : svg_write)(&profile, &settings);
+	profile_release(&profile);
+	close(fd);
+	return 0;
+}
