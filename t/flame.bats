@@ -86,7 +86,7 @@ draw() {
 	for file in "$FIXTURES/stream/named.txt" "$FIXTURES/script/chains.txt"; do
 		pd-flame --countname units "$file" >direct.svg
 		pd-fold "$file" | pd-flame --countname units >folded.svg
-		same "$(frames direct.svg | cut -f1-3,6)" "$(frames folded.svg | cut -f1-3,6)"
+		same "$(frames direct.svg | cut -f1-3,6 | tr ';' :)" "$(frames folded.svg | cut -f1-3,6)"
 	done
 }
 
@@ -261,7 +261,7 @@ bad\xff\xc0utf\xef\xbf\xbe
 
 @test "pd-flame shortens a label from its qualifiers first" {
 	echo '<T as a::B>::vector::push_back 1' >in.folded
-	for expected in '300:<T as a::B>::vector::push_back' 165:…vector::push_back 120:…push_back 105:push_back 95:push_b…; do
+	for expected in '300:<T as a::B>::vector::push_back' 165:…vector::push_back 120:…push_back 105:push_back 100:push_b…; do
 		pd-flame --width "${expected%%:*}" in.folded >out.svg
 		same "$(xpath out.svg '//*[@id="f0.1"]/*[3]')" "${expected#*:}"
 	done

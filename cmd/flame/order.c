@@ -26,21 +26,20 @@ static void walk(struct pd_tree *tree, enum order order, uint32_t *paths)
 
 	pd_vec_push(&pending, pd_tree_root(tree));
 	while (pending.count) {
-		struct pd_tree_node *node = &pending.items[pending.count - 1];
-		size_t parent = pending.count - 1, first_child = pending.count;
+		size_t top = pending.count - 1;
+		struct pd_tree_node node = pending.items[top];
 
-		if (node->end - node->first <= 1 || node->self == node->total) {
-			for (uint32_t i = node->first; i < node->end; i++)
+		if (node.end - node.first <= 1 || node.self == node.total) {
+			for (uint32_t i = node.first; i < node.end; i++)
 				*paths++ = tree->order.items[i];
 			pending.count--;
 			continue;
 		}
-		pd_tree_children(tree, *node, &pending);
+		pd_tree_children(tree, node, &pending);
 		/* The parent waits for its children, with only the paths that end in it. */
-		node = &pending.items[parent];
-		node->end = pending.items[first_child].first;
-		node->total = node->self;
-		qsort(pending.items + first_child, pending.count - first_child, sizeof(*node),
+		pending.items[top].end = pending.items[top + 1].first;
+		pending.items[top].total = node.self;
+		qsort(&pending.items[top + 1], pending.count - (top + 1), sizeof(node),
 		      order == ORDER_WEIGHT ? compare_weights : compare_names);
 	}
 	free(pending.items);

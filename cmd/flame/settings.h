@@ -20,29 +20,26 @@ enum diff_mode {
 };
 
 struct settings {
-	bool html;
-	const char *event; /* or NULL */
-	enum diff_mode diff;
-
-	enum order order;
-	bool reverse; /* leaves next to the root */
-	bool icicle;  /* the root at the top */
-
-	const char *title;
-	const char *subtitle, *notes, *count_name; /* or NULL */
-	const char *name_type;
 	pd_weight total; /* 0 unless given */
 	double factor;
+	const char *event; /* or NULL */
 
-	unsigned width, frame_height;
-	double min_width;
-	bool min_width_is_percent;
-	const char *font; /* NULL for DEFAULT_FONT */
-	double font_size;
+	const char *title, *name_type;
+	const char *subtitle, *notes, *count_name; /* or NULL */
 
 	const struct palette *palette;
 	const char *background; /* "#rrggbb"; NULL to follow the reader's light or dark theme */
+	const char *font;	/* NULL for DEFAULT_FONT */
+	double font_size, min_width;
+	unsigned width, frame_height;
+
+	enum order order;
+	enum diff_mode diff;
+	bool html;
+	bool reverse; /* leaves next to the root */
+	bool icicle;  /* the root at the top */
 	bool self_change, negate;
+	bool min_width_is_percent;
 };
 
 #endif

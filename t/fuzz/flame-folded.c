@@ -65,7 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	fd = memfd_create("input", 0);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	dprintf(fd, "main 1 1\n");
+	dprintf(fd, "app;main 1 1\napp;idle 2 2\n");
 	pd_write_all(fd, data, size);
 	profile_read(&profile, (char *[]){ path }, 1, &settings);
 	order_entries(&profile, settings.order, settings.reverse);
