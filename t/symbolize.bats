@@ -139,7 +139,7 @@ plt_names() {
 	cc -O2 clock.c -o clock
 	pd-record ./clock >recorded 2>/dev/null
 	grep -qF '[vdso]@' recorded || skip 'time() does not use the vDSO here'
-	pd-symbolize recorded | grep -c '\[vdso\]`\(__vdso_\)\?time'
+	pd-symbolize recorded | grep -c '\[vdso\]`__vdso_time'
 	sed -E 's/(\[vdso\]@)[0-9a-f]{8}/\100000000/g' recorded >foreign
 	run -0 pd-symbolize --explain foreign
 	[[ $output =~ "another kernel's vDSO"\ +"[vdso]" ]]

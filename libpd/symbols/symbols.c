@@ -82,6 +82,12 @@ static bool is_outdated(const char *name)
 	return version && version[1] != '@' && strcmp(version, "@plt");
 }
 
+/* The vDSO's own prefix is no mark of a private name: it tells its functions from the C library's. */
+static int privacy(const char *name)
+{
+	return strncmp(name, "__vdso_", strlen("__vdso_")) ? (int)strspn(name, "_") : 0;
+}
+
 /* Negative if people know the function better by the first name. */
 static int compare_aliases(const struct pd_symbol *a, const struct pd_symbol *b)
 {
@@ -90,7 +96,7 @@ static int compare_aliases(const struct pd_symbol *a, const struct pd_symbol *b)
 	if (!order)
 		order = a->indirect - b->indirect;
 	if (!order)
-		order = (int)strspn(a->name, "_") - (int)strspn(b->name, "_");
+		order = privacy(a->name) - privacy(b->name);
 	if (!order)
 		order = a->binding - b->binding;
 	if (!order)

@@ -5,7 +5,7 @@
 source "$(dirname "$0")/lib.bash"
 
 if [ ! -s large.samples ]; then
-	g++ -O2 -g -c "$WORKLOADS/stl.cpp" -o used.o
+	g++ -O2 -g -fno-gnu-unique -c "$WORKLOADS/stl.cpp" -o used.o
 	ld -r --force-group-allocation used.o -o idle.o
 	objcopy --keep-global-symbol none idle.o
 	mapfile -t idle < <(printf 'idle.o\n%.0s' {1..50})
