@@ -86,7 +86,7 @@ draw() {
 	for file in "$FIXTURES/stream/named.txt" "$FIXTURES/script/chains.txt"; do
 		pd-flame --countname units "$file" >direct.svg
 		pd-fold "$file" | pd-flame --countname units >folded.svg
-		same "$(frames direct.svg | cut -f1-3,6 | tr ';' :)" "$(frames folded.svg | cut -f1-3,6)"
+		same "$(frames direct.svg | cut -f1-3,6 | sed 's,a;b,a:b,')" "$(frames folded.svg | cut -f1-3,6)"
 	done
 }
 

@@ -66,7 +66,7 @@ void order_entries(struct profile *profile, enum order order, bool reverse)
 	struct pd_tree tree = { .labels = profile->name_of_frame, .from_leaves = reverse };
 	uint32_t *sources;
 
-	if (order == ORDER_TIME)
+	if (order == ORDER_TIME || !profile->entries.count)
 		return;
 	for (size_t i = 0; i < profile->entries.count; i++) {
 		const struct entry *entry = &profile->entries.items[i];
