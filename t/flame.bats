@@ -86,7 +86,8 @@ draw() {
 	for file in "$FIXTURES/stream/named.txt" "$FIXTURES/script/chains.txt"; do
 		pd-flame --countname units "$file" >direct.svg
 		pd-fold "$file" | pd-flame --countname units >folded.svg
-		same "$(frames direct.svg | cut -f1-3,6 | sed 's,a;b,a:b,')" "$(frames folded.svg | cut -f1-3,6)"
+		# Folded text has to spell a semicolon in a name as a colon.
+		same "$(frames direct.svg | cut -f1-3,6 | tr ';' :)" "$(frames folded.svg | cut -f1-3,6 | tr ';' :)"
 	done
 }
 
