@@ -24,46 +24,48 @@ static const struct path *path_at(const struct printer *printer, uint32_t positi
 	return &printer->profiles->paths.items[printer->tree.order.items[position]];
 }
 
-/* A frame keeps its spelling if all its stacks agree on one, and the mark that AFTER gave it. */
-static void add_frame(struct printer *printer, struct pd_tree_node node)
+static void add_frame(struct printer *printer, size_t depth, struct pd_str name, enum pd_mark mark)
 {
-	const struct profiles *profiles = printer->profiles;
-	const struct spelling *spellings = profiles->names.spelling_by_frame.items;
+	if (depth)
+		pd_buf_add_char(&printer->stack, ';');
+	pd_add_folded_name(&printer->stack, name);
+	if (mark)
+		pd_buf_add_text(&printer->stack, pd_mark_text(mark));
+}
+
+/* A frame keeps its spelling if all its stacks agree on one, and the mark that AFTER gave it. */
+static void add_shared_frame(struct printer *printer, struct pd_tree_node node)
+{
+	const struct names *names = &printer->profiles->names;
+	const struct spelling *spellings = names->spelling_by_frame.items;
 	const struct path *model = path_at(printer, node.first);
-	uint32_t first = model->stack.frames[node.depth - 1];
+	size_t depth = node.depth - 1;
+	uint32_t first = model->stack.frames[depth];
 	bool agreed = true;
 
 	for (uint32_t i = node.first + 1; i < node.end; i++) {
 		const struct path *path = path_at(printer, i);
-		uint32_t frame = path->stack.frames[node.depth - 1];
+		uint32_t frame = path->stack.frames[depth];
 
 		agreed &= frame == first ||
 			  pd_str_equal(spellings[frame].text, spellings[first].text);
 		if (!model->seen[AFTER] && path->seen[AFTER])
 			model = path;
 	}
-	pd_add_folded_name(&printer->stack, agreed ? spellings[first].text
-						   : profiles->names.shown.items[node.label]);
-	pd_buf_add_text(
-		&printer->stack,
-		pd_mark_text(
-			profiles->stacks.frames.items[model->stack.frames[node.depth - 1]].mark));
+	add_frame(printer, depth, agreed ? spellings[first].text : names->shown.items[node.label],
+		  spellings[model->stack.frames[depth]].mark);
 }
 
-static void visit(struct printer *printer, struct pd_tree_node node)
+/* Make a line of the text so far, if any of the node's paths has this many frames. */
+static void end_line(struct printer *printer, struct pd_tree_node node, size_t depth)
 {
 	struct line line = { 0 };
 	bool ends_here = false;
 
-	printer->stack.len = *pd_vec_at(&printer->ends, node.depth - 1);
-	if (node.depth > 1)
-		pd_buf_add_char(&printer->stack, ';');
-	add_frame(printer, node);
-	*pd_vec_at(&printer->ends, node.depth) = printer->stack.len;
 	for (uint32_t i = node.first; i < node.end; i++) {
 		const struct path *path = path_at(printer, i);
 
-		if (path->stack.depth == node.depth) {
+		if (path->stack.depth == depth) {
 			line.weight[BEFORE] += path->weight[BEFORE];
 			line.weight[AFTER] += path->weight[AFTER];
 			ends_here = true;
@@ -74,6 +76,26 @@ static void visit(struct printer *printer, struct pd_tree_node node)
 	line.stack.ptr = pd_arena_copy(&printer->arena, printer->stack.ptr, printer->stack.len);
 	line.stack.len = printer->stack.len;
 	pd_vec_push(&printer->lines, line);
+}
+
+static void visit(struct printer *printer, struct pd_tree_node node, struct pd_tree_nodes *waiting)
+{
+	const struct spelling *spellings = printer->profiles->names.spelling_by_frame.items;
+	struct pd_stack stack = path_at(printer, node.first)->stack;
+
+	printer->stack.len = *pd_vec_at(&printer->ends, node.depth - 1);
+	/* Most nodes have a single path, whose rest needs no tree. */
+	if (node.end - node.first == 1) {
+		for (size_t i = node.depth - 1; i < stack.depth; i++)
+			add_frame(printer, i, spellings[stack.frames[i]].text,
+				  spellings[stack.frames[i]].mark);
+		end_line(printer, node, stack.depth);
+		return;
+	}
+	add_shared_frame(printer, node);
+	*pd_vec_at(&printer->ends, node.depth) = printer->stack.len;
+	end_line(printer, node, node.depth);
+	pd_tree_children(&printer->tree, node, waiting);
 }
 
 /* Scaled weights keep six decimals, or nine if they are below 1, and never become 0. */
@@ -126,12 +148,8 @@ void print_folded(const struct profiles *profiles)
 
 	tree_make(&printer.tree, profiles);
 	pd_tree_children(&printer.tree, pd_tree_root(&printer.tree), &waiting);
-	while (waiting.count) {
-		struct pd_tree_node node = waiting.items[--waiting.count];
-
-		visit(&printer, node);
-		pd_tree_children(&printer.tree, node, &waiting);
-	}
+	while (waiting.count)
+		visit(&printer, waiting.items[--waiting.count], &waiting);
 	if (printer.lines.count)
 		qsort(printer.lines.items, printer.lines.count, sizeof(struct line), compare_lines);
 	print_lines(&printer);

@@ -29,7 +29,7 @@ static uint32_t function_named(struct names *names, struct pd_str name, struct p
 
 static void add_frame(struct names *names, const struct pd_frame *frame)
 {
-	struct spelling spelling = { .text = frame->function };
+	struct spelling spelling = { .text = frame->function, .mark = frame->mark };
 	struct pd_str name, key;
 
 	if (names->strip_hex) {

@@ -6,7 +6,8 @@
 
 struct spelling {
 	struct pd_str text; /* without the mark */
-	bool is_fragment;   /* a part that the compiler split off: .part.0, .cold */
+	enum pd_mark mark;
+	bool is_fragment; /* a part that the compiler split off: .part.0, .cold */
 };
 
 /* All zeroes is empty. Functions are numbered from 0 in the order first seen. */
