@@ -98,6 +98,9 @@ static int compare_lines(const void *left, const void *right, void *context)
 	size_t depth = PD_MIN(a->depth, b->depth), at = 0, shared;
 	struct pd_str name_a, name_b;
 
+	/* Lines share long beginnings, which go faster four names at a time. */
+	while (at + 4 <= depth && !memcmp(a->names + at, b->names + at, 4 * sizeof(*a->names)))
+		at += 4;
 	while (at < depth && a->names[at] == b->names[at])
 		at++;
 	if (at == depth)

@@ -20,6 +20,7 @@ static void empty_frames(struct frames *table)
 {
 	for (size_t i = 0; i < table->objects.count; i++)
 		pd_map_release(&table->objects.items[i]->frames, NULL);
+	pd_walk_release(&table->walk);
 	pd_strings_release(&table->object_keys);
 	pd_strings_release(&table->named_texts);
 	pd_arena_release(&table->frame_arena);
@@ -165,39 +166,31 @@ static struct frame *named_frame(struct frames *table, struct pd_str text)
 	return table->named.items[id];
 }
 
-/* Most frames are "+OFFSET;", and this takes one in a single pass. */
-static bool take_offset(struct pd_str *stack, uint64_t *offset)
+static struct object *last_object(const struct frames *table)
 {
-	size_t end = PD_MIN(stack->len, sizeof("+0123456789abcdef")), at = 1;
-
-	if (!stack->len || *stack->ptr != '+')
-		return false;
-	for (*offset = 0; at < end && pd_hex_value(stack->ptr[at]) >= 0; at++)
-		*offset = *offset << 4 | (uint64_t)pd_hex_value(stack->ptr[at]);
-	if (at == 1 || at == end || stack->ptr[at] != ';')
-		return false;
-	*stack = pd_str_between(stack->ptr + at + 1, stack->ptr + stack->len);
-	return true;
+	for (size_t i = table->path.count; i-- > 0;)
+		if (table->path.items[i]->object)
+			return table->path.items[i]->object;
+	return NULL;
 }
 
 static void take_apart(struct frames *table, struct pd_str stack, enum kernel_base base)
 {
 	static const struct pd_raw_frame unknown = { .object = { "[unknown]", 9 } };
-	struct object *object = NULL;
+	struct object *object;
 	struct pd_raw_frame raw;
 	struct pd_str text;
 
-	table->path.count = 0;
-	while (pd_str_split(&stack, ';', &text)) {
+	table->path.count = pd_walk_begin(&table->walk, stack, base);
+	object = last_object(table);
+	while (pd_walk_next(&table->walk, &text)) {
 		if (!pd_raw_frame_parse(text, &raw)) {
 			pd_vec_push(&table->path, named_frame(table, text));
 			continue;
 		}
 		if (raw.object.len || !object)
 			object = object_of(table, raw.object.len ? &raw : &unknown, base);
-		do
-			pd_vec_push(&table->path, raw_frame(table, object, raw.offset));
-		while (take_offset(&stack, &raw.offset));
+		pd_vec_push(&table->path, raw_frame(table, object, raw.offset));
 	}
 }
 

@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "elf/build_id.h"
 #include "kernel.h"
+#include "text/walk.h"
 
 enum object_kind {
 	IN_FILE,
@@ -73,6 +74,7 @@ struct frames {
 	struct pd_arena stack_arena;
 	size_t stack_bytes;
 
+	struct pd_stack_walk walk;
 	PD_VEC(struct frame *) path;
 	struct pd_buf scratch;
 };

@@ -55,14 +55,19 @@ const uint8_t pd_hex_values_plus_one[256] = {
 bool pd_str_to_hex(struct pd_str str, uint64_t *value)
 {
 	uint64_t sum = 0;
+	int all_digits = 0;
 
+	while (str.len > 16 && pd_str_skip(&str, "0"))
+		;
+	if (!str.len || str.len > 16)
+		return false;
 	for (size_t i = 0; i < str.len; i++) {
 		int digit = pd_hex_value(str.ptr[i]);
 
-		if (digit < 0 || sum >> 60)
-			return false;
-		sum = sum << 4 | (uint64_t)digit;
+		all_digits |= digit;
+		sum = sum << 4 | (unsigned)digit;
 	}
-	*value = sum;
-	return str.len > 0;
+	if (all_digits >= 0)
+		*value = sum;
+	return all_digits >= 0;
 }

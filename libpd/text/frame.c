@@ -1,5 +1,9 @@
 #include "text/frame.h"
 
+enum {
+	HEX_STRIDE = 16
+};
+
 static const char *const marks[] = { "", "_[k]", "_[j]", "_[i]" };
 
 const char *pd_mark_text(enum pd_mark mark)
@@ -20,11 +24,26 @@ enum pd_mark pd_mark_take(struct pd_str *frame)
 	return PD_MARK_NONE;
 }
 
+/* With no branch and a fixed length, compilers check all the bytes at once. */
+static bool are_hex_digits(const char bytes[static HEX_STRIDE])
+{
+	uint8_t others = 0;
+
+	for (size_t i = 0; i < HEX_STRIDE; i++)
+		others |=
+			((uint8_t)(bytes[i] - '0') > 9) & ((uint8_t)((bytes[i] | 0x20) - 'a') > 5);
+	return !others;
+}
+
 /* Split "...<separator>HEX" off the end of the text. */
 static bool take_hex_suffix(struct pd_str *text, char separator, struct pd_str *digits)
 {
 	size_t start = text->len;
 
+	/* A build id has 40 digits. */
+	while (separator == '@' && start >= HEX_STRIDE &&
+	       are_hex_digits(text->ptr + start - HEX_STRIDE))
+		start -= HEX_STRIDE;
 	while (start && pd_hex_value(text->ptr[start - 1]) >= 0)
 		start--;
 	if (!start || start == text->len || text->ptr[start - 1] != separator)

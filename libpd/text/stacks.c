@@ -103,35 +103,13 @@ static uint32_t add_spelled_frame(struct pd_stacks *table, struct pd_str text, b
 	return table->frame_by_spelling.items[spelling];
 }
 
-/* Folded text is sorted, so most of a line repeats the one before it. Keep those frames in the
- * path, and give the rest of the text. */
-static struct pd_str keep_shared_frames(struct pd_stacks *table, struct pd_str stack)
-{
-	struct pd_buf *last = &table->last_folded;
-	size_t kept = 0, start = 0;
-
-	for (; kept < table->frame_ends.count; kept++) {
-		size_t end = table->frame_ends.items[kept];
-
-		if (end > stack.len || memcmp(stack.ptr + start, last->ptr + start, end - start))
-			break;
-		start = end;
-	}
-	table->path.count = table->frame_ends.count = kept;
-	last->len = start;
-	pd_buf_add(last, stack.ptr + start, stack.len - start);
-	return (struct pd_str){ stack.ptr + start, stack.len - start };
-}
-
 static void take_apart_folded(struct pd_stacks *table, struct pd_str stack)
 {
-	struct pd_str rest = keep_shared_frames(table, stack), text;
+	struct pd_str text;
 
-	while (pd_str_split(&rest, ';', &text)) {
+	table->path.count = pd_walk_begin(&table->walk, stack, PD_FORMAT_FOLDED);
+	while (pd_walk_next(&table->walk, &text))
 		pd_vec_push(&table->path, add_spelled_frame(table, text, true));
-		if (rest.ptr)
-			pd_vec_push(&table->frame_ends, (size_t)(rest.ptr - stack.ptr));
-	}
 }
 
 /* Unless offsets are kept, all raw frames of an object are one. */
@@ -144,14 +122,26 @@ static uint32_t add_object_frame(struct pd_stacks *table, struct pd_str object)
 	return table->frame_by_spelling.items[spelling];
 }
 
+static uint32_t last_unnamed_frame(const struct pd_stacks *table)
+{
+	for (size_t i = table->path.count; i-- > 0;)
+		if (table->frames.items[table->path.items[i]].unnamed)
+			return table->path.items[i];
+	return PD_NO_ID;
+}
+
 static void take_apart(struct pd_stacks *table, struct pd_str stack)
 {
 	struct pd_str text, object = PD_STR("[unknown]");
-	uint32_t raw_id = PD_NO_ID;
 	struct pd_raw_frame raw;
+	uint32_t raw_id;
 
-	table->path.count = table->frame_ends.count = 0;
-	while (pd_str_split(&stack, ';', &text)) {
+	/* With offsets kept, a frame's id does not stand for the "+OFFSET" after it. */
+	if (table->raw_offsets)
+		table->walk.frame_ends.count = 0;
+	table->path.count = pd_walk_begin(&table->walk, stack, PD_FORMAT_STREAM);
+	raw_id = last_unnamed_frame(table);
+	while (stack.len && pd_walk_next(&table->walk, &text)) {
 		if (!pd_raw_frame_parse(text, &raw)) {
 			pd_vec_push(&table->path, add_spelled_frame(table, text, false));
 			continue;
@@ -177,7 +167,7 @@ uint32_t pd_stacks_add(struct pd_stacks *table, const struct pd_sample *sample)
 	if (folded)
 		take_apart_folded(table, sample->stack);
 	else
-		take_apart(table, sample->stack.len ? sample->stack : (struct pd_str){ 0 });
+		take_apart(table, sample->stack);
 	frames = pd_arena_alloc(&table->arena, table->path.count * sizeof(*frames));
 	if (table->path.count)
 		memcpy(frames, table->path.items, table->path.count * sizeof(*frames));
@@ -207,8 +197,7 @@ void pd_stacks_release(struct pd_stacks *table)
 	free(table->frames.items);
 	free(table->frame_by_spelling.items);
 	free(table->path.items);
-	free(table->frame_ends.items);
-	pd_buf_release(&table->last_folded);
+	pd_walk_release(&table->walk);
 	pd_digests_release(&table->stack_ids);
 	pd_digests_release(&table->spelling_ids);
 	pd_strings_release(&table->frame_keys);

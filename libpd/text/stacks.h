@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "text/frame.h"
 #include "text/sample.h"
+#include "text/walk.h"
 
 /* The strings are plain bytes, with no escapes, and end in a NUL. Pass them through
  * base/display.h before showing them. */
@@ -33,9 +34,9 @@ struct pd_stacks {
 	PD_VEC(uint32_t) frame_by_spelling;
 	struct pd_strings frame_keys;
 	struct pd_arena arena;
-	struct pd_buf key, last_folded;
+	struct pd_buf key;
 	PD_VEC(uint32_t) path;
-	PD_VEC(size_t) frame_ends; /* in last_folded, after each semicolon */
+	struct pd_stack_walk walk;
 };
 
 /* The id of the sample's stack; a new one gets the old stacks.count. The command is no part of it,
