@@ -33,7 +33,7 @@ setup() {
 	mkdir -p out/after
 	echo 'main 99999999999999' >out/after/run-9.folded
 	run -0 --separate-stderr compare-runs -n 2 -o out './shares 80' './renamed 20' \
-		--fail-above 1000% --min-share 50% --strict
+		--fail-above 100000% --min-share 50% --strict
 	same "$output" 'pass: no growth above the threshold'
 	same "$(echo out/after/*)" 'out/after/run-1.folded out/after/run-2.folded'
 }

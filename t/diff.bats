@@ -9,9 +9,10 @@ setup() {
 	printf '%s\n' 'app;main;parse 90' 'app;main;parse;lex 150' 'app;main;fresh 5' 'app;main 20' >after
 }
 
-# changes ARGUMENT...: "function change" for each function whose total changed.
+# changes ARGUMENT...: "function change" for each function whose total changed, then the
+# status unless it is 0, so that a failure never passes for no change.
 changes() {
-	pd-diff --tsv "$@" | awk -F '\t' 'NR > 1 && $5 != 0 { print $1, $5 }'
+	pd-diff --tsv "$@" | awk -F '\t' 'NR > 1 && $5 != 0 { print $1, $5 }' || echo "status $?"
 }
 
 @test "pd-diff lists total and self change, largest first, and marks new and vanished functions" {
@@ -134,9 +135,8 @@ app;main;parse;lex 50 150'
 	for baseline in "$CORPUS"/script/*.folded; do
 		[ -s "$baseline" ] || continue
 		text=${baseline%.folded}
-		run --separate-stderr changes "$baseline" "${text%.inferno}.txt"
-		same "$output" ''
-		[ "$status" -eq 0 ] || [[ $status -eq 2 && $stderr == *'the line is left out' ]]
+		run -0 --separate-stderr changes "$baseline" "${text%.inferno}.txt"
+		[[ $output == 'status 2' && $stderr == *'the line is left out' ]] || same "$output" ''
 	done
 }
 
@@ -176,7 +176,7 @@ spin 0'
 	local stream=$FIXTURES/stream/named.txt
 	pd-fold -e cpu-clock "$stream" >folded
 	same "$(changes -e cpu-clock "$stream" "$stream")" ''
-	same "$(changes folded "$stream" 2>/dev/null | grep -v '^a')" ''
+	same "$(changes folded "$stream" 2>/dev/null)" ''
 	run -0 pd-diff -e cpu-clock "$stream" "$stream"
 	same "${lines[0]}" 'The whole: 31.0us before, 31.0us after, 0.0%.'
 	run -0 pd-diff -e cpu-clock --samples "$stream" "$stream"
