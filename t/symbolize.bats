@@ -164,6 +164,13 @@ plt_names() {
 	same "$stderr" "pd-symbolize: 25.0% of the weight of faults is cut short, most of all in $PWD/app (stack copy too small); pd-symbolize --explain says what to do"
 }
 
+@test "a chain of frame pointers that strays is noticed, and the fix is to unwind" {
+	line "[unknown]+456348;$main" >input
+	run -0 --separate-stderr pd-symbolize input
+	contains "$stderr" '100.0% of the weight is unnamed, most of all in [unknown] (no mapping)'
+	contains "$(pd-symbolize --explain input)" '--call-graph dwarf'
+}
+
 @test "a stripped library's private frame under main is no cause for a warning" {
 	cp stripped libstripped.so
 	line "${alpha/\/app@/\/libstripped.so@};$main" >input

@@ -4,6 +4,7 @@
 
 #include <dwarf.h>
 
+#include "base/bisect.h"
 #include "names/shorten.h"
 
 enum {
@@ -11,8 +12,12 @@ enum {
 	MOST_SCOPES = 64,
 };
 
+struct child {
+	Dwarf_Off offset;
+};
+
 struct children {
-	PD_VEC(Dwarf_Off) offsets;
+	PD_VEC(struct child) all;
 };
 
 static const char *text_of(Dwarf_Die *die, unsigned int name)
@@ -58,7 +63,7 @@ static const struct children *children_of(struct die_names *names, Dwarf_Die *pa
 		return children;
 	children = pd_alloc(1, sizeof(*children));
 	for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child))
-		pd_vec_push(&children->offsets, dwarf_dieoffset(&child));
+		pd_vec_push(&children->all, (struct child){ dwarf_dieoffset(&child) });
 	pd_map_put(&names->children, (uintptr_t)parent->addr, children);
 	return children;
 }
@@ -73,22 +78,14 @@ static bool go_to_parent(struct die_names *names, Dwarf_Die *die)
 		return false;
 	for (int depth = 0; depth < MOST_SCOPES; depth++) {
 		const struct children *children = children_of(names, &parent);
-		const Dwarf_Off *offsets = children->offsets.items;
-		size_t low = 0, high = children->offsets.count;
+		size_t below = pd_vec_count_up_to(&children->all, offset, target);
+		Dwarf_Off holder = below ? children->all.items[below - 1].offset : 0;
 
-		while (low < high) {
-			size_t middle = low + (high - low) / 2;
-
-			if (offsets[middle] <= target)
-				low = middle + 1;
-			else
-				high = middle;
-		}
-		if (low && offsets[low - 1] == target) {
+		if (holder == target) {
 			*die = parent;
 			return depth > 0;
 		}
-		if (!low || !dwarf_offdie(dwarf_cu_getdwarf(die->cu), offsets[low - 1], &parent))
+		if (!holder || !dwarf_offdie(dwarf_cu_getdwarf(die->cu), holder, &parent))
 			return false;
 	}
 	return false;
@@ -193,7 +190,7 @@ static void free_children(void *value)
 {
 	struct children *children = value;
 
-	free(children->offsets.items);
+	free(children->all.items);
 	free(children);
 }
 

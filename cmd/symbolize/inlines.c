@@ -60,8 +60,8 @@ struct inlines *inlines_open(const char *path, const struct pd_elf *debug,
 		return NULL;
 	}
 	if (dwarf->missing_alternate)
-		pd_warn("%s: its dwz file %s is missing, so some inlined frames are too; install it, "
-			"or give its folder with --debug-dir",
+		pd_warn("%s: its dwz file %s is missing, so some inlined frames are too; install "
+			"it, or give its folder with --debug-dir",
 			path, dwarf->missing_alternate);
 	inlines = pd_alloc(1, sizeof(*inlines));
 	inlines->settings = settings;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/bisect.h"
 #include "base/table.h"
 
 #define MAGIC 0x4a695444U
@@ -124,19 +125,11 @@ static void add_code(struct jitdump *dump, uint64_t start, uint64_t size, uint64
 static const struct code *latest_in_block(const struct block *block, uint64_t address,
 					  uint64_t time)
 {
-	size_t low = 0, high = block->codes.count;
+	size_t below = pd_vec_count_up_to(&block->codes, time, time);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (block->codes.items[middle].time <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	while (low-- > 0)
-		if (address - block->codes.items[low].start < block->codes.items[low].size)
-			return &block->codes.items[low];
+	while (below-- > 0)
+		if (address - block->codes.items[below].start < block->codes.items[below].size)
+			return &block->codes.items[below];
 	return NULL;
 }
 

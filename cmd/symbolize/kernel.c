@@ -69,8 +69,8 @@ static struct pd_elf *open_given_image(const char *path)
 	if (!file && errno != ENOEXEC && errno != EINVAL)
 		pd_die("%s: %m", path);
 	if (!file || !vmlinux_address_of(file, "_text"))
-		pd_die("%s: this is not a kernel with its symbols; give the vmlinux of the kernel's "
-		       "build or debug package, not vmlinuz",
+		pd_die("%s: this is not a kernel with its symbols; give the vmlinux of the "
+		       "kernel's build or debug package, not vmlinuz",
 		       path);
 	return file;
 }

@@ -20,11 +20,11 @@ enum outcome {
 
 	NO_SYMBOL,
 	PARTLY_STRIPPED,
-	NO_MAPPING,
 	JIT_UNLISTED,
 	OTHER_MACHINE,
 	/* From here on, a whole object lacks names. */
 	STRIPPED,
+	NO_MAPPING,
 	FILE_MISSING,
 	FILE_DIFFERS,
 	FILE_UNREADABLE,

@@ -47,9 +47,9 @@ static bool write_sample(struct relay *relay, const struct pd_sample *sample, st
 	return written;
 }
 
-static bool release_line(struct relay *relay, bool patient)
+static bool release_line(struct relay *relay, size_t *offset, bool patient)
 {
-	const char *at = relay->held.ptr + relay->released;
+	const char *at = relay->held.ptr + *offset;
 	struct pd_sample sample = { 0 };
 	struct held_line line;
 
@@ -61,17 +61,24 @@ static bool release_line(struct relay *relay, bool patient)
 	else if (!pd_parse_stream_line(sample.text, &sample) &&
 		 !write_sample(relay, &sample, line.stack, patient))
 		return false;
-	relay->released += sizeof(line) + line.len;
+	*offset += sizeof(line) + line.len;
 	return true;
 }
 
 static void release(struct relay *relay, bool patient)
 {
-	while (relay->released < relay->held.len)
-		if (!release_line(relay, patient))
-			return;
-	pd_buf_release(&relay->held);
-	relay->released = 0;
+	struct pd_buf *held = &relay->held;
+	size_t released = 0;
+
+	while (released < held->len && release_line(relay, &released, patient))
+		;
+	if (!released)
+		return;
+	held->len -= released;
+	memmove(held->ptr, held->ptr + released, held->len);
+	relay->held_since = time(NULL);
+	if (!held->len)
+		pd_buf_release(held);
 }
 
 /* The line is what comes before and after the stack. */

@@ -13,8 +13,7 @@ struct relay {
 
 	struct pd_buf out;
 	struct pd_buf held; /* lines, each after a struct held_line */
-	size_t released;    /* the bytes of those that have been written since */
-	time_t held_since;
+	time_t held_since;  /* when the first of them began to hold up the rest */
 };
 
 void relay_sample(struct relay *relay, const struct pd_sample *sample);

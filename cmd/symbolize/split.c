@@ -220,7 +220,8 @@ bool split_unit(struct split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root)
 		return true;
 	if (!files->warned)
 		pd_warn("%s: its split debug file %s is missing or from another build, so inlined "
-			"frames are missing; give its folder, or that of the .dwp, with --debug-dir",
+			"frames are missing; give its folder, or that of the .dwp, with "
+			"--debug-dir",
 			files->program_path, name);
 	files->warned = true;
 	return false;

@@ -1,5 +1,7 @@
 #include "symbols/spans.h"
 
+#include "base/bisect.h"
+
 void pd_spans_add(struct pd_spans *spans, uint64_t low, uint64_t high, uint32_t id)
 {
 	if (low > 1 && low < high)
@@ -30,18 +32,10 @@ void pd_spans_sort(struct pd_spans *spans)
 const struct pd_span *pd_spans_at(const struct pd_spans *spans, uint64_t address)
 {
 	const struct pd_span *all = spans->all.items;
-	size_t low = 0, high = spans->all.count;
+	size_t below = pd_vec_count_up_to(&spans->all, low, address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (all[middle].low <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	while (low-- > 0 && address < all[low].reach)
-		if (address < all[low].high)
-			return &all[low];
+	while (below-- > 0 && address < all[below].reach)
+		if (address < all[below].high)
+			return &all[below];
 	return NULL;
 }

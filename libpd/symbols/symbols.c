@@ -1,5 +1,7 @@
 #include "symbols/symbols.h"
 
+#include "base/bisect.h"
+
 enum {
 	RADIX_BITS = 11,
 	RADIX = 1 << RADIX_BITS,
@@ -82,7 +84,8 @@ static bool is_outdated(const char *name)
 	return version && version[1] != '@' && strcmp(version, "@plt");
 }
 
-/* The vDSO's own prefix is no mark of a private name: it tells its functions from the C library's. */
+/* The vDSO's own prefix is no mark of a private name: it tells its functions from the C library's.
+ */
 static int privacy(const char *name)
 {
 	return strncmp(name, "__vdso_", strlen("__vdso_")) ? (int)strspn(name, "_") : 0;
@@ -107,18 +110,10 @@ static int compare_aliases(const struct pd_symbol *a, const struct pd_symbol *b)
 const struct pd_symbol *pd_symbols_at(const struct pd_symbols *symbols, uint64_t address)
 {
 	const struct pd_symbol *all = symbols->all.items, *best = NULL;
-	size_t low = 0, high = symbols->all.count;
+	size_t below = pd_vec_count_up_to(&symbols->all, address, address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (all[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (size_t i = low; i-- > 0;) {
-		if (best ? all[i].address != best->address : low - i > MOST_NESTED)
+	for (size_t i = below; i-- > 0;) {
+		if (best ? all[i].address != best->address : below - i > MOST_NESTED)
 			break;
 		if (address - all[i].address < all[i].size &&
 		    (!best || compare_aliases(&all[i], best) < 0))
