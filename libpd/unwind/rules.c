@@ -13,7 +13,7 @@ struct pd_rules *pd_rules_new(struct pd_object *object, const struct pd_machine_
 	struct pd_rules *rules = pd_alloc(1, sizeof(*rules));
 	const struct pd_elf *binary = pd_object_binary(object);
 
-	*rules = (struct pd_rules){ .object = object, .facts = facts };
+	*rules = (struct pd_rules){ .object = object, .facts = facts, .file_found = binary };
 	if (binary && binary->header.e_machine == facts->elf_machine &&
 	    binary->header.e_ident[EI_CLASS] == ELFCLASS64) {
 		rules->binary = binary;
@@ -138,6 +138,9 @@ static bool go_rule(const struct pd_rules *rules, uint64_t address, struct pd_ru
 	    !pd_go_frame_size(&rules->go, &function, address, &size) || size < 0 ||
 	    size > INT32_MAX - 8)
 		return false;
+	/* Go's own tracebacks stop at its signal handler, but the interrupted code lies beyond. */
+	if (pd_str_is(function.name, "runtime.sigtramp"))
+		function.flags = 0;
 	if (function.flags & PD_GO_TOP_FRAME || pd_str_is(function.name, "runtime.goexit"))
 		*rule = (struct pd_rule){ .kind = PD_RULE_ROOT };
 	else if (function.flags & PD_GO_WRITES_SP)

@@ -59,6 +59,12 @@ bool pd_walk_search_code(struct pd_walk *walk, uint64_t address)
 	walk->code_rules = NULL;
 	if (code.object) {
 		rules = pd_vec_at(&walk->rules, code.object->index);
+		/* While recording, a later process may lead to a file that an earlier one did not.
+		 */
+		if (*rules && !(*rules)->file_found && code.object->binary) {
+			pd_rules_free(*rules);
+			*rules = NULL;
+		}
 		if (!*rules)
 			*rules = pd_rules_new(code.object, walk->facts);
 		walk->code_rules = *rules;
