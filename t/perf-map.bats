@@ -33,6 +33,12 @@ names() {
 		"pd-symbolize: $PWD/map:2: skipped, as it is not \"START SIZE NAME\" in hexadecimal"
 }
 
+@test "a map whose lines end in bare carriage returns is reported, not misread" {
+	printf '1000 10 first\r2000 10 second\r' >map
+	same "$(names 1000 2000)" '-|-'
+	contains "$(<app.log)" 'map:1: skipped'
+}
+
 @test "a map that grows is read on" {
 	echo '1000 10 first' >map
 	coproc pd-symbolize

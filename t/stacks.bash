@@ -13,6 +13,7 @@ perf_record() {
 }
 
 # decoded [SEARCH_OPTION]...: perf.data into app.stream and app.folded, with messages in app.log.
+# shellcheck disable=SC2120 # the tests pass options
 decoded() {
 	pd-decode "$@" perf.data 2>app.log | tee app.stream | pd-symbolize "$@" 2>>app.log |
 		pd-fold >app.folded

@@ -32,7 +32,7 @@ struct perf_map {
 	int fd; /* -1 once the rest has been refused */
 	char *path;
 	off_t offset;
-	size_t line, skipped;
+	size_t line, skipped, last_skipped;
 	struct pd_buf unfinished;  /* the last line, until its newline comes */
 	const struct symbol *last; /* what that line says so far */
 	/* Newer layers cover older ones. Equal ones are merged, as a binary counter carries, so
@@ -144,11 +144,14 @@ static bool parse_line(struct perf_map *map, struct pd_str line, const struct sy
 	return true;
 }
 
-static void skip_line(struct perf_map *map)
+static void skip_line(struct perf_map *map, size_t line)
 {
+	if (line == map->last_skipped)
+		return;
+	map->last_skipped = line;
 	if (++map->skipped <= MOST_WARNINGS)
 		pd_warn("%s:%zu: skipped, as it is not \"START SIZE NAME\" in hexadecimal%s",
-			map->path, map->line,
+			map->path, line,
 			map->skipped == MOST_WARNINGS ? "; no more such lines are reported" : "");
 }
 
@@ -160,7 +163,7 @@ static void take_whole_lines(struct perf_map *map)
 	while (pd_str_split(&rest, '\n', &line) && rest.ptr) {
 		map->line++;
 		if (!parse_line(map, line, &symbol))
-			skip_line(map);
+			skip_line(map, map->line);
 		else if (symbol)
 			add_symbol(map, symbol);
 	}
@@ -199,7 +202,11 @@ void perf_map_read_on(struct perf_map *map)
 		else if (map->offset > PD_LARGEST_JIT_FILE)
 			refuse_the_rest(map, "file", PD_LARGEST_JIT_FILE);
 	}
-	parse_line(map, pd_buf_str(&map->unfinished), &map->last);
+	/* Numbers alone may yet become a line. */
+	if (!parse_line(map, pd_buf_str(&map->unfinished), &map->last) &&
+	    strspn(pd_buf_cstr(&map->unfinished), "0123456789abcdefABCDEFxX \t") <
+		    map->unfinished.len)
+		skip_line(map, map->line + 1);
 }
 
 static const struct symbol *find_in_layer(const struct layer *layer, uint64_t address)
