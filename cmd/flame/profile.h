@@ -101,6 +101,10 @@ static inline uint32_t stacks_shared(const struct profile *profile, const struct
 {
 	uint32_t level = 0, limit = PD_MIN(stack_depth(a), stack_depth(b));
 
+	/* Equal frames have equal names, and are quicker to compare. */
+	if (!reverse && a->command == PD_NO_ID && b->command == PD_NO_ID)
+		while (level < limit && a->frames[level] == b->frames[level])
+			level++;
 	while (level < limit &&
 	       stack_name(profile, a, level, reverse) == stack_name(profile, b, level, reverse))
 		level++;
