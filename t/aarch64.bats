@@ -5,35 +5,15 @@ load helpers
 load guest
 load stacks
 
-ARM64=$TOOLS/arm64-root
-LIBRARIES=("$ARM64"/{usr/,}lib/aarch64-linux-gnu)
 SHARED=$BATS_FILE_TMPDIR/root
 OBSTACLES=(libc signal vdso thread)
 
-# install_arm64 PROGRAM...: into the guest, with the libraries that they need.
-install_arm64() {
-	local name queue=("$@")
-	cp "$@" "$SHARED/bin"
-	while [ "${#queue[@]}" -gt 0 ]; do
-		for name in $(readelf -d "${queue[0]}" | sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p'); do
-			[ ! -e "$SHARED/lib/$name" ] || continue
-			cp -L "$(find "${LIBRARIES[@]}" -name "$name" -print -quit)" "$SHARED/lib"
-			queue+=("$SHARED/lib/$name")
-		done
-		queue=("${queue[@]:1}")
-	done
-}
-
 # One boot makes the recordings for all the tests.
 record_in_guest() {
-	local build=$ROOT/build/arm64
-	make -s -j2 -C "$ROOT" BUILD=build/arm64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar \
-		CFLAGS='-O2 -Werror' CPPFLAGS="--sysroot=$ARM64" \
-		LDFLAGS="--sysroot=$ARM64 ${LIBRARIES[*]/#/-L} ${LIBRARIES[*]/#/-Wl,-rpath-link,}"
-	mkdir -p "$SHARED"/{bin,lib}
+	build_arm64
 	# Return addresses are signed, on the CPU chosen below.
 	CC=aarch64-linux-gnu-gcc nested -mbranch-protection=standard
-	install_arm64 app "$build"/bin/pd-{record,symbolize,fold} "$ARM64/usr/bin/perf"
+	guest_install_arm64 "$SHARED" app "$ARM64_BIN"/pd-{record,symbolize,fold} "$ARM64/usr/bin/perf"
 	CC=aarch64-linux-gnu-gcc nested -fno-omit-frame-pointer
 	mv app "$SHARED/bin/framed"
 	GOARCH=arm64 GOCACHE=$PWD/go-cache go build -ldflags='-s -w' -o "$SHARED/bin/calls" \
@@ -53,9 +33,8 @@ record_in_guest() {
 
 setup() {
 	enter_scratch
-	need_guest aarch64
-	need_program aarch64-linux-gnu-gcc go
-	[ -d "$ARM64" ] || lacking "no arm64 libraries; run t/tools/arm64-root"
+	need_arm64
+	need_program go
 	[ -d "$SHARED" ] || record_in_guest
 }
 
@@ -68,13 +47,12 @@ all_in_workload() {
 MAIN=';_start;.*;main;outer;middle;'
 
 @test "pd builds for aarch64, and records and unwinds there" {
-	all_in_workload "$SHARED/out/signal.folded" "^app$MAIN"
-	at_least 70 "${MAIN}through_signal;.*;on_signal;inner"
+	all_in_workload "$SHARED/out/signal.folded" "^app${MAIN}through_signal;.*;on_signal;inner" inner
 }
 
 @test "on aarch64 a stack goes on along the kernel's chain, or is [truncated]" {
-	all_in_workload "$SHARED/out/buffer.folded" '^framed;(_start;)?([^;[]*;|\[libc[^;]*;)+main;outer'
-	at_least 70 ';middle;through_buffer;inner'
+	all_in_workload "$SHARED/out/buffer.folded" \
+		'^framed;([^;[]*;|\[libc[^;]*;)+main;outer;middle;through_buffer;inner' inner
 	all_in_workload "$SHARED/out/recursion.folded" '^framed;\[truncated\];recurse;' inner
 }
 

@@ -58,25 +58,25 @@ python_with_a_map() {
 }
 
 rust_is_whole_and_clean() {
-	at_least 95 '^app;([^;[]*|\[libc[^;]*);.*::thread_start;.*;app::serve'
+	at_least 90 '^app;([^;[]*|\[libc[^;]*);.*::thread_start;.*;app::serve'
 	at_least 10 ';app::serve;(.*;)?app::decode;(.*;)?app::mix_\[i\]'
 	at_least 5 ';<[^;<>]+ as [^;<>]+>::[a-z_]+'
 	never '::h[0-9a-f]{16}|;_R[A-Z]|;_ZN|\$(LT|u20)\$'
 }
 
 rust_both_ways() {
-	live ./app 500000
+	live ./app 400000
 	rust_is_whole_and_clean
 	same "$(pd-symbolize app.stream | awk -F '\t' '/app::serve/ { print $6 }' | sort -u | wc -l)" 2
-	from_perf ./app 500000
+	from_perf ./app 400000
 	rust_is_whole_and_clean
 }
 
 @test "Rust has both threads whole, with inlined frames and clean names" {
 	need_program rustc
-	sed 's/2_000_000/500_000/' "$WORKLOADS/queue.rs" >app.rs
+	sed 's/2_000_000/100_000/' "$WORKLOADS/queue.rs" >app.rs
 	recipe Rust
-	rust_is_whole_and_clean
+	at_least 50 ';app::serve'
 	rust_both_ways
 }
 

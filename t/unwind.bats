@@ -124,11 +124,11 @@ every_kind_of_program() {
 }
 
 @test "stacks reach their root at least as often as perf's" {
-	need_program c++
-	perf_record c++ -O1 -fsyntax-only "$WORKLOADS/stl.cpp"
+	perf_record cc -O2 -g -c "$WORKLOADS/nested.c"
 	pd-decode perf.data | pd-symbolize --no-inline 2>/dev/null | pd-fold --samples >app.folded
 	ours=$(awk '/^[^;]*;_start;/ { count += $NF } END { print count + 0 }' app.folded)
 	theirs=$(perf script --no-inline -F ip,sym --max-stack 1000 | grep -c ' _start$')
+	between "$theirs" 1 1000000
 	between "$ours" "$theirs" 1000000
 }
 

@@ -183,25 +183,39 @@ static bool is_in_plt(const struct pd_elf *binary, uint64_t address)
 	return false;
 }
 
-static enum pd_rule_kind kind_without_cfi(const struct pd_elf *binary, uint64_t address)
+/* The dynamic linker's entry has no call-frame information, and neither has musl's. */
+static bool is_bare_entry(struct pd_rules *rules, uint64_t address)
 {
-	/* The dynamic linker's entry has none, and neither has musl's. Some linkers give a library
-	 * an entry too, where nothing special is: at the start of its code. */
-	GElf_Shdr text;
+	const struct pd_elf *binary = rules->binary;
+	Dwarf_Frame *frame;
+	GElf_Shdr header;
 
-	if (address - binary->header.e_entry < ENTRY_CODE_SIZE &&
-	    !(pd_elf_section(binary, ".text", &text) && text.sh_addr == binary->header.e_entry &&
-	      !pd_elf_section(binary, ".interp", &text) && binary->header.e_type == ET_DYN))
+	if (address - binary->header.e_entry >= ENTRY_CODE_SIZE)
+		return false;
+	frame = frame_at(rules, binary->header.e_entry);
+	if (frame) {
+		free(frame);
+		return false;
+	}
+	/* Some linkers give a library the start of its code as an entry, which means nothing. */
+	return binary->header.e_type != ET_DYN || pd_elf_section(binary, ".interp", &header) ||
+	       !pd_elf_section(binary, ".text", &header) ||
+	       header.sh_addr != binary->header.e_entry;
+}
+
+static enum pd_rule_kind kind_without_cfi(struct pd_rules *rules, uint64_t address)
+{
+	if (is_bare_entry(rules, address))
 		return PD_RULE_ROOT;
-	return is_in_plt(binary, address) ? PD_RULE_PLT : PD_RULE_NONE;
+	return is_in_plt(rules->binary, address) ? PD_RULE_PLT : PD_RULE_NONE;
 }
 
 static void dwarf_rule(struct pd_rules *rules, uint64_t address, struct pd_rule *rule)
 {
 	Dwarf_Frame *frame = frame_at(rules, address);
 
-	rule->kind = frame ? boil_down(rules->facts, frame, rule)
-			   : kind_without_cfi(rules->binary, address);
+	rule->kind =
+		frame ? boil_down(rules->facts, frame, rule) : kind_without_cfi(rules, address);
 	free(frame);
 }
 

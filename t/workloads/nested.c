@@ -180,7 +180,7 @@ int main(int argc, char **argv)
 			obstacle = obstacles[i].call;
 	if (!obstacle)
 		return 2;
-	deadline = (argc > 2 ? strtol(argv[2], NULL, 10) : 150) * (CLOCKS_PER_SEC / 1000);
+	deadline = clock() + (argc > 2 ? strtol(argv[2], NULL, 10) : 150) * (CLOCKS_PER_SEC / 1000);
 	if (strstr(argv[1], "thread"))
 		return pthread_create(&thread, NULL, outer, NULL) || pthread_join(thread, NULL);
 	outer(NULL);
