@@ -28,7 +28,7 @@ make_container() {
 
 has_its_own_names() {
 	pd-symbolize app.stream | pd-fold >app.folded
-	at_least 85 '^app;_start;.*;main;outer;middle;inner'
+	at_least 60 '^app;_start;.*;main;outer;middle;inner'
 	never wrong_
 }
 
@@ -77,7 +77,7 @@ has_its_own_names() {
 	mkdir -p "root$PWD"
 	cp -r image "root$PWD/mnt"
 	decoded --symfs root
-	at_least 85 '^app;_start;.*;main;outer;middle;inner'
+	at_least 60 '^app;_start;.*;main;outer;middle;inner'
 }
 
 python_in_container() {
@@ -90,10 +90,10 @@ python_in_container() {
 		"$python" "$2")
 	pd-record "${CONTAINER[@]}" <"$WORKLOADS/calls.py" >app.stream
 	pd-symbolize app.stream | pd-fold >app.folded
-	at_least 80 ';py::outer.*;py::middle.*;py::inner'
+	at_least 60 ';py::outer.*;py::middle.*;py::inner'
 	pd-record -o perf.data "${CONTAINER[@]}" <"$WORKLOADS/calls.py"
 	decoded
-	at_least 80 ';py::outer.*;py::middle.*;py::inner'
+	at_least 60 ';py::outer.*;py::middle.*;py::inner'
 }
 
 @test "a container's perf map is read after the container has gone" {

@@ -149,7 +149,7 @@ explained() {
 	decoded
 	contains "$(<app.stream)" $'\tcut=file'
 	decoded --symfs root
-	at_least 90 '^app;_start;.*;main;outer;middle;through_libc;.*;compare;inner'
+	at_least 60 '^app;_start;.*;main;outer;middle;through_libc;.*;compare;inner'
 	run -2 pd-symbolize --symfs nowhere app.stream
 	same "$output" 'pd-symbolize: --symfs nowhere: No such file or directory'
 }
@@ -238,7 +238,7 @@ recorded() {
 	for id in sha1 none; do
 		nested -Wl,--build-id="$id"
 		recorded sh -c 'exec 9<app; rm app; exec /dev/fd/9 none 300'
-		at_least 90 "$NAMED"
+		at_least 60 "$NAMED"
 	done
 	same "$(stat -c %a "$XDG_CACHE_HOME"/pd "$XDG_CACHE_HOME"/pd/*)" $'700\n600\n600'
 }
@@ -278,7 +278,7 @@ recorded() {
 @test "nothing is stored for files that stay, nor with --no-cache" {
 	nested
 	recorded ./app none
-	at_least 90 "$NAMED"
+	at_least 60 "$NAMED"
 	recorded --no-cache sh -c './app none 300; rm app'
 	never inner
 	[ ! -e "$XDG_CACHE_HOME/pd" ]

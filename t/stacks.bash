@@ -44,6 +44,12 @@ at_least() {
 	holds "$2" "$1" 100
 }
 
+# whenever KEY REGEX: much of the weight is on stacks that match the key, and all of those match the
+# other too. Unlike a plain share, this does not depend on how busy the machine is.
+whenever() {
+	at_least 30 "$1" && holds "$2" "$(share "$1" app.folded)" 100
+}
+
 never() {
 	holds "$1" 0 0
 }

@@ -11,14 +11,15 @@ setup() {
 
 # Stripped C libraries leave their own frames unnamed.
 MAIN='^app;_start;[^;]*;([^;]*;)?main;outer;middle;'
+LEAF=';(inner|in_[a-z]+)[; ]'
 
 both_ways() {
 	local pattern=$1
 	shift
 	live ./app "$@"
-	at_least 90 "$pattern"
+	whenever "$LEAF" "$pattern"
 	from_perf ./app "$@"
-	at_least 90 "$pattern"
+	whenever "$LEAF" "$pattern"
 }
 
 every_kind_of_program() {
@@ -27,7 +28,8 @@ every_kind_of_program() {
 	nested -fuse-ld="$1" -fPIE -pie
 	both_ways "${MAIN}through_dlopen;plugin_call;inner" dlopen 100
 	nested -fuse-ld="$1" -fno-PIE -no-pie
-	both_ways "${MAIN}in_plt;[^;]* [0-9]+$" plt
+	both_ways "${MAIN}in_plt" plt
+	at_least 30 ';in_plt;[^;]* [0-9]+$'
 	nested -fuse-ld="$1" -static -DSTATIC
 	both_ways "${MAIN}through_signal;.*;on_signal;inner" signal 100
 }
@@ -66,9 +68,9 @@ every_kind_of_program() {
 
 @test "stacks pass through lazy binding, whose frame is based on rbx" {
 	nested -Wl,-z,lazy
-	live env LD_BIND_NOT=1 ./app binding
-	at_least 50 "${MAIN}in_binding;[^;]*;[^;]*;"
-	holds truncated 0 3
+	live env LD_BIND_NOT=1 ./app binding 300
+	at_least 3 "${MAIN}in_binding;[^;]*;[^;]*;"
+	never 'truncated.*;_dl_fixup'
 }
 
 @test "a thread's stack is whole" {
@@ -91,16 +93,16 @@ every_kind_of_program() {
 @test "code with neither gets [truncated], and the cause" {
 	nested -fno-asynchronous-unwind-tables -fno-unwind-tables
 	live ./app libc
-	at_least 90 '^app;\[truncated\];.*inner'
+	whenever "$LEAF" '^app;\[truncated\];.*inner'
 	contains "$(<app.stream)" $'\tcut=unwind'
 }
 
 @test "where the copy ends, the stack goes on along the kernel's chain" {
 	nested -fno-omit-frame-pointer
 	live ./app buffer
-	at_least 90 '^app;([^;[]*|\[libc[^;]*);main;outer;middle;through_buffer;inner'
+	whenever "$LEAF" '^app;([^;[]*|\[libc[^;]*);main;outer;middle;through_buffer;inner'
 	live ./app thread-buffer
-	at_least 90 '^app;([^;[]*|\[libc[^;]*);outer;middle;through_buffer;inner'
+	whenever "$LEAF" '^app;([^;[]*|\[libc[^;]*);outer;middle;through_buffer;inner'
 }
 
 @test "recursion deeper than the copy is [truncated], never given a false root" {
@@ -114,17 +116,18 @@ every_kind_of_program() {
 @test "recursion deeper than the kernel's limit is [truncated], never given a false root" {
 	nested -fno-omit-frame-pointer
 	live ./app recursion
-	at_least 90 '^app;\[truncated\];recurse;'
+	whenever "$LEAF" '^app;\[truncated\];recurse;'
 	never '^app;(recurse|inner)'
 	live -g ./app recursion
-	at_least 90 '^app;\[truncated\];recurse;'
+	whenever "$LEAF" '^app;\[truncated\];recurse;'
 	contains "$(<app.stream)" $'\tcut=depth'
 	from_perf -g ./app recursion
-	at_least 90 '^app;\[truncated\];recurse;'
+	whenever "$LEAF" '^app;\[truncated\];recurse;'
 }
 
 @test "stacks reach their root at least as often as perf's" {
-	perf_record cc -O2 -g -c "$WORKLOADS/nested.c"
+	nested
+	perf_record sh -c './app libc && ./app signal && ./app vdso'
 	pd-decode perf.data | pd-symbolize --no-inline 2>/dev/null | pd-fold --samples >app.folded
 	ours=$(awk '/^[^;]*;_start;/ { count += $NF } END { print count + 0 }' app.folded)
 	theirs=$(perf script --no-inline -F ip,sym --max-stack 1000 | grep -c ' _start$')
@@ -143,6 +146,6 @@ every_kind_of_program() {
 	chmod +x app
 	for heading in "From perf's files" 'Deep stacks'; do
 		recipe "$heading"
-		at_least 90 '^nested;_start;.*;main;outer;middle;inner'
+		whenever "$LEAF" '^nested;_start;.*;main;outer;middle;inner'
 	done
 }

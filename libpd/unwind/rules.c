@@ -1,11 +1,13 @@
 #include "unwind/rules.h"
 
 #include <dwarf.h>
+#include <malloc.h>
 
 #include "elf/dwarf.h"
 
 enum {
-	ENTRY_CODE_SIZE = 64
+	ENTRY_CODE_SIZE = 64,
+	LARGEST_FRAME = 16384
 };
 
 struct pd_rules *pd_rules_new(struct pd_object *object, const struct pd_machine_facts *facts)
@@ -56,10 +58,14 @@ static Dwarf_Frame *frame_at(struct pd_rules *rules, uint64_t address)
 {
 	Dwarf_Frame *frame;
 
-	if (rules->eh_frame && !dwarf_cfi_addrframe(rules->eh_frame, address, &frame))
+	if (rules->is_damaged || (dwarf_cfi_addrframe(rules->eh_frame, address, &frame) &&
+				  dwarf_cfi_addrframe(debug_frame_of(rules), address, &frame)))
+		return NULL;
+	/* libdw makes room for whatever register number it meets, up to 2 GB. Once is enough. */
+	rules->is_damaged = malloc_usable_size(frame) > LARGEST_FRAME;
+	if (!rules->is_damaged)
 		return frame;
-	if (debug_frame_of(rules) && !dwarf_cfi_addrframe(debug_frame_of(rules), address, &frame))
-		return frame;
+	free(frame);
 	return NULL;
 }
 

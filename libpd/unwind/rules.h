@@ -43,7 +43,7 @@ struct pd_rules {
 	const struct pd_elf *binary; /* NULL if it is missing, or for another processor */
 	Dwarf_CFI *eh_frame;
 	struct pd_dwarf *debug_frame;
-	bool file_found, sought_debug_frame, is_go;
+	bool file_found, sought_debug_frame, is_damaged, is_go;
 	struct pd_go_table go;
 	struct pd_landmarks *landmarks;
 };

@@ -81,6 +81,11 @@ static void add_frames(struct pd_buf *image, struct pd_str *input, bool arm, boo
 		pd_buf_add(image, head, sizeof(head));
 		pd_buf_add(image, range, sizeof(range));
 		pd_buf_add_str(image, instructions);
+		/* Numbers stay within two bytes: libdw would allocate gigabytes for a register's.
+		 */
+		for (size_t at = image->len - instructions.len + 1; at < image->len; at++)
+			if (image->ptr[at - 1] & 0x80)
+				image->ptr[at] &= 0x7f;
 	}
 }
 
