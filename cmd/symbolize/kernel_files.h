@@ -6,7 +6,7 @@
 #include "symbols/symbols.h"
 
 /* The address of a symbol of any type, such as _text; or 0. */
-uint64_t vmlinux_address_of(const struct pd_elf *vmlinux, const char *name);
+uint64_t vmlinux_address_of(const struct pd_elf *vmlinux, const char *wanted);
 
 /* Add a module's functions, by their offsets from the start of its code once it is loaded. */
 void module_add_symbols(struct pd_symbols *symbols, const struct pd_elf *module);
