@@ -26,7 +26,7 @@ python_with_a_map() {
 	use_python "$1"
 	recipe Python
 	at_least 90 "$PYTHON"
-	between "$(share '^python3;py::<module>[^;]*;py::outer[^;]*;py::middle[^;]*;py::inner[^;]* ' \
+	between "$(share '^py::<module>[^;]*;py::outer[^;]*;py::middle[^;]*;py::inner[^;]* ' \
 		python.folded)" 90 100
 	PYTHONPERFSUPPORT=1 from_perf python3 app.py
 	at_least 90 "$PYTHON"
@@ -97,18 +97,18 @@ use_go() {
 @test "Go has whole stacks, even from a leaf without a frame" {
 	use_go
 	recipe Go
-	whenever 'main\.inner' "$GO"
+	whenever 'main\.inner [0-9]+$' "$GO [0-9]+$"
 	from_perf ./app
-	whenever 'main\.inner' "$GO"
+	whenever 'main\.inner [0-9]+$' "$GO [0-9]+$"
 }
 
 @test "stripped Go has whole stacks and names" {
 	use_go
 	go build -ldflags='-s -w' -o app app.go
 	live ./app
-	whenever 'main\.inner' "$GO"
+	whenever 'main\.inner [0-9]+$' "$GO [0-9]+$"
 	from_perf ./app
-	whenever 'main\.inner' "$GO"
+	whenever 'main\.inner [0-9]+$' "$GO [0-9]+$"
 }
 
 @test "a rebuilt Go program lends no names, and perf can read what pd recorded of it" {
