@@ -9,11 +9,16 @@ enum {
 	TABLE_BYTES = 64, /* roughly, for each entry */
 };
 
+enum {
+	CACHE_LINE = 64,
+	PREFETCHED_BYTES = 640
+};
+
 static void empty_stacks(struct frames *table)
 {
-	pd_digests_release(&table->stack_ids);
+	pd_map_release(&table->stacks, NULL);
 	pd_arena_release(&table->stack_arena);
-	table->stacks.count = table->stack_bytes = 0;
+	table->stack_bytes = 0;
 }
 
 static void empty_frames(struct frames *table)
@@ -80,7 +85,7 @@ void frames_keep_named(struct frames *table, const struct stack *stack,
 	copy->gaps = append(&next, named->gaps, gaps_size);
 	copy->text.ptr = append(&next, named->text.ptr, named->text.len);
 	copy->ip.ptr = append(&next, named->ip.ptr, named->ip.len);
-	table->stacks.items[stack->id] = head;
+	pd_map_put(&table->stacks, stack->key, head);
 	table->stack_bytes += size;
 }
 
@@ -216,9 +221,7 @@ static struct stack *new_stack(struct frames *table, struct pd_str text, enum ke
 	take_apart(table, text, base);
 	size = table->path.count * sizeof(struct frame *);
 	stack = pd_arena_alloc(&table->stack_arena, sizeof(*stack) + size);
-	*stack = (struct stack){ .id = (uint32_t)table->stacks.count,
-				 .depth = (uint32_t)table->path.count,
-				 .truncated = truncated };
+	*stack = (struct stack){ .depth = (uint32_t)table->path.count, .truncated = truncated };
 	memcpy(stack->frames, table->path.items, size);
 	table->stack_bytes += size + TABLE_BYTES;
 	leaf = stack->frames[stack->depth - 1];
@@ -227,11 +230,19 @@ static struct stack *new_stack(struct frames *table, struct pd_str text, enum ke
 	return stack;
 }
 
-struct stack *frames_of_stack(struct frames *table, struct pd_str stack, enum kernel_base base)
+struct stack *frames_of_stack(struct frames *table, struct pd_str text, enum kernel_base base)
 {
-	uint32_t id = pd_digests_add(&table->stack_ids, stack, base);
+	/* The table holds too few stacks at a time for 64 bits to collide. */
+	uint64_t key = pd_hash(text.ptr, text.len) + base;
+	struct stack *stack = pd_map_get(&table->stacks, key);
 
-	if (id == table->stacks.count)
-		pd_vec_push(&table->stacks, new_stack(table, stack, base));
-	return table->stacks.items[id];
+	if (!stack) {
+		stack = new_stack(table, text, base);
+		stack->key = key;
+		pd_map_put(&table->stacks, key, stack);
+	}
+	/* Its text is rarely in the cache, and one wait for all of it beats one for each line. */
+	for (size_t at = CACHE_LINE; at < PREFETCHED_BYTES; at += CACHE_LINE)
+		__builtin_prefetch((const void *)((uintptr_t)stack + at));
+	return stack;
 }

@@ -46,7 +46,8 @@ struct named_stack {
 };
 
 struct stack {
-	uint32_t id, depth;
+	uint64_t key; /* a hash of its raw text */
+	uint32_t depth;
 	uint8_t uses;
 	bool truncated; /* the frames then leave [truncated] out */
 	bool prepared;
@@ -69,8 +70,7 @@ struct frames {
 	size_t frame_bytes;
 	bool outdated; /* set it to have all addresses looked up again */
 
-	struct pd_digests stack_ids;
-	PD_VEC(struct stack *) stacks;
+	struct pd_map stacks; /* by key */
 	struct pd_arena stack_arena;
 	size_t stack_bytes;
 
@@ -80,7 +80,13 @@ struct frames {
 };
 
 /* The result lives until the table is trimmed. */
-struct stack *frames_of_stack(struct frames *table, struct pd_str stack, enum kernel_base base);
+struct stack *frames_of_stack(struct frames *table, struct pd_str text, enum kernel_base base);
+
+/* The same stack as the table has it now, which may have been kept since. */
+static inline struct stack *frames_latest(const struct frames *table, const struct stack *stack)
+{
+	return pd_map_get(&table->stacks, stack->key);
+}
 
 /* Give the frame a copy of the text. */
 void frames_set_text(struct frames *table, struct frame *frame, struct pd_str text);

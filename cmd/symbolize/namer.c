@@ -218,7 +218,6 @@ bool namer_write(struct namer *namer, const struct pd_sample *sample, struct sta
 	size_t start = out->len;
 	struct pd_str ip;
 
-	stack = namer->frames.stacks.items[stack->id]; /* it may have been kept since */
 	pd_buf_add_str(out, pd_str_between(sample->text.ptr, sample->stack.ptr));
 	if (stack->kept) {
 		named = *stack_as_kept(stack);

@@ -59,7 +59,8 @@ static bool release_line(struct relay *relay, size_t *offset, bool patient)
 	if (!line.stack)
 		write_comment(relay, sample.text);
 	else if (!pd_parse_stream_line(sample.text, &sample) &&
-		 !write_sample(relay, &sample, line.stack, patient))
+		 !write_sample(relay, &sample, frames_latest(&relay->namer->frames, line.stack),
+			       patient))
 		return false;
 	*offset += sizeof(line) + line.len;
 	return true;

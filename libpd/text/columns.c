@@ -1,8 +1,14 @@
 #include "text/columns.h"
 
-#include <endian.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
-#define EACH_BYTE(value) (0x0101010101010101ULL * (value))
+enum {
+	WINDOW = 48
+};
+
+typedef unsigned char byte_vector __attribute__((vector_size(16), aligned(1), may_alias));
 
 /* Digits and these other characters only. */
 static bool is_made_of_digits(struct pd_str text, char other)
@@ -13,60 +19,90 @@ static bool is_made_of_digits(struct pd_str text, char other)
 	return text.len > 0;
 }
 
-/* These set the top bit of the first such byte of a word, and perhaps of later ones. */
-static uint64_t tabs_in(uint64_t word)
+/* One bit for each of the next WINDOW bytes, the first lowest. */
+struct byte_kinds {
+	uint64_t tabs, others; /* others are neither tabs nor digits */
+};
+
+static inline uint64_t bits_of(byte_vector found)
 {
-	word ^= EACH_BYTE('\t');
-	return (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
+#ifdef __SSE2__
+	return (uint16_t)_mm_movemask_epi8((__m128i)found);
+#else
+	uint64_t bits = 0;
+
+	for (size_t i = 0; i < sizeof(found); i++)
+		bits |= (uint64_t)(found[i] & 1) << i;
+	return bits;
+#endif
 }
 
-static uint64_t non_digits_in(uint64_t word)
+static inline struct byte_kinds kinds_of(const char *window)
 {
-	word ^= EACH_BYTE('0');
-	return ((word + EACH_BYTE(0x80 - 10)) | word) & EACH_BYTE(0x80);
-}
+	struct byte_kinds kinds = { 0 };
 
-/* Take a column that runs up to the first byte of some kind, which must be the separator. Columns
- * are too short to pay for a call of memchr, so this looks at eight bytes at a time. */
-static inline bool take_column(struct pd_str *line, uint64_t (*find)(uint64_t), char separator,
-			       struct pd_str *column)
-{
-	uint64_t word;
+#pragma GCC unroll 4
+	for (size_t at = 0; at < WINDOW; at += sizeof(byte_vector)) {
+		byte_vector bytes = *(const byte_vector *)(window + at);
 
-	for (size_t at = 0; at + sizeof(word) <= line->len; at += sizeof(word)) {
-		memcpy(&word, line->ptr + at, sizeof(word));
-		word = find(le64toh(word));
-		if (!word)
-			continue;
-		at += (size_t)__builtin_ctzll(word) / 8;
-		*column = (struct pd_str){ line->ptr, at };
-		*line = (struct pd_str){ line->ptr + at + 1, line->len - at - 1 };
-		return at && column->ptr[at] == separator;
+		kinds.tabs |= bits_of((byte_vector)(bytes == '\t')) << at;
+		kinds.others |= bits_of((byte_vector)(bytes - '0' > 9)) << at;
 	}
-	return false;
+	kinds.others &= ~kinds.tabs;
+	return kinds;
 }
 
-static inline bool take_id(struct pd_str *line, struct pd_str *id)
+/* Take the column from *start to the window's next tab. Returns the bits of its other bytes,
+ * counted from its start; all are set if it is empty or has no end in the window. */
+static inline uint64_t take_column(const char *window, struct byte_kinds *kinds, size_t *start,
+				   struct pd_str *column)
 {
-	*id = (struct pd_str){ line->ptr, 1 };
-	return pd_str_skip(line, "-\t") || take_column(line, non_digits_in, '\t', id);
+	size_t end = kinds->tabs ? (size_t)__builtin_ctzll(kinds->tabs) : 0, from = *start;
+
+	if (end <= from)
+		return UINT64_MAX;
+	kinds->tabs &= kinds->tabs - 1;
+	*column = (struct pd_str){ window + from, end - from };
+	*start = end + 1;
+	return (kinds->others & ((1ULL << end) - 1)) >> from;
 }
 
-/* A line just as pd writes it, which nearly all are. */
+static inline bool take_id(const char *window, struct byte_kinds *kinds, size_t *start,
+			   struct pd_str *id)
+{
+	uint64_t others = take_column(window, kinds, start, id);
+
+	return !others || (others == 1 && *id->ptr == '-');
+}
+
+/* A line just as pd writes it, which nearly all are. Its columns are too short to pay for a call of
+ * memchr each, so all are found at once: three in one window, and the next four in another. */
 static bool parse_usual_stream_line(struct pd_str line, struct pd_sample *sample)
 {
-	struct pd_str seconds, fraction, weight;
-	uint64_t units;
+	const char *window = line.ptr, *end = line.ptr + line.len;
+	struct byte_kinds kinds;
+	struct pd_str weight;
+	uint64_t units, point;
+	size_t at = 0;
 
-	if (!take_column(&line, non_digits_in, '.', &seconds) ||
-	    !take_column(&line, non_digits_in, '\t', &fraction) ||
-	    !take_column(&line, tabs_in, '\t', &sample->event) ||
-	    !take_column(&line, non_digits_in, '\t', &weight) || !pd_str_to_u64(weight, &units) ||
-	    !take_column(&line, tabs_in, '\t', &sample->comm) || !take_id(&line, &sample->pid) ||
-	    !take_id(&line, &sample->tid) || !take_id(&line, &sample->cpu) ||
-	    !pd_str_split(&line, '\t', &sample->stack))
+	if (line.len < 2 * WINDOW)
 		return false;
-	sample->time = pd_str_between(seconds.ptr, fraction.ptr + fraction.len);
+	kinds = kinds_of(window);
+	point = take_column(window, &kinds, &at, &sample->time);
+	if (!point || point & (point - 1) || window[__builtin_ctzll(point)] != '.' ||
+	    take_column(window, &kinds, &at, &sample->event) == UINT64_MAX ||
+	    take_column(window, &kinds, &at, &weight) || !pd_str_to_u64(weight, &units))
+		return false;
+	window += at;
+	at = 0;
+	kinds = kinds_of(window);
+	if (take_column(window, &kinds, &at, &sample->comm) == UINT64_MAX ||
+	    !take_id(window, &kinds, &at, &sample->pid) ||
+	    !take_id(window, &kinds, &at, &sample->tid) ||
+	    !take_id(window, &kinds, &at, &sample->cpu))
+		return false;
+	line = pd_str_between(window + at, end);
+	pd_str_split(&line, '\t', &sample->stack);
 	sample->weight = units * PD_WEIGHT_ONE;
 	sample->fields = line.ptr ? line : PD_STR("");
 	return sample->stack.len;
