@@ -132,3 +132,29 @@ worker_1;[truncated];[libz.so.1];[libz.so.1] 4000"
 	run -0 ldd "$PD_BIN/pd-fold" "$PD_BIN/pd-flame"
 	[[ $output != *libelf* && $output != *libdw* ]]
 }
+
+@test "a large output stays right for a reader that splices it on and looks at it late" {
+	cat >hoard.c <<-'SOURCE'
+		#define _GNU_SOURCE
+		#include <fcntl.h>
+		#include <unistd.h>
+		int main(void)
+		{
+			static char bytes[65536];
+			int pipes[400][2], count = 0, got;
+
+			while (count < 400 && !pipe(pipes[count]) &&
+			       splice(0, 0, pipes[count][1], 0, sizeof(bytes), 0) > 0)
+				count++;
+			for (int i = 0; i < count; i++)
+				if (write(1, bytes, read(pipes[i][0], bytes, sizeof(bytes))) < 0)
+					return 1;
+			while ((got = read(0, bytes, sizeof(bytes))) > 0 && write(1, bytes, got) == got)
+				;
+			return got != 0;
+		}
+	SOURCE
+	cc hoard.c -o hoard
+	seq -f 'app;main;a_function_with_a_long_name_and_the_number_%06g 1' 200000 >large
+	pd-fold large | ./hoard | cmp - large
+}
