@@ -97,6 +97,14 @@ every_kind_of_program() {
 	contains "$(<app.stream)" $'\tcut=unwind'
 }
 
+@test "call-frame information that names an absurd register is given up on" {
+	printf '%s\n' 'volatile int n;' 'int main(void) { __asm__(".cfi_offset 1000000, -8");' \
+		'while (n < 100000000) n++; return 0; }' >app.c
+	cc -O2 -fomit-frame-pointer -o app app.c
+	live ./app
+	whenever ';main[; ]' '^app;\[truncated\];.*main'
+}
+
 @test "where the copy ends, the stack goes on along the kernel's chain" {
 	nested -fno-omit-frame-pointer
 	live ./app buffer
