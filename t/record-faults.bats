@@ -134,6 +134,20 @@ on_a_small_disk() {
 	run -1 grep lost log
 }
 
+@test "a pipe that someone has made non-blocking is waited for" {
+	{
+		dd oflag=nonblock count=0 status=none
+		pd-record -e cpu-clock -F 20000 sh -c './crowd 1 400; touch over'
+	} | { eventually test -e over && sleep 0.2 && cat; } >stream
+	same "$(tail -n 1 stream)" "#end"
+	has_samples 5000 stream
+}
+
+@test "a closed standard output is named" {
+	run -2 sh -c 'pd-record true >&-'
+	same "$output" "pd-record: standard output is closed; redirect it, or give -o FILE; see 'pd-record --help'"
+}
+
 @test "past --backlog the loss is counted in the stream and on standard error" {
 	pd-record -e cpu-clock -F 10000 --backlog 1M sh -c './crowd 1 1500; touch over' 2>log |
 		{ eventually test -e over && cat; } >stream

@@ -23,7 +23,7 @@ static void find_core(pieces *found)
 {
 	FILE *symbols = fopen("/proc/kallsyms", "re");
 	struct piece core = { .length = LONGEST_KERNEL_TEXT, .name = "_text" };
-	char line[1024], name[16];
+	char line[1024], name[16] = "";
 	uint64_t address;
 
 	/* Some kernels list only _stext. */
@@ -34,7 +34,7 @@ static void find_core(pieces *found)
 			break;
 		if (!strcmp(name, "_text") || !strcmp(name, "_stext")) {
 			core.start = address;
-			strcpy(core.name, name);
+			memcpy(core.name, name, sizeof(name));
 			if (!address || !strcmp(name, "_text"))
 				break;
 		}

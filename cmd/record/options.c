@@ -1,6 +1,7 @@
 #include "cmd/record/options.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -91,27 +92,27 @@ static void parse_call_graph(struct options *opt, const char *text)
 		[CALL_GRAPH_DWARF] = "dwarf", [CALL_GRAPH_LBR] = "lbr",
 		[CALL_GRAPH_NONE] = "none",
 	};
-	struct pd_str size = pd_str(text), name;
+	struct pd_str name = { text, strcspn(text, ",") };
+	const char *size = text[name.len] ? text + name.len + 1 : NULL;
 	enum call_graph mode = CALL_GRAPH_AUTO;
 	uint64_t frames = 0;
 
-	pd_str_split(&size, ',', &name);
 	while (mode < CALL_GRAPH_NONE && !pd_str_is(name, names[mode]))
 		mode++;
-	if (!pd_str_is(name, names[mode]) || (size.ptr && mode >= CALL_GRAPH_LBR))
+	if (!pd_str_is(name, names[mode]) || (size && mode >= CALL_GRAPH_LBR))
 		pd_die("--call-graph takes auto[,SIZE], fp[,DEPTH], dwarf[,SIZE], lbr or none, not '%s'",
 		       text);
 	opt->call_graph = mode;
 	opt->stack_bytes = mode == CALL_GRAPH_DWARF ? DWARF_STACK_BYTES : 0;
-	if (size.ptr && mode == CALL_GRAPH_FP) {
+	if (size && mode == CALL_GRAPH_FP) {
 		long limit = pd_perf_setting("max_stack", UINT16_MAX);
 
-		if (!pd_str_to_u64(size, &frames) || !frames ||
+		if (!pd_str_to_u64(pd_str(size), &frames) || !frames ||
 		    frames > (uint64_t)PD_MIN(limit, UINT16_MAX))
 			pd_die("--call-graph fp takes a depth up to kernel.perf_event_max_stack, which is %ld",
 			       limit);
-	} else if (size.ptr) {
-		uint64_t bytes = parse_size("--call-graph", size.ptr, 1, 65536);
+	} else if (size) {
+		uint64_t bytes = parse_size("--call-graph", size, 1, 65536);
 
 		opt->stack_bytes = PD_MIN((bytes + 7) / 8 * 8, MOST_STACK_BYTES);
 	}
@@ -227,6 +228,8 @@ static void check_together(const struct options *opt)
 		pd_usage_error("-F and -c both set the rate; give one of them");
 	if (opt->compress && !opt->output)
 		pd_usage_error("-z needs -o; to compress the sample stream, pipe it through zstd");
+	if (options_use_stdout(opt) && fcntl(STDOUT_FILENO, F_GETFD) < 0)
+		pd_usage_error("standard output is closed; redirect it, or give -o FILE");
 	if (opt->output && options_use_stdout(opt) && isatty(STDOUT_FILENO))
 		pd_usage_error("-o - writes binary data; send it to a pipe or a file");
 	if (opt->branches && opt->call_graph == CALL_GRAPH_LBR)

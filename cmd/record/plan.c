@@ -204,6 +204,7 @@ void plan_make(struct plan *plan, struct options *opt)
 	struct pd_error err;
 
 	*plan = (struct plan){ .opt = opt };
+	events->warn = pd_warn;
 	if ((!events->all.count && pd_event_list_parse(events, default_event(), &err) < 0) ||
 	    pd_event_list_arm(events, &err) < 0 ||
 	    pd_event_list_tracing_data(events, &plan->tracing_data, &err) < 0)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -59,12 +60,28 @@ static void drop_torn_line(const struct sink *sink, struct pd_str attempted, off
 		pd_warn("%s: its last line is incomplete", sink->name);
 }
 
+/* Whoever shares the descriptor, the workload included, may have made it non-blocking. */
+static int write_waiting(int fd, struct pd_str bytes)
+{
+	for (size_t done = 0; done < bytes.len;) {
+		ssize_t written = write(fd, bytes.ptr + done, bytes.len - done);
+
+		if (written >= 0)
+			done += written;
+		else if (errno == EAGAIN)
+			poll(&(struct pollfd){ fd, .events = POLLOUT }, 1, -1);
+		else if (errno != EINTR)
+			return -1;
+	}
+	return 0;
+}
+
 static void write_out(struct sink *sink, struct pd_str bytes)
 {
 	off_t start = sink->is_text ? lseek(sink->fd, 0, SEEK_CUR) : -1;
 	uint64_t count;
 
-	if (pd_write_all(sink->fd, bytes.ptr, bytes.len) < 0) {
+	if (write_waiting(sink->fd, bytes) < 0) {
 		sink->error = errno;
 		drop_torn_line(sink, bytes, start);
 		return;

@@ -20,8 +20,10 @@ static inline bool pd_cpus_has(const struct pd_cpus *cpus, int cpu)
 /* The lowest member above `cpu`, or -1. */
 int pd_cpus_next(const struct pd_cpus *cpus, int cpu);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the variable. */
 #define pd_cpus_each(cpu, cpus)                                                                    \
 	for (int cpu = pd_cpus_next(cpus, -1); (cpu) >= 0; (cpu) = pd_cpus_next(cpus, cpu))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 int pd_cpus_count(const struct pd_cpus *cpus);
 
