@@ -1,19 +1,17 @@
 # Streams with samples at chosen instructions of workloads/annotated.cpp.
 
+load symbolize
+
 build_annotated() {
 	cp "$WORKLOADS/annotated.cpp" .
 	"${COMPILER:-c++}" -O1 -g -fPIE -pie -Wl,--build-id annotated.cpp -o "${1:-program}"
 }
 
-# address_of SYMBOL INSTRUCTION_REGEX [FILE]: the first such, in hexadecimal. In this program an
+# find_instruction SYMBOL INSTRUCTION_REGEX [FILE]: the first such, in hexadecimal. In this program an
 # address is also a file offset.
-address_of() {
+find_instruction() {
 	"${OBJDUMP:-objdump}" -d --no-show-raw-insn "--disassemble=$1" "${3:-./program}" |
 		awk -F '\t' -v wanted="$2" '$2 ~ wanted && !found++ { gsub(/[ :]/, "", $1); print $1 }'
-}
-
-build_id() {
-	readelf -n "$1" | awk '/Build ID/ { print $3 }'
 }
 
 # hit EVENT WEIGHT ADDRESS [FILE]: one raw sample.
@@ -24,15 +22,15 @@ hit() {
 
 # named.txt: work(long) has 90 of the 100 cycles, at $store and $jump.
 write_hits() {
-	store=$(address_of _Z4workl 'mov +%r.x,.*sink')
-	jump=$(address_of _Z4workl '^jne')
+	store=$(find_instruction _Z4workl 'mov +%r.x,.*sink')
+	jump=$(find_instruction _Z4workl '^jne')
 	{
 		printf '#pd 1\n#event cycles cycles\n#event cache-misses events\n'
 		hit cycles 30 "$store"
 		hit cycles 30 "$store"
 		hit cycles 30 "$jump"
 		hit cache-misses 5 "$store"
-		hit cycles 10 "$(address_of _Z4workPKc '^call')"
+		hit cycles 10 "$(find_instruction _Z4workPKc '^call')"
 		echo '#end'
 	} | pd-symbolize >named.txt
 }

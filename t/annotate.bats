@@ -163,7 +163,7 @@ cache-misses: 1 sample, 5 events, 100.00% of the profile
 @test "pd-annotate reads another architecture with its objdump" {
 	need_program aarch64-linux-gnu-gcc aarch64-linux-gnu-objdump
 	aarch64-linux-gnu-gcc -O2 -g "$WORKLOADS/shares.c" -o arm
-	branch=$(OBJDUMP=aarch64-linux-gnu-objdump address_of burn '^b.(gt|lt|ne)' arm)
+	branch=$(OBJDUMP=aarch64-linux-gnu-objdump find_instruction burn '^b.(gt|lt|ne)' arm)
 	hit cycles 1 "$branch" arm | pd-symbolize >arm.txt
 	run -0 pd-annotate --objdump aarch64-linux-gnu-objdump arm.txt
 	contains "$(squeeze "$output")" "100.00% $branch: ↑ b."

@@ -17,6 +17,6 @@ struct callgraph {
 
 /* Both write to standard output. */
 void print_trees(const struct callgraph *graph);
-void print_dot(const struct callgraph *graph);
+void print_dot(const struct callgraph *source);
 
 #endif

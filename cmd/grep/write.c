@@ -50,9 +50,9 @@ static void write_line(struct pd_buf *out, const struct pd_sample *sample,
 	struct pd_str rest = sample->stack, frame;
 	struct raw_objects objects = { 0 };
 	uint32_t written = 0;
-	size_t start;
+	size_t before = (size_t)(rest.ptr - sample->text.ptr), after = before + rest.len, start;
 
-	pd_buf_add_str(out, pd_str_between(sample->text.ptr, sample->stack.ptr));
+	pd_buf_add(out, sample->text.ptr, before);
 	start = out->len;
 	for (uint32_t at = 0; written < shape->kept_count && pd_str_split(&rest, ';', &frame);
 	     at++) {
@@ -66,8 +66,7 @@ static void write_line(struct pd_buf *out, const struct pd_sample *sample,
 			pd_buf_add_str(out, frame);
 	}
 	mend_stack(out, start, sample->format);
-	pd_buf_add_str(out, pd_str_between(sample->stack.ptr + sample->stack.len,
-					   sample->text.ptr + sample->text.len));
+	pd_buf_add(out, sample->text.ptr + after, sample->text.len - after);
 }
 
 /* A JIT symbol such as "outer->inlined" makes several frames of one line. */
