@@ -108,7 +108,7 @@ void sink_open(struct sink *sink, const struct options *opt)
 {
 	*sink = (struct sink){ STDOUT_FILENO, "standard output", .is_text = !opt->output,
 			       .queue = HANDOFF_EMPTY };
-	if (!options_use_stdout(opt)) {
+	if (opt->output && !options_use_stdout(opt)) {
 		sink->name = opt->output;
 		sink->fd = open_path(sink, opt->output);
 	}
