@@ -70,6 +70,14 @@ start_recording() {
 	done
 }
 
+@test "a USDT argument that cannot be read is left out, with a warning" {
+	cc -O2 -o floats -x c - <<<'#include <sys/sdt.h>
+		int main(int argc, char **argv) { STAP_PROBE2(shop, price, argc * 1.5, argc); }'
+	pd-record -e usdt:./floats:shop:price ./floats >stream 2>messages
+	same "$(fields_of usdt:./floats:shop:price stream)" arg2=1
+	contains "$(<messages)" "usdt:./floats:shop:price: some arguments are left out"
+}
+
 @test "a USDT probe behind a semaphore is switched on" {
 	same "$(pd-stat --tsv -e usdt:probed:shop:audit ./probed | count_of usdt:probed:shop:audit)" 1
 }
@@ -160,6 +168,7 @@ start_recording() {
 	# When the first process of a pid namespace ends, all the others are killed at once.
 	unshare --pid --fork --mount-proc sh -c 'pd-record -e uprobe:./probed:add ./probed forever >inner &
 		until grep -q arg1= inner; do sleep 0.02; done'
+	[ "$(defined)" -eq 1 ]
 	pd-stat -e uprobe:probed:mixed true >/dev/null
 	[ "$(defined)" -eq 0 ]
 }
