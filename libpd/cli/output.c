@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/bulk.h"
 #include "base/display.h"
 #include "base/file.h"
 
@@ -50,7 +51,9 @@ static int report_failed_write(void)
 
 void pd_flush(struct pd_buf *out)
 {
-	if (pd_write_all(STDOUT_FILENO, out->ptr, out->len) < 0)
+	static struct pd_bulk bulk;
+
+	if (pd_bulk_write(&bulk, STDOUT_FILENO, out->ptr, out->len) < 0)
 		exit(report_failed_write());
 	out->len = 0;
 }
