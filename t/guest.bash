@@ -1,6 +1,6 @@
 # Runs a script in an emulated machine, for what the host's kernel or CPU lacks. Load it after
 # helpers. ARCH is x86_64 or aarch64, and a guest's files are gathered in a folder, its ROOT.
-# shellcheck disable=SC2034 # the test files use these variables
+# shellcheck disable=SC2034,SC2153 # the test files use these variables, and helpers sets ROOT
 
 # need_guest ARCH
 need_guest() {
