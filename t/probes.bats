@@ -132,8 +132,8 @@ start_recording() {
 		same "$(fields_of uprobe:probed:add stream | tail -n 1)" "arg1=9 arg2=-5"
 		same "$(values_of retval stream)" 18446744073709551007
 		same "$(values_of arg4 stream)" -77
-		perf script -i "$data" >script
-		[ "$(grep -c ' arg2=-5$' script)" -eq 10 ]
+		perf script -i "$data" >perf.txt
+		[ "$(grep -c ' arg2=-5$' perf.txt)" -eq 10 ]
 	done
 }
 
