@@ -35,8 +35,8 @@ try() {
 	contains "$(<"$ROOT/build/demo.svg")" 'std::'
 }
 
-@test "the first session of the guide for perf's users works" {
-	run -0 try share/doc/from-perf.md 'A first session'
+@test "the example in the guide for perf's users works" {
+	run -0 try share/doc/from-perf.md 'A first profile'
 	contains "$output" burn
 	contains "$output" gamma_
 	contains "$(<profile.html)" '<canvas'
