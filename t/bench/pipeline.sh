@@ -14,7 +14,7 @@ compare() {
 	row "$1 to folded stacks, --no-inline" "pd $ours s, perf $theirs s" \
 		"$(calculate "$theirs / $ours")" '>=' "$2" times
 	ours=$(seconds "pd-decode --no-cache $1 | pd-symbolize --no-cache | pd-fold")
-	row "$1 to folded stacks, with inlined frames" "pd $ours s, perf $theirs s" \
+	row "$1 to folded stacks, inlined frames" "pd $ours s, perf $theirs s" \
 		"$(calculate "$theirs / $ours")" '>=' "$3" times
 }
 
