@@ -89,7 +89,8 @@ demo:
 	[ "$$(id -u)" = 0 ] || [ "$$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] || sudo=sudo; \
 		$$sudo $(BUILD)/bin/pd-record $(BUILD)/stl 400 >$(BUILD)/demo.txt
 	$(BUILD)/bin/pd-symbolize $(BUILD)/demo.txt >$(BUILD)/demo.named.txt
-	$(BUILD)/bin/pd-flame --title 'C++ containers on two threads' $(BUILD)/demo.named.txt \
+	$(BUILD)/bin/pd-grep --collapse-recursion $(BUILD)/demo.named.txt >$(BUILD)/demo.short.txt
+	$(BUILD)/bin/pd-flame --title 'Parsing logs in C++, on two threads' $(BUILD)/demo.short.txt \
 		>$(BUILD)/demo.svg
 	@echo 'Open $(BUILD)/demo.svg in a browser.'
 

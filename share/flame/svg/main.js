@@ -237,6 +237,8 @@ loadProfile().then((profile) => {
   box.value = new URLSearchParams(location.search).get("s") ?? "";
   if (box.value) picture.find(box.value);
   // The top of a tall flame graph is mostly air.
-  if (!profile.icicle && picture.rootY > innerHeight) scrollTo(0, picture.height);
+  // With no pointer this is "chromium --screenshot", which would capture a scrolled page as blank.
+  const watched = !matchMedia("(any-pointer: none)").matches;
+  if (watched && !profile.icicle && picture.rootY > innerHeight) scrollTo(0, picture.height);
   picture.svg.classList.add("live");
 });
