@@ -6,6 +6,7 @@
 
 #include "cli/output.h"
 #include "cmd/record/machine.h"
+#include "cmd/record/tracing_data.h"
 #include "target/open.h"
 
 enum {
@@ -207,7 +208,7 @@ void plan_make(struct plan *plan, struct options *opt)
 	events->warn = pd_warn;
 	if ((!events->all.count && pd_event_list_parse(events, default_event(), &err) < 0) ||
 	    pd_event_list_arm(events, &err) < 0 ||
-	    pd_event_list_tracing_data(events, &plan->tracing_data, &err) < 0)
+	    tracing_data_add(events, &plan->tracing_data, &err) < 0)
 		pd_die("%s", err.text);
 	for (size_t i = 0; i < events->all.count; i++)
 		add_source(plan, &events->all.items[i]);

@@ -3,27 +3,20 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/digits.h"
+
 void pd_buf_add_u64(struct pd_buf *buf, uint64_t value)
 {
-	size_t digits = 1;
-	char *end;
+	char *end = pd_put_decimal(pd_buf_room(buf, PD_DIGITS_ROOM), value);
 
-	for (uint64_t bound = 10; digits < 20 && value >= bound; bound *= 10)
-		digits++;
-	end = pd_buf_room(buf, digits) + digits;
-	buf->len += digits;
-	for (; digits; digits--, value /= 10)
-		*--end = (char)('0' + value % 10);
+	buf->len = (size_t)(end - buf->ptr);
 }
 
 void pd_buf_add_hex(struct pd_buf *buf, uint64_t value)
 {
-	size_t digits = (67 - __builtin_clzll(value | 1)) / 4;
-	char *end = pd_buf_room(buf, digits) + digits;
+	char *end = pd_put_hex(pd_buf_room(buf, PD_DIGITS_ROOM), value);
 
-	buf->len += digits;
-	for (; digits; digits--, value >>= 4)
-		*--end = "0123456789abcdef"[value & 15];
+	buf->len = (size_t)(end - buf->ptr);
 }
 
 void pd_buf_printf(struct pd_buf *buf, const char *format, ...)

@@ -65,11 +65,6 @@ int pd_event_list_add_memory(struct pd_event_list *list, struct pd_error *err);
  * workload: it forks a detached process that removes them however this one ends. */
 int pd_event_list_arm(struct pd_event_list *list, struct pd_error *err);
 
-/* After arming: append the tracing data of the list's tracepoints and probes, unpadded, for a
- * perf.data and for pd_formats_parse. Appends nothing if there are none. */
-int pd_event_list_tracing_data(const struct pd_event_list *list, struct pd_buf *out,
-			       struct pd_error *err);
-
 /* Removes the probes, so close the events first. */
 void pd_event_list_release(struct pd_event_list *list);
 

@@ -193,7 +193,7 @@ static bool should_stay_stalled(struct pd_resolver *resolver)
 	return false;
 }
 
-void pd_resolver_advance(struct pd_resolver *resolver, uint64_t time)
+static void deliver_up_to(struct pd_resolver *resolver, uint64_t time)
 {
 	if (resolver->stalled && should_stay_stalled(resolver))
 		return;
@@ -203,7 +203,7 @@ void pd_resolver_advance(struct pd_resolver *resolver, uint64_t time)
 
 void pd_resolver_end_round(struct pd_resolver *resolver)
 {
-	pd_resolver_advance(resolver, resolver->newest_of_last_round);
+	deliver_up_to(resolver, resolver->newest_of_last_round);
 	resolver->newest_of_last_round = resolver->order.newest;
 }
 
@@ -221,7 +221,7 @@ void pd_resolver_finish(struct pd_resolver *resolver)
 {
 	resolver->stalled = false;
 	resolver->give_up_below = UINT64_MAX;
-	pd_resolver_advance(resolver, UINT64_MAX);
+	deliver_up_to(resolver, UINT64_MAX);
 }
 
 void pd_resolver_close(struct pd_resolver *resolver)

@@ -55,9 +55,6 @@ bool pd_resolver_add(struct pd_resolver *resolver, const struct pd_perf_record *
  * round before, so two calls with nothing between them deliver everything. */
 void pd_resolver_end_round(struct pd_resolver *resolver);
 
-/* Deliver what is no newer than this time, for a caller that knows that nothing older will come. */
-void pd_resolver_advance(struct pd_resolver *resolver, uint64_t time);
-
 /* The bytes of copied records that wait for their turn. */
 size_t pd_resolver_backlog(const struct pd_resolver *resolver);
 

@@ -1,6 +1,6 @@
 #include "process/stream.h"
 
-#include "process/digits.h"
+#include "base/digits.h"
 #include "text/escape.h"
 #include "text/frame.h"
 

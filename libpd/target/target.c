@@ -112,9 +112,3 @@ bool pd_target_ended(const struct pd_target *target)
 			return false;
 	return target->scope == PD_SCOPE_TASKS;
 }
-
-void pd_target_release(struct pd_target *target)
-{
-	free(target->pids.items);
-	free(target->tids.items);
-}

@@ -37,6 +37,4 @@ void pd_target_threads(const struct pd_target *target, pd_task_ids *tids);
  * timer. */
 bool pd_target_ended(const struct pd_target *target);
 
-void pd_target_release(struct pd_target *target);
-
 #endif

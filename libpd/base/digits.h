@@ -1,8 +1,7 @@
-/* Numbers as text, eight digits at a time. They are most of a stream, so its writer uses these in
- * place of pd_buf_add_u64 and pd_buf_add_hex. Each returns the end of the number, and may write
- * PD_DIGITS_ROOM bytes. */
-#ifndef PD_PROCESS_DIGITS_H
-#define PD_PROCESS_DIGITS_H
+/* Numbers as text, eight digits at a time, as they are most of a stream. Each function returns the
+ * end of the number, and may write PD_DIGITS_ROOM bytes. */
+#ifndef PD_BASE_DIGITS_H
+#define PD_BASE_DIGITS_H
 
 #include <endian.h>
 #include <stdint.h>

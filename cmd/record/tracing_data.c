@@ -1,9 +1,9 @@
-/* The tracing data of a perf.data: version 0.6 of the layout that perf shares with trace-cmd. */
+#include "cmd/record/tracing_data.h"
+
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/table.h"
-#include "event/event.h"
 #include "event/tracefs.h"
 
 enum {
@@ -92,8 +92,7 @@ static int add_all(struct writer *writer)
 	return 0;
 }
 
-int pd_event_list_tracing_data(const struct pd_event_list *list, struct pd_buf *out,
-			       struct pd_error *err)
+int tracing_data_add(const struct pd_event_list *list, struct pd_buf *out, struct pd_error *err)
 {
 	struct writer writer = { .out = out, .tracefs = list->tracefs, .err = err };
 	int status = 0;
