@@ -36,7 +36,10 @@ agreement() {
 			agreed += same; inlined += count > 1
 			if (!same && shown++ < 5) print "differs: " $8 "\n  from: " answer[FNR, 0] > "/dev/stderr"
 		}
-		END { if (FNR == addresses && inlined > 200) printf "%.2f\n", 100 * agreed / FNR }' "$1" "$2"
+		END {
+			print FNR " of " addresses " addresses, " inlined " inlined" > "/dev/stderr"
+			if (FNR == addresses && inlined > 200) printf "%.2f\n", 100 * agreed / FNR
+		}' "$1" "$2"
 }
 
 # agrees_with_llvm COMPILER [FLAG]...
@@ -44,7 +47,7 @@ agrees_with_llvm() {
 	need_program "$1" llvm-symbolizer
 	need_sampling
 	"$@" -O2 -g -pthread "$WORKLOADS/stl.cpp" -o stl
-	pd-record -F 5000 ./stl 30 >recorded 2>/dev/null
+	pd-record -F 10000 ./stl 120 >recorded 2>/dev/null
 	awk -F '\t' -v object="$(realpath stl)@$(build_id stl)" '!/^#/ {
 		for (i = split($8, frame, ";"); i && ++seen <= i;) {
 			offset = frame[seen]; sub(/.*\+/, "", offset)
