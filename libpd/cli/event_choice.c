@@ -34,17 +34,18 @@ bool pd_event_choice_takes(struct pd_event_choice *choice, const struct pd_event
 	const char *name = events->all.items[sample->event_id].name;
 	bool new_event;
 
-	if (!choice->wanted && pd_str_is(sample->event, "-"))
+	if (!choice->wanted && name[0] == '-' && !name[1])
 		return true;
 	new_event = !*pd_vec_at(&choice->left_out, sample->event_id);
-	if (!choice->chosen && (new_event || pd_event_matches(sample->event, choice->wanted)))
+	if (!choice->chosen &&
+	    (!choice->wanted || new_event || pd_event_matches(sample->event, choice->wanted)))
 		choice->chosen = choose(choice->wanted, events, sample);
 	/* Asking for one of a hybrid CPU's twins leaves out the other. */
 	if (name == choice->chosen &&
 	    (!choice->wanted || pd_event_matches(sample->event, choice->wanted)))
 		return true;
 	/* perf adds ":u" by itself where it may not see the kernel, so joined text has both. */
-	if (!choice->wanted && sample->format == PD_FORMAT_SCRIPT &&
+	if (!choice->wanted && choice->chosen && sample->format == PD_FORMAT_SCRIPT &&
 	    (is_user_form(pd_str(name), choice->chosen) ||
 	     is_user_form(pd_str(choice->chosen), name))) {
 		choice->twin = name;

@@ -78,7 +78,7 @@ static bool add_plain_field(struct pd_buf *plain, struct pd_str line)
 static bool rebuild(struct pd_buf *plain, struct pd_str text, struct pd_tracepoint *tracepoint,
 		    struct pd_str *name, struct pd_str *print_format)
 {
-	struct pd_str line;
+	struct pd_str line = PD_STR("");
 	bool has_id = false;
 	size_t fields = 0;
 

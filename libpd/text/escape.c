@@ -11,19 +11,17 @@ static void add_escaped(struct pd_buf *out, struct pd_str bytes, bool in_frame)
 	for (size_t i = 0; i < bytes.len; i++) {
 		unsigned char byte = (unsigned char)bytes.ptr[i];
 
-		if (!is_special[byte]) {
+		if (!is_special[byte] || (byte == ' ' && i + 1 < bytes.len) ||
+		    (!in_frame && (byte == ';' || byte == '`'))) {
 			*to++ = (char)byte;
 		} else if (byte == '\t' || byte == '\n' || byte == '\\') {
 			*to++ = '\\';
 			*to++ = byte == '\t' ? 't' : byte == '\n' ? 'n' : '\\';
-		} else if (byte < ' ' || byte == 0x7f || (byte == ' ' && i + 1 == bytes.len) ||
-			   (in_frame && (byte == ';' || byte == '`'))) {
+		} else {
 			*to++ = '\\';
 			*to++ = 'x';
 			*to++ = "0123456789abcdef"[byte >> 4];
 			*to++ = "0123456789abcdef"[byte & 15];
-		} else {
-			*to++ = (char)byte;
 		}
 	}
 	out->len = (size_t)(to - out->ptr);
