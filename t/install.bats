@@ -5,7 +5,7 @@ load helpers
 
 # One build from the tarball serves the whole file.
 setup_file() {
-	[ -z "${PD_SANITIZED:-}" ] || skip "builds its own commands"
+	[ -z "${PD_SANITIZED:-}" ] || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	make -s -C "$ROOT" dist BUILD="$PWD/dist"
 	mkdir source
@@ -14,6 +14,7 @@ setup_file() {
 }
 
 setup() {
+	[ -z "${PD_SANITIZED:-}" ] || skip "builds its own commands"
 	enter_scratch
 	SOURCE=$BATS_FILE_TMPDIR/source
 }

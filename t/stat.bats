@@ -31,7 +31,7 @@ faked() {
 		same "$(cut -d , -f 1-3 pd.csv)" "$(grep '^[0-9]' perf.csv | cut -d , -f 1-3)"
 	}
 	counts_agree raw_syscalls:sys_exit "${COPY[@]}"
-	# A shell's other calls depend on when SIGCHLD reaches it.
+	# A shell's other calls depend on whether SIGINT is ignored, which perf does not pass on.
 	counts_agree syscalls:sys_enter_read,syscalls:sys_enter_write,sched:sched_process_fork \
 		sh -c "${COPY[*]}; ${COPY[*]}; :"
 	grep -q '^2000,,syscalls:sys_enter_write,' pd.csv
