@@ -70,7 +70,7 @@ fuzz-%:
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
 		$(BUILD)/fuzz/fuzzers/$*
 	mkdir -p $(BUILD)/fuzz/corpus/$*
-	$(BUILD)/fuzz/fuzzers/$* -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 \
+	$(BUILD)/fuzz/fuzzers/$* -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_funcs=0 \
 		-print_final_stats=1 -close_fd_mask=3 -artifact_prefix=$(BUILD)/fuzz/$*- \
 		$(BUILD)/fuzz/corpus/$* t/fixtures/$(lastword $(subst -, ,$*))
 
