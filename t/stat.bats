@@ -25,15 +25,12 @@ faked() {
 @test "the counts of a deterministic program equal perf's" {
 	need_program perf
 	need_tracefs
-	counts_agree() {
-		with_tracefs perf stat -x , -o perf.csv -e "$@"
-		with_tracefs pd-stat -x , -e "$@" >pd.csv
-		same "$(cut -d , -f 1-3 pd.csv)" "$(grep '^[0-9]' perf.csv | cut -d , -f 1-3)"
-	}
-	counts_agree raw_syscalls:sys_exit "${COPY[@]}"
-	# A shell's other calls depend on whether SIGINT is ignored, which perf does not pass on.
-	counts_agree syscalls:sys_enter_read,syscalls:sys_enter_write,sched:sched_process_fork \
-		sh -c "${COPY[*]}; ${COPY[*]}; :"
+	events=syscalls:sys_enter_read,syscalls:sys_enter_write,raw_syscalls:sys_exit,sched:sched_process_fork
+	script="${COPY[*]}; ${COPY[*]}; :"
+	# Programs make fewer calls if SIGINT is ignored, which pd-stat passes on and perf does not.
+	with_tracefs env --default-signal perf stat -x , -o perf.csv -e "$events" sh -c "$script"
+	with_tracefs env --default-signal pd-stat -x , -e "$events" sh -c "$script" >pd.csv
+	same "$(cut -d , -f 1-3 pd.csv)" "$(grep '^[0-9]' perf.csv | cut -d , -f 1-3)"
 	grep -q '^2000,,syscalls:sys_enter_write,' pd.csv
 }
 
