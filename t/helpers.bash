@@ -49,10 +49,10 @@ need_root() {
 	[ "$EUID" -eq 0 ] || lacking "needs root"
 }
 
-# Sampling one's own programs takes root, or perf_event_paranoid at 2 or less.
+# pd samples at perf_event_paranoid 2 too, but there perf, the reference, may record no call chains.
 need_sampling() {
-	[ "$EUID" -eq 0 ] || [ "$(</proc/sys/kernel/perf_event_paranoid)" -le 2 ] ||
-		lacking "kernel.perf_event_paranoid forbids sampling"
+	[ "$EUID" -eq 0 ] || [ "$(</proc/sys/kernel/perf_event_paranoid)" -le 1 ] ||
+		lacking "needs root, or kernel.perf_event_paranoid at 1 or less"
 }
 
 # same ACTUAL EXPECTED: compare two strings, and show how they differ.
