@@ -7,7 +7,7 @@ load tracing
 load guest
 
 setup_file() {
-	need_arm64
+	met need_arm64 || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	build_arm64 pd-list pd-record pd-stat
 	# sys/sdt.h is the same for every machine, but is installed for this one.
@@ -30,6 +30,7 @@ setup_file() {
 }
 
 setup() {
+	need_arm64
 	enter_scratch
 	cd "$BATS_FILE_TMPDIR/root/out" || return
 }

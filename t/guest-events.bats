@@ -5,9 +5,13 @@ load helpers
 load tracing
 load guest
 
-setup_file() {
+need_own_guest() {
 	[ "$(uname -m)" = x86_64 ] || skip "the guest runs this machine's build, which must be for x86-64"
 	need_guest x86_64
+}
+
+setup_file() {
+	met need_own_guest || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	guest_install root "$PD_BIN"/pd-{record,stat,symbolize}
 	guest_run x86_64 root <<-'EOF'
@@ -34,6 +38,7 @@ setup_file() {
 }
 
 setup() {
+	need_own_guest
 	enter_scratch
 	cd "$BATS_FILE_TMPDIR/root/out" || return
 }

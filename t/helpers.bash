@@ -34,6 +34,12 @@ lacking() {
 	skip "$1"
 }
 
+# met NEED...: whether it would let a test run. For setup_file, where bats 1.8 takes a skip for a
+# failure; setup must then state the need again.
+met() {
+	[ "$("$@" && echo met)" = met ]
+}
+
 need_program() {
 	local program
 	for program; do
