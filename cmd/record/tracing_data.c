@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/table.h"
+#include "cmd/record/compose.h"
 #include "event/tracefs.h"
 
 enum {
@@ -17,16 +18,6 @@ struct writer {
 	struct pd_error *err;
 };
 
-static void add_u32(struct pd_buf *out, uint32_t value)
-{
-	pd_buf_add(out, &value, sizeof(value));
-}
-
-static void add_u64(struct pd_buf *out, uint64_t value)
-{
-	pd_buf_add(out, &value, sizeof(value));
-}
-
 static int add_file(struct writer *writer, const char *name, const char *suffix)
 {
 	char *path = pd_format("%s/events/%s%s", writer->tracefs, name, suffix);
@@ -35,7 +26,7 @@ static int add_file(struct writer *writer, const char *name, const char *suffix)
 
 	if (status < 0)
 		pd_error_set(writer->err, "cannot read %s: %m", path);
-	add_u64(writer->out, contents.len);
+	compose_u64(writer->out, contents.len);
 	pd_buf_add_str(writer->out, pd_buf_str(&contents));
 	pd_buf_release(&contents);
 	free(path);
@@ -61,7 +52,7 @@ static int add_system(struct writer *writer, struct pd_str system)
 	for (size_t i = 0; i < writer->tracepoints.keys.count; i++)
 		count += pd_str_equal(system_of(tracepoints[i]), system);
 	pd_buf_add(writer->out, system.ptr, system.len + 1);
-	add_u32(writer->out, count);
+	compose_u32(writer->out, count);
 	for (size_t i = 0; i < writer->tracepoints.keys.count; i++)
 		if (pd_str_equal(system_of(tracepoints[i]), system) &&
 		    add_file(writer, tracepoints[i].ptr, "/format") < 0)
@@ -77,18 +68,19 @@ static int add_all(struct writer *writer)
 	pd_buf_add(out, magic_and_version, sizeof(magic_and_version));
 	pd_buf_add_char(out, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 	pd_buf_add_char(out, sizeof(long));
-	add_u32(out, (uint32_t)sysconf(_SC_PAGESIZE));
+	compose_u32(out, (uint32_t)sysconf(_SC_PAGESIZE));
 	if (add_header_file(writer, "header_page") < 0 ||
 	    add_header_file(writer, "header_event") < 0)
 		return -1;
-	add_u32(out, 0); /* ftrace's own formats: "ftrace" is written as a system like any other */
-	add_u32(out, (uint32_t)writer->systems.keys.count);
+	compose_u32(out,
+		    0); /* ftrace's own formats: "ftrace" is written as a system like any other */
+	compose_u32(out, (uint32_t)writer->systems.keys.count);
 	for (size_t i = 0; i < writer->systems.keys.count; i++)
 		if (add_system(writer, writer->systems.keys.items[i]) < 0)
 			return -1;
-	add_u32(out, 0); /* kallsyms */
-	add_u32(out, 0); /* printk formats */
-	add_u64(out, 0); /* command names */
+	compose_u32(out, 0); /* kallsyms */
+	compose_u32(out, 0); /* printk formats */
+	compose_u64(out, 0); /* command names */
 	return 0;
 }
 
