@@ -13,5 +13,5 @@ export default [
   },
   { files: ["t/**"], languageOptions: { globals: globals.node } },
   // Parts of these run in the page.
-  { files: ["t/flame/**"], languageOptions: { globals: globals.browser } },
+  { files: ["t/lib/flame/**"], languageOptions: { globals: globals.browser } },
 ];

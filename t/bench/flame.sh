@@ -5,7 +5,7 @@ source "$(dirname "$0")/lib.bash"
 
 FLAMEGRAPH=${PD_FLAMEGRAPH:-/usr/share/perl5/Devel/NYTProf/flamegraph.pl}
 
-[ -s many.folded ] || awk -v count=200000 -f "$ROOT/t/flame/stacks.awk" | sort >many.folded
+[ -s many.folded ] || awk -v count=200000 -f "$ROOT/t/lib/flame/stacks.awk" | sort >many.folded
 size=$(($(wc -c <many.folded) / 1000000))
 
 ours=$(seconds 'pd-flame many.folded >pd.svg')
@@ -25,7 +25,7 @@ fi
 page_rows() {
 	local times opening zooming others
 	pd-flame --html "$2" >page.html
-	times=$(node "$ROOT/t/flame/latency.mjs" page.html)
+	times=$(node "$ROOT/t/lib/flame/latency.mjs" page.html)
 	read -r opening zooming others <<<"$times"
 	row "$1" 'opening' "$opening" '<=' 2000 ms
 	row "$1" 'slowest zoom' "$zooming" '<=' 100 ms

@@ -4,8 +4,8 @@
 # so the default gives only a rough figure; PD_GATE_TRIALS=100 gives a better one.
 # shellcheck source=t/bench/lib.bash
 . "$(dirname "$0")/lib.bash"
-# shellcheck source=t/simulation.bash
-. "$ROOT/t/simulation.bash"
+# shellcheck source=t/lib/simulation.bash
+. "$ROOT/t/lib/simulation.bash"
 
 SIMULATED=2000
 TRIALS=${PD_GATE_TRIALS:-20}

@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+# pd built for aarch64 and run in an emulated machine, and that machine's recordings read here.
+
+load ../lib/helpers
+load ../lib/guest
+load ../lib/stacks
+
+SHARED=$BATS_FILE_TMPDIR/root
+OBSTACLES=(libc signal vdso thread)
+
+# One boot makes the recordings for all the tests.
+record_in_guest() {
+	build_arm64
+	# Return addresses are signed, on the CPU chosen below.
+	CC=aarch64-linux-gnu-gcc nested -mbranch-protection=standard
+	guest_install_arm64 "$SHARED" app "$ARM64_BIN"/pd-{record,symbolize,fold} "$ARM64/usr/bin/perf"
+	CC=aarch64-linux-gnu-gcc nested -fno-omit-frame-pointer
+	mv app "$SHARED/bin/framed"
+	GOARCH=arm64 GOCACHE=$PWD/go-cache go build -ldflags='-s -w' -o "$SHARED/bin/calls" \
+		"$WORKLOADS/calls.go"
+	guest_run aarch64 "$SHARED" -cpu max,pauth-impdef=on,sve=off <<-SCRIPT
+		record() { pd-record -e cpu-clock -F 200 "\$@"; }
+		for obstacle in ${OBSTACLES[*]}; do
+			record --call-graph dwarf -z -o \$obstacle.data app \$obstacle 500
+		done
+		record app signal 500 | pd-symbolize | pd-fold >signal.folded
+		record framed buffer 500 | pd-symbolize | pd-fold >buffer.folded
+		record framed recursion 500 | pd-symbolize | pd-fold >recursion.folded
+		record calls | pd-symbolize | pd-fold >go.folded
+		perf record -q -N -e cpu-clock -F 200 --call-graph dwarf -o perf.data app libc 500
+	SCRIPT
+}
+
+setup() {
+	enter_scratch
+	need_arm64
+	need_program go
+	[ -d "$SHARED" ] || record_in_guest
+}
+
+# Starting a program is slow in the emulator, so only the samples in the workload proper count.
+all_in_workload() {
+	grep -E "[ ;](${3:-inner|in_vdso|middle})[ ;]" "$1" >app.folded
+	at_least 95 "$2"
+}
+
+MAIN=';_start;.*;main;outer;middle;'
+
+@test "pd builds for aarch64, and records and unwinds there" {
+	all_in_workload "$SHARED/out/signal.folded" "^app${MAIN}through_signal;.*;on_signal;inner" inner
+}
+
+@test "on aarch64 a stack goes on along the kernel's chain, or is [truncated]" {
+	all_in_workload "$SHARED/out/buffer.folded" \
+		'^framed;([^;[]*;|\[libc[^;]*;)+main;outer;middle;through_buffer;inner' inner
+	all_in_workload "$SHARED/out/recursion.folded" '^framed;\[truncated\];recurse;' inner
+}
+
+@test "stripped Go has whole stacks on aarch64" {
+	all_in_workload "$SHARED/out/go.folded" \
+		'^calls;runtime\.goexit;([^;]*;)?main\.outer;main\.middle;main\.inner' 'main\.inner'
+}
+
+@test "stack copies from aarch64, by pd or by perf, are unwound here" {
+	for recording in "${OBSTACLES[@]}" perf; do
+		cp "$SHARED/out/$recording.data" perf.data
+		decoded --symfs "$SHARED"
+		mv app.folded whole.folded
+		case $recording in
+		thread) all_in_workload whole.folded '^app;\[libc[^;]*;[^;]*;outer;middle' ;;
+		signal) all_in_workload whole.folded "^app${MAIN}through_signal;.*;on_signal" inner ;;
+		*) all_in_workload whole.folded "^app$MAIN" ;;
+		esac
+	done
+}
