@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "event/describe.h"
-#include "process/kernel.h"
+#include "resolve/kernel.h"
 
 struct feature_name feature_name(unsigned feature)
 {

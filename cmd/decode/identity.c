@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "cmd/decode/features.h"
-#include "process/kernel.h"
+#include "resolve/kernel.h"
 
 enum {
 	MOST_MODULES_BYTES = 4 << 20,

@@ -4,7 +4,7 @@
 #define PD_DECODE_IDENTITY_H
 
 #include "cmd/decode/recording.h"
-#include "process/resolver.h"
+#include "resolve/resolver.h"
 
 /* Set the first three members, and zero the rest. */
 struct identity {

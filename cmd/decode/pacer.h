@@ -4,7 +4,7 @@
 
 #include "cmd/decode/reader.h"
 #include "cmd/decode/spool.h"
-#include "process/resolver.h"
+#include "resolve/resolver.h"
 
 /* Set the reader, and zero the rest. */
 struct pacer {

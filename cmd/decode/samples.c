@@ -8,7 +8,7 @@
 #include "cmd/decode/pacer.h"
 #include "cmd/decode/progress.h"
 #include "event/describe.h"
-#include "process/stream.h"
+#include "resolve/stream.h"
 
 enum {
 	FEWEST_CHAINS_TO_JUDGE = 50,

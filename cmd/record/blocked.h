@@ -3,7 +3,7 @@
 #ifndef PD_RECORD_BLOCKED_H
 #define PD_RECORD_BLOCKED_H
 
-#include "process/resolved.h"
+#include "resolve/resolved.h"
 
 /* Set the first three and zero the rest. */
 struct blocked {

@@ -5,7 +5,7 @@
 #define PD_RECORD_DATA_RECORDS_H
 
 #include "cmd/record/plan.h"
-#include "process/resolved.h"
+#include "resolve/resolved.h"
 
 /* What the features say about the records. */
 struct data_summary {

@@ -4,7 +4,7 @@
 
 #include "cmd/record/plan.h"
 #include "cmd/record/sink.h"
-#include "process/resolved.h"
+#include "resolve/resolved.h"
 
 /* The start of each format's own state. What is added reaches the sink at the next flush. */
 struct format {

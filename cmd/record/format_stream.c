@@ -1,7 +1,7 @@
 #include "cmd/record/format.h"
 #include "cmd/record/machine.h"
 #include "event/describe.h"
-#include "process/stream.h"
+#include "resolve/stream.h"
 
 struct stream_format {
 	struct format format;

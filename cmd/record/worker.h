@@ -6,7 +6,7 @@
 #include "cmd/record/doubles.h"
 #include "cmd/record/format.h"
 #include "cmd/record/loans.h"
-#include "process/resolver.h"
+#include "resolve/resolver.h"
 
 struct worker {
 	/* Whole records. FINISHED_ROUND says that every ring has been emptied once more. */

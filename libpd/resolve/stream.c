@@ -1,4 +1,4 @@
-#include "process/stream.h"
+#include "resolve/stream.h"
 
 #include "base/digits.h"
 #include "text/escape.h"

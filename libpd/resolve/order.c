@@ -1,4 +1,4 @@
-#include "process/order.h"
+#include "resolve/order.h"
 
 enum {
 	CHUNK_BYTES = 512 * 1024,

@@ -1,9 +1,9 @@
 /* The kernel's address space: its own code, modules and BPF programs. */
-#ifndef PD_PROCESS_KERNEL_H
-#define PD_PROCESS_KERNEL_H
+#ifndef PD_RESOLVE_KERNEL_H
+#define PD_RESOLVE_KERNEL_H
 
 #include "perf/record.h"
-#include "process/maps.h"
+#include "resolve/maps.h"
 
 #define PD_KERNEL_PATH "[kernel.kallsyms]"
 

@@ -1,8 +1,8 @@
 /* Makes one stack of a sample's call chain, stack copy and branch records. */
-#ifndef PD_PROCESS_STACK_H
-#define PD_PROCESS_STACK_H
+#ifndef PD_RESOLVE_STACK_H
+#define PD_RESOLVE_STACK_H
 
-#include "process/machine.h"
+#include "resolve/machine.h"
 #include "unwind/unwind.h"
 
 struct pd_stack_builder {

@@ -1,4 +1,4 @@
-#include "process/deferred.h"
+#include "resolve/deferred.h"
 
 enum {
 	DEFER_CALLCHAIN_FLAG = 38,

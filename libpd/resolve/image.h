@@ -1,6 +1,6 @@
 /* What addresses fall in: a file, the kernel, a module, or a stand-in such as [jit]. */
-#ifndef PD_PROCESS_IMAGE_H
-#define PD_PROCESS_IMAGE_H
+#ifndef PD_RESOLVE_IMAGE_H
+#define PD_RESOLVE_IMAGE_H
 
 #include "base/buf.h"
 #include "base/table.h"

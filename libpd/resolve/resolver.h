@@ -1,11 +1,11 @@
 /* The one path from the kernel's records to resolved samples, for live recording and for perf.data.
  * It puts records in time order, follows tasks and their mappings, and unwinds. */
-#ifndef PD_PROCESS_RESOLVER_H
-#define PD_PROCESS_RESOLVER_H
+#ifndef PD_RESOLVE_RESOLVER_H
+#define PD_RESOLVE_RESOLVER_H
 
 #include "base/error.h"
 #include "fields/tracepoint.h"
-#include "process/resolved.h"
+#include "resolve/resolved.h"
 
 /* What the callbacks are given lives until they return. They must not call the resolver. */
 struct pd_resolver_options {

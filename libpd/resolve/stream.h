@@ -1,9 +1,9 @@
 /* Writes the sample stream of pd-stream(5). Each function appends whole lines. */
-#ifndef PD_PROCESS_STREAM_H
-#define PD_PROCESS_STREAM_H
+#ifndef PD_RESOLVE_STREAM_H
+#define PD_RESOLVE_STREAM_H
 
 #include "base/buf.h"
-#include "process/resolved.h"
+#include "resolve/resolved.h"
 
 /* What is NULL is left out. */
 struct pd_stream_header {

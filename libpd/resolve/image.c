@@ -1,4 +1,4 @@
-#include "process/image.h"
+#include "resolve/image.h"
 
 #include "text/escape.h"
 

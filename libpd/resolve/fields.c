@@ -1,4 +1,4 @@
-#include "process/fields.h"
+#include "resolve/fields.h"
 
 #include <time.h>
 

@@ -1,4 +1,4 @@
-#include "process/machine.h"
+#include "resolve/machine.h"
 
 #include "elf/live.h"
 

@@ -1,4 +1,4 @@
-#include "process/kernel.h"
+#include "resolve/kernel.h"
 
 void pd_kernel_init(struct pd_kernel *kernel, struct pd_images *images)
 {

@@ -1,10 +1,10 @@
 /* What is mapped where on the recorded machine, as the records so far have told it. */
-#ifndef PD_PROCESS_MACHINE_H
-#define PD_PROCESS_MACHINE_H
+#ifndef PD_RESOLVE_MACHINE_H
+#define PD_RESOLVE_MACHINE_H
 
-#include "process/kernel.h"
-#include "process/resolver.h"
-#include "process/tasks.h"
+#include "resolve/kernel.h"
+#include "resolve/resolver.h"
+#include "resolve/tasks.h"
 
 /* It must not move once it is initialized. */
 struct pd_machine {

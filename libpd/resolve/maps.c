@@ -1,4 +1,4 @@
-#include "process/maps.h"
+#include "resolve/maps.h"
 
 static struct pd_maps_node *hold(struct pd_maps_node *node)
 {

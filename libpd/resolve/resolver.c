@@ -1,8 +1,8 @@
-#include "process/resolver.h"
+#include "resolve/resolver.h"
 
-#include "process/deferred.h"
-#include "process/fields.h"
-#include "process/order.h"
+#include "resolve/deferred.h"
+#include "resolve/fields.h"
+#include "resolve/order.h"
 
 /* How much may queue up behind a sample whose deferred chain has not come. */
 enum {

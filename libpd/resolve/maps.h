@@ -1,9 +1,9 @@
 /* The mappings of one address space. Copies share what they have in common, so a fork costs
  * nothing, and a change takes logarithmic time however many mappings a JIT compiler makes. */
-#ifndef PD_PROCESS_MAPS_H
-#define PD_PROCESS_MAPS_H
+#ifndef PD_RESOLVE_MAPS_H
+#define PD_RESOLVE_MAPS_H
 
-#include "process/image.h"
+#include "resolve/image.h"
 
 struct pd_mapping {
 	uint64_t start, end;

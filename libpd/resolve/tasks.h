@@ -1,11 +1,11 @@
 /* The threads and processes of the moment. Those that have exited are forgotten a little later, as
  * a task can be sampled on its way out. */
-#ifndef PD_PROCESS_TASKS_H
-#define PD_PROCESS_TASKS_H
+#ifndef PD_RESOLVE_TASKS_H
+#define PD_RESOLVE_TASKS_H
 
 #include "jit/process.h"
 #include "perf/record.h"
-#include "process/maps.h"
+#include "resolve/maps.h"
 
 enum {
 	PD_TASKS_LINGERING = 1024

@@ -1,4 +1,4 @@
-#include "process/tasks.h"
+#include "resolve/tasks.h"
 
 static void drop_jit(struct pd_process *process)
 {

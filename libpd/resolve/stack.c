@@ -1,4 +1,4 @@
-#include "process/stack.h"
+#include "resolve/stack.h"
 
 #include <sys/utsname.h>
 

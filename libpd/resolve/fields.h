@@ -1,8 +1,8 @@
 /* The named fields of a sample's line. */
-#ifndef PD_PROCESS_FIELDS_H
-#define PD_PROCESS_FIELDS_H
+#ifndef PD_RESOLVE_FIELDS_H
+#define PD_RESOLVE_FIELDS_H
 
-#include "process/stack.h"
+#include "resolve/stack.h"
 
 /* Append "\tkey=value" for what the sample holds besides its stack, and for what pd-symbolize needs
  * to name the frames. The builder has just made that stack. */

@@ -1,9 +1,9 @@
 /* A sample with its task named, its stack unwound and each address placed in an object. */
-#ifndef PD_PROCESS_RESOLVED_H
-#define PD_PROCESS_RESOLVED_H
+#ifndef PD_RESOLVE_RESOLVED_H
+#define PD_RESOLVE_RESOLVED_H
 
 #include "perf/sample.h"
-#include "process/image.h"
+#include "resolve/image.h"
 
 struct pd_location {
 	uint64_t address; /* as a kernel's call chain would have it: a return address is whole */
