@@ -3,7 +3,7 @@
 #include "names/shorten.h"
 
 enum {
-	MOST_SUGGESTIONS = 3
+	MAX_SUGGESTIONS = 3
 };
 
 static int compare_heat(const void *left, const void *right, void *context)
@@ -97,7 +97,7 @@ void add_similar_names(struct pd_buf *out, const struct hits *hits, const char *
 
 	pd_buf_add_text(out, choice.count ? "there are some in "
 					  : "pd-top lists the functions that have some");
-	for (size_t i = 0; i < PD_MIN(choice.count, MOST_SUGGESTIONS); i++)
+	for (size_t i = 0; i < PD_MIN(choice.count, MAX_SUGGESTIONS); i++)
 		pd_buf_printf(out, "%s%s", i ? ", " : "",
 			      hits->functions.all.items[choice.items[i]].function.ptr);
 	free(choice.items);

@@ -15,10 +15,10 @@ enum {
 };
 
 enum {
-	MOST_COLUMNS = 64,
-	MOST_ROUTINES = 10,
+	MAX_COLUMNS = 64,
+	MAX_ROUTINES = 10,
 	/* Of the hottest functions, so many are tried for one whose code can be had. */
-	MOST_TRIES = 100
+	MAX_TRIES = 100
 };
 
 static const struct pd_command command = {
@@ -90,7 +90,7 @@ static int find_hottest(struct annotate *annotate)
 	struct routines *routines = &annotate->routines;
 	struct pd_error err;
 
-	for (size_t i = 0; i < PD_MIN(choice.count, MOST_TRIES) && !routines->count; i++) {
+	for (size_t i = 0; i < PD_MIN(choice.count, MAX_TRIES) && !routines->count; i++) {
 		routines_find(routines, &annotate->binaries, &annotate->hits, choice.items[i],
 			      &err);
 		if (!i && !routines->count)
@@ -130,10 +130,10 @@ static int find_named(struct annotate *annotate)
 	}
 	free(choice.items);
 	routines_sort(routines);
-	if (routines->count > MOST_ROUTINES)
+	if (routines->count > MAX_ROUTINES)
 		pd_warn("the samples of %s lie in %zu functions; these are the hottest %d",
-			annotate->function, routines->count, MOST_ROUTINES);
-	routines->count = PD_MIN(routines->count, MOST_ROUTINES);
+			annotate->function, routines->count, MAX_ROUTINES);
+	routines->count = PD_MIN(routines->count, MAX_ROUTINES);
 	return status;
 }
 
@@ -164,9 +164,9 @@ static int annotate_hits(struct annotate *annotate)
 {
 	int status;
 
-	if (annotate->hits.columns.count > MOST_COLUMNS)
+	if (annotate->hits.columns.count > MAX_COLUMNS)
 		pd_die("the events pass the limit of %d side by side; --event picks one",
-		       MOST_COLUMNS);
+		       MAX_COLUMNS);
 	status = annotate->function ? find_named(annotate) : find_hottest(annotate);
 	for (size_t i = 0; i < annotate->routines.count; i++)
 		if (print_routine(annotate, &annotate->routines.items[i]) < 0)

@@ -13,7 +13,7 @@
 #define NO_OTHER_FILES "--dwarf=no-follow-links"
 
 enum {
-	MOST_CODE_BYTES = 16 << 20,
+	MAX_CODE_BYTES = 16 << 20,
 	/* objdump does not decode an instruction that runs past the address where it must stop. */
 	LONGEST_INSTRUCTION = 16,
 	OPERAND_COLUMN = 7
@@ -170,8 +170,8 @@ int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
 	bool intact;
 	int status;
 
-	if (routine->end - routine->start > MOST_CODE_BYTES)
-		return pd_fail(err, "its code passes the limit of %d MB", MOST_CODE_BYTES >> 20);
+	if (routine->end - routine->start > MAX_CODE_BYTES)
+		return pd_fail(err, "its code passes the limit of %d MB", MAX_CODE_BYTES >> 20);
 	snprintf(start, sizeof(start), "--start-address=0x%" PRIx64, routine->start);
 	snprintf(stop, sizeof(stop), "--stop-address=0x%" PRIx64,
 		 routine->end + LONGEST_INSTRUCTION);

@@ -181,7 +181,7 @@ static void act_on_row(struct browser *browser, int key)
 	case 'E':
 		if (!outline_open_all(&browser->outline))
 			pd_buf_printf(&browser->message, "Stopped at %d rows; narrow with f or d.",
-				      OUTLINE_MOST_ROWS);
+				      OUTLINE_MAX_ROWS);
 		break;
 	case 'C':
 		outline_close_all(&browser->outline);

@@ -128,14 +128,14 @@ bool outline_open_all(struct outline *outline)
 
 	for (size_t at = 0; at < outline_count(outline); at++) {
 		outline_go_to(outline, at);
-		if (outline_count(outline) < OUTLINE_MOST_ROWS)
+		if (outline_count(outline) < OUTLINE_MAX_ROWS)
 			outline_open(outline);
 		if (outline_current(outline)->node.first == current.first &&
 		    outline_current(outline)->node.depth == current.depth)
 			position = at;
 	}
 	outline_go_to(outline, position);
-	return outline_count(outline) < OUTLINE_MOST_ROWS;
+	return outline_count(outline) < OUTLINE_MAX_ROWS;
 }
 
 void outline_close_all(struct outline *outline)

@@ -6,7 +6,7 @@
 #include "view/profile.h"
 
 enum {
-	OUTLINE_MOST_ROWS = 2000000 /* that opening everything may give */
+	OUTLINE_MAX_ROWS = 2000000 /* that opening everything may give */
 };
 
 struct row {

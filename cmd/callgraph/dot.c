@@ -9,7 +9,7 @@
 enum {
 	WIDEST_NAME = 60, /* columns */
 	WIDEST_TITLE = 200,
-	MOST_LABEL_BYTES = 1000 /* Graphviz refuses long strings, and marks take no columns */
+	MAX_LABEL_BYTES = 1000 /* Graphviz refuses long strings, and marks take no columns */
 };
 
 /* Text inside quotes, where Graphviz reads backslashes and HTML's entities. */
@@ -19,7 +19,7 @@ static void add_label_line(struct pd_buf *out, struct pd_str text, size_t column
 	struct pd_str shown;
 
 	pd_add_printable(&printable,
-			 (struct pd_str){ text.ptr, PD_MIN(text.len, MOST_LABEL_BYTES) });
+			 (struct pd_str){ text.ptr, PD_MIN(text.len, MAX_LABEL_BYTES) });
 	shown = pd_take_columns(pd_buf_str(&printable), &columns);
 	for (size_t i = 0; i < shown.len; i++) {
 		if (shown.ptr[i] == '"' || shown.ptr[i] == '\\')

@@ -4,7 +4,7 @@
 #include "view/tally.h"
 
 enum {
-	MOST_IN_FOCUS = 10
+	MAX_IN_FOCUS = 10
 };
 
 static int compare_totals(const void *left, const void *right, void *tally)
@@ -60,9 +60,9 @@ void choose_focus(struct callgraph *graph, const char *text, struct pd_pattern *
 		add_matches(graph, pattern);
 	if (graph->focus.count > 1)
 		sort_focus(graph);
-	if (graph->focus.count > MOST_IN_FOCUS) {
+	if (graph->focus.count > MAX_IN_FOCUS) {
 		pd_warn("%zu functions match '%s'; these are the heaviest %d", graph->focus.count,
-			text, MOST_IN_FOCUS);
-		graph->focus.count = MOST_IN_FOCUS;
+			text, MAX_IN_FOCUS);
+		graph->focus.count = MAX_IN_FOCUS;
 	}
 }

@@ -9,7 +9,7 @@
 #include "resolve/kernel.h"
 
 enum {
-	MOST_MODULES_BYTES = 4 << 20,
+	MAX_MODULES_BYTES = 4 << 20,
 	PAGE_BYTES = 4096
 };
 
@@ -143,7 +143,7 @@ static bool is_still_loaded(struct identity *identity, const char *name, uint64_
 	char address[32];
 
 	if (!identity->modules.ptr)
-		pd_read_file("/proc/modules", MOST_MODULES_BYTES, &identity->modules);
+		pd_read_file("/proc/modules", MAX_MODULES_BYTES, &identity->modules);
 	snprintf(address, sizeof(address), " 0x%016" PRIx64, start);
 	for (rest = pd_buf_str(&identity->modules); pd_str_split(&rest, '\n', &line);)
 		if (pd_str_skip(&line, name) && pd_str_starts(line, " "))

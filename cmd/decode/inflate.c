@@ -3,7 +3,7 @@
 enum {
 	STEP_BYTES = 256 * 1024,
 	/* Idle stack copies shrink some hundreds of times; zstd's best is over 30,000. */
-	MOST_EXPANSION = 10000,
+	MAX_EXPANSION = 10000,
 	FREE_EXPANSION_BYTES = 64 << 20,
 };
 
@@ -35,9 +35,9 @@ static int inflate_more(struct inflater *inflater, struct pd_error *err)
 		out.pos == out.size || inflater->payload.pos < inflater->payload.size;
 	inflater->bytes_in += inflater->payload.pos - taken_before;
 	inflater->bytes_out += out.pos;
-	if (inflater->bytes_out > FREE_EXPANSION_BYTES + MOST_EXPANSION * inflater->bytes_in)
+	if (inflater->bytes_out > FREE_EXPANSION_BYTES + MAX_EXPANSION * inflater->bytes_in)
 		return pd_fail(err, "expands more than %d times, which is the limit",
-			       MOST_EXPANSION);
+			       MAX_EXPANSION);
 	return 0;
 }
 

@@ -104,9 +104,9 @@ static int read_events(const struct source *source, const struct pd_perf_file_he
 	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct pd_perf_section) ||
 	    header->attrs.size < header->attr_size)
 		return pd_fail(err, "%s: its header lists no events; it is damaged", source->name);
-	if (header->attrs.size / header->attr_size > MOST_EVENTS)
+	if (header->attrs.size / header->attr_size > MAX_EVENTS)
 		return pd_fail(err, "%s: its header lists more than %d events, which is the limit",
-			       source->name, MOST_EVENTS);
+			       source->name, MAX_EVENTS);
 	if (!pd_cursor_left(&entries))
 		return cut_in_header(source, err);
 	while (pd_cursor_left(&entries) >= header->attr_size) {

@@ -45,8 +45,8 @@ static size_t attr_size(struct pd_str attr, bool swapped)
 static int count_ids(struct recording *recording, size_t count, struct pd_error *err)
 {
 	recording->ids += count;
-	if (recording->ids > MOST_EVENT_IDS)
-		return pd_fail(err, "more than %d event ids, which is the limit", MOST_EVENT_IDS);
+	if (recording->ids > MAX_EVENT_IDS)
+		return pd_fail(err, "more than %d event ids, which is the limit", MAX_EVENT_IDS);
 	return 0;
 }
 
@@ -60,8 +60,8 @@ int recording_add_event(struct recording *recording, struct pd_str attr, struct 
 
 	if (size < PERF_ATTR_SIZE_VER0)
 		return pd_fail(err, "an event's attributes of only %zu bytes", size);
-	if (events->all.count == MOST_EVENTS)
-		return pd_fail(err, "more than %d events, which is the limit", MOST_EVENTS);
+	if (events->all.count == MAX_EVENTS)
+		return pd_fail(err, "more than %d events, which is the limit", MAX_EVENTS);
 	if (count_ids(recording, ids.count, err) < 0)
 		return -1;
 	memcpy(&known, attr.ptr, PD_MIN(size, sizeof(known)));
@@ -190,9 +190,9 @@ int recording_absorb(struct recording *recording, const struct pd_perf_record *r
 		return absorb_joined(recording, err);
 	if (record->type != SIMPLEPERF_RECORD_SPLIT)
 		return absorb_body(recording, record->type, &body, err);
-	if (recording->split.len > MOST_TRACING_DATA_BYTES)
+	if (recording->split.len > MAX_TRACING_DATA_BYTES)
 		return pd_fail(err, "a split record of more than %d MiB, which is the limit",
-			       MOST_TRACING_DATA_BYTES >> 20);
+			       MAX_TRACING_DATA_BYTES >> 20);
 	pd_buf_add(&recording->split, body.next, pd_cursor_left(&body));
 	return 0;
 }

@@ -8,9 +8,9 @@
 #include "perf/record.h"
 
 enum {
-	MOST_EVENTS = 1 << 16,
-	MOST_EVENT_IDS = 1 << 22,
-	MOST_TRACING_DATA_BYTES = 256 << 20,
+	MAX_EVENTS = 1 << 16,
+	MAX_EVENT_IDS = 1 << 22,
+	MAX_TRACING_DATA_BYTES = 256 << 20,
 };
 
 enum {

@@ -134,7 +134,7 @@ static int take_following_bytes(struct walk *walk, struct pd_error *err)
 	if (walk->followed_type == PD_RECORD_TRACING_DATA) {
 		struct pd_str bytes;
 
-		if (count > MOST_TRACING_DATA_BYTES)
+		if (count > MAX_TRACING_DATA_BYTES)
 			return fail_at_record(
 				walk, "",
 				"has more than 256 MiB of tracing data, which is the limit", err);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define FREEDOM_STEPS 100
-#define MOST_FREEDOM 1000 /* by then, t is all but normal */
+#define MAX_FREEDOM 1000 /* by then, t is all but normal */
 
 double series_mean(const struct series *series)
 {
@@ -41,7 +41,7 @@ struct noise noise_between(const struct series *a, const struct series *b, doubl
 	if (count_a > 1 && count_b > 1 && part_a + part_b > 0)
 		freedom = pow(part_a + part_b, 2) /
 			  (part_a * part_a / (count_a - 1) + part_b * part_b / (count_b - 1));
-	freedom = floor(fmin(freedom, MOST_FREEDOM) * FREEDOM_STEPS + 1e-6) / FREEDOM_STEPS;
+	freedom = floor(fmin(freedom, MAX_FREEDOM) * FREEDOM_STEPS + 1e-6) / FREEDOM_STEPS;
 	return (struct noise){ sqrt(part_a + part_b), freedom, sqrt(variance_a + variance_b) };
 }
 
@@ -95,11 +95,11 @@ double critical_value(struct critical_values *values, double freedom)
 
 size_t runs_to_detect(double difference, double deviation, double tail)
 {
-	size_t too_few = 1, enough = MOST_RUNS_ADVISED;
+	size_t too_few = 1, enough = MAX_RUNS_ADVISED;
 
 	while (too_few + 1 < enough) {
 		size_t runs = (too_few + enough) / 2;
-		double freedom = fmin(2 * (double)runs - 2, MOST_FREEDOM);
+		double freedom = fmin(2 * (double)runs - 2, MAX_FREEDOM);
 		double errors = student_quantile(tail, freedom) + student_quantile(0.2, freedom);
 
 		if (errors * deviation / sqrt((double)runs) <= difference)

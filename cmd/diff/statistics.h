@@ -38,11 +38,11 @@ struct critical_values {
 double critical_value(struct critical_values *values, double freedom);
 
 enum {
-	MOST_RUNS_ADVISED = 10000
+	MAX_RUNS_ADVISED = 10000
 };
 
 /* How many values a side make a difference this large significant four times in five; at most
- * MOST_RUNS_ADVISED. */
+ * MAX_RUNS_ADVISED. */
 size_t runs_to_detect(double difference, double deviation, double tail);
 
 #endif

@@ -4,9 +4,9 @@
 
 enum {
 	LONGEST_NAME = 200,
-	MOST_OTHER_FAILURES = 5,
-	MOST_CALLERS = 12,
-	MOST_CALLEES = 5
+	MAX_OTHER_FAILURES = 5,
+	MAX_CALLERS = 12,
+	MAX_CALLEES = 5
 };
 
 static const char *plural(size_t count)
@@ -137,8 +137,8 @@ static void add_call_path(struct pd_buf *out, const struct gate *gate, add_name_
 {
 	const struct call_path *path = &gate->path;
 	const struct pd_str *names = gate->comparison->profiles->names.shown.items;
-	size_t first = path->focus - PD_MIN(path->focus, (size_t)MOST_CALLERS);
-	size_t end = PD_MIN(path->functions.count, path->focus + 1 + MOST_CALLEES);
+	size_t first = path->focus - PD_MIN(path->focus, (size_t)MAX_CALLERS);
+	size_t end = PD_MIN(path->functions.count, path->focus + 1 + MAX_CALLEES);
 
 	pd_buf_printf(out, "the call path that grew most: %s", first ? "...;" : "");
 	for (size_t i = first; i < end; i++) {
@@ -154,7 +154,7 @@ static void add_other_failures(struct pd_buf *out, const struct gate *gate, add_
 	const struct comparison *comparison = gate->comparison;
 	size_t named = 0;
 
-	for (size_t i = 0; i < comparison->rows.count && named < MOST_OTHER_FAILURES; i++) {
+	for (size_t i = 0; i < comparison->rows.count && named < MAX_OTHER_FAILURES; i++) {
 		const struct row *row = &comparison->rows.items[i];
 
 		if (row == gate->culprit || gate_outcome(gate, row) != GATE_FAIL)
@@ -208,7 +208,7 @@ static void add_failure(struct pd_buf *out, const struct gate *gate, add_name_fn
 
 static void add_runs_advised(struct pd_buf *out, size_t runs)
 {
-	pd_buf_printf(out, "%s %zu runs a side", runs < MOST_RUNS_ADVISED ? "about" : "over", runs);
+	pd_buf_printf(out, "%s %zu runs a side", runs < MAX_RUNS_ADVISED ? "about" : "over", runs);
 }
 
 static void add_doubt(struct pd_buf *out, const struct gate *gate, add_name_fn add_name)

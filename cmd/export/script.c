@@ -9,7 +9,7 @@
 
 enum {
 	/* Past this many stacks and frames, they are forgotten, so that a live stream can go on. */
-	MOST_REMEMBERED = 1 << 18
+	MAX_REMEMBERED = 1 << 18
 };
 
 struct script {
@@ -116,7 +116,7 @@ static void add_sample(struct script *script, const struct pd_sample *sample)
 
 	if (!period)
 		return; /* readers would count it as 1 */
-	if (script->stacks.stacks.count + script->stacks.frames.count > MOST_REMEMBERED)
+	if (script->stacks.stacks.count + script->stacks.frames.count > MAX_REMEMBERED)
 		forget_stacks(script);
 	id = pd_stacks_add(&script->stacks, sample);
 	stack = script->stacks.stacks.items[id];

@@ -7,7 +7,7 @@
 #include "text/escape.h"
 
 enum {
-	MOST_ENTRIES = 1 << 24
+	MAX_ENTRIES = 1 << 24
 };
 
 struct reading {
@@ -89,9 +89,9 @@ static void add_entry(struct reading *reading, const struct entry *entry, bool k
 		profile->entries.items[*sum - 1].before += entry->before;
 		return;
 	}
-	if (profile->entries.count == MOST_ENTRIES)
+	if (profile->entries.count == MAX_ENTRIES)
 		pd_die("more than %d samples or stacks to keep apart; sum them with pd-fold or choose some with pd-grep",
-		       MOST_ENTRIES);
+		       MAX_ENTRIES);
 	pd_vec_push(&profile->entries, *entry);
 	if (!keep_apart)
 		*sum = profile->entries.count;

@@ -111,7 +111,7 @@ struct shape shaper_shape(struct shaper *shaper, const struct pd_sample *sample)
 {
 	uint32_t id;
 
-	if (shaper->bytes > PD_MOST_CACHED_BYTES)
+	if (shaper->bytes > PD_MAX_CACHED_BYTES)
 		forget_stacks(shaper);
 	id = pd_intern_stack(&shaper->stacks, sample, &shaper->bytes);
 	if (id < shaper->shapes.count)

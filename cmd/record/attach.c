@@ -8,7 +8,7 @@
 #include "cmd/record/adapt.h"
 
 enum {
-	MOST_SEARCHES = 16,
+	MAX_SEARCHES = 16,
 	CLONE_MICROSECONDS = 10000, /* enough for a thread that is being made to show in /proc */
 	SPARE_DESCRIPTORS = 8	    /* for the output, and the files that are read to unwind */
 };
@@ -125,7 +125,7 @@ static int open_on_threads(struct attachment *at, bool tracker, bool *doubled)
 {
 	bool paused = false;
 
-	for (int search = 0; search < MOST_SEARCHES; search++) {
+	for (int search = 0; search < MAX_SEARCHES; search++) {
 		long found = open_new_threads(at, tracker);
 
 		if (found < 0 || (!found && paused))

@@ -7,16 +7,16 @@
 #include "cmd/record/compose.h"
 
 enum {
-	MOST_FUNCTIONS = 256, /* in one program: the verifier's limit */
+	MAX_FUNCTIONS = 256, /* in one program: the verifier's limit */
 	LONGEST_NAME = 512
 };
 
 struct program {
 	struct bpf_prog_info info;
-	uint64_t addresses[MOST_FUNCTIONS];
-	uint32_t lengths[MOST_FUNCTIONS];
-	uint8_t tags[MOST_FUNCTIONS][BPF_TAG_SIZE];
-	struct bpf_func_info functions[MOST_FUNCTIONS];
+	uint64_t addresses[MAX_FUNCTIONS];
+	uint32_t lengths[MAX_FUNCTIONS];
+	uint8_t tags[MAX_FUNCTIONS][BPF_TAG_SIZE];
+	struct bpf_func_info functions[MAX_FUNCTIONS];
 };
 
 /* A program's type information, which has the whole names of its functions. */
@@ -110,13 +110,13 @@ static void load_types(struct types *types, uint32_t id)
 static bool load_program(struct program *program, uint32_t id)
 {
 	program->info = (struct bpf_prog_info){
-		.nr_jited_ksyms = MOST_FUNCTIONS,
+		.nr_jited_ksyms = MAX_FUNCTIONS,
 		.jited_ksyms = (uintptr_t)program->addresses,
-		.nr_jited_func_lens = MOST_FUNCTIONS,
+		.nr_jited_func_lens = MAX_FUNCTIONS,
 		.jited_func_lens = (uintptr_t)program->lengths,
-		.nr_prog_tags = MOST_FUNCTIONS,
+		.nr_prog_tags = MAX_FUNCTIONS,
 		.prog_tags = (uintptr_t)program->tags,
-		.nr_func_info = MOST_FUNCTIONS,
+		.nr_func_info = MAX_FUNCTIONS,
 		.func_info_rec_size = sizeof(struct bpf_func_info),
 		.func_info = (uintptr_t)program->functions,
 	};
@@ -164,7 +164,7 @@ void census_bpf(struct pd_buf *out)
 		if (!load_program(&program, search.next_id))
 			continue;
 		load_types(&types, program.info.btf_id);
-		for (size_t i = 0; i < PD_MIN(program.info.nr_jited_ksyms, MOST_FUNCTIONS); i++)
+		for (size_t i = 0; i < PD_MIN(program.info.nr_jited_ksyms, MAX_FUNCTIONS); i++)
 			add_function(out, &program, i, function_name(&program, &types, i));
 	}
 	free(types.bytes);

@@ -22,7 +22,7 @@ enum {
 enum {
 
 	DWARF_STACK_BYTES = 8192, /* as in perf */
-	MOST_STACK_BYTES = 65528,
+	MAX_STACK_BYTES = 65528,
 	DEFAULT_BACKLOG = 256 << 20,
 	LARGEST_RING = 1 << 30,
 };
@@ -114,7 +114,7 @@ static void parse_call_graph(struct options *opt, const char *text)
 	} else if (size) {
 		uint64_t bytes = parse_size("--call-graph", size, 1, 65536);
 
-		opt->stack_bytes = PD_MIN((bytes + 7) / 8 * 8, MOST_STACK_BYTES);
+		opt->stack_bytes = PD_MIN((bytes + 7) / 8 * 8, MAX_STACK_BYTES);
 	}
 	opt->most_frames = frames;
 }

@@ -14,7 +14,7 @@ enum {
 	ALL_RINGS = 512 << 20, /* the most for all CPUs together, unless -m asks for more */
 	SMALLEST_RING = 16 << 10,
 	RINGFULS_A_SECOND = 4,
-	MOST_RINGFULS_A_SECOND = 8,
+	MAX_RINGFULS_A_SECOND = 8,
 	ASSUMED_RATE = 100000, /* for events whose rate cannot be known */
 	SAMPLE_BYTES = 256,    /* roughly, without a stack copy */
 	/* So that a new program's files are seen before it can exit, and not for every record. */
@@ -61,7 +61,7 @@ static void fit_stack_copies(const struct rings *rings, struct plan *plan)
 	if (plan->opt->stack_bytes)
 		return;
 	while (halvings-- &&
-	       bytes_a_second(plan) / MOST_RINGFULS_A_SECOND > rings->sample_ring_bytes)
+	       bytes_a_second(plan) / MAX_RINGFULS_A_SECOND > rings->sample_ring_bytes)
 		for (size_t i = 0; i < plan->sources.count; i++)
 			plan->sources.items[i].attr.sample_stack_user /= 2;
 }

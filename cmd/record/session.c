@@ -14,7 +14,7 @@
 #define TRACKING_PAUSE (10 * MILLISECOND)
 
 enum {
-	MOST_PROMPT_WAKEUPS = 100,
+	MAX_PROMPT_WAKEUPS = 100,
 	POLL_SIGNALS = 0,
 	POLL_OUTPUT,
 	POLL_RINGS,
@@ -131,7 +131,7 @@ bool session_run(struct session *session)
 {
 	uint64_t round_ends = machine_time(CLOCK_MONOTONIC) + ROUND;
 	struct pollfd *set = make_poll_set(session);
-	int prompt_wakeups = MOST_PROMPT_WAKEUPS;
+	int prompt_wakeups = MAX_PROMPT_WAKEUPS;
 	bool stopped = false, ended = false;
 
 	while (!stopped && !ended) {
@@ -145,7 +145,7 @@ bool session_run(struct session *session)
 		collect(&session->collector, ends_round);
 		if (ends_round) {
 			round_ends = now + ROUND;
-			prompt_wakeups += prompt_wakeups < MOST_PROMPT_WAKEUPS;
+			prompt_wakeups += prompt_wakeups < MAX_PROMPT_WAKEUPS;
 		}
 		stopped = must_stop(session, set, ends_round);
 		ended = session->opt.workload && set[POLL_SIGNALS].revents &&

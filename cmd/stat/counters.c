@@ -8,7 +8,7 @@
 #include "target/open.h"
 
 enum {
-	MOST_ATTACHMENTS = 10
+	MAX_ATTACHMENTS = 10
 };
 
 struct place {
@@ -148,8 +148,8 @@ void counters_open(struct counters *counters, pid_t workload)
 		if (counters->target->scope == PD_SCOPE_WORKLOAD)
 			pd_vec_push(&threads, workload);
 		open_all(counters, &threads);
-	} while (has_new_threads(counters->target, &threads) && ++attachments < MOST_ATTACHMENTS);
-	if (attachments == MOST_ATTACHMENTS)
+	} while (has_new_threads(counters->target, &threads) && ++attachments < MAX_ATTACHMENTS);
+	if (attachments == MAX_ATTACHMENTS)
 		pd_warn("threads kept starting while pd-stat attached; some of those may go uncounted");
 	if (counters->narrowed && !was_narrowed)
 		pd_warn("counting user mode only (:u), as kernel.perf_event_paranoid is %ld; "

@@ -11,7 +11,7 @@ enum {
 
 enum {
 	LONGEST_INTERVAL = 24 * 3600 * 1000,
-	MOST_REPEATS = 1000000
+	MAX_REPEATS = 1000000
 };
 
 static const struct pd_option options[] = {
@@ -62,7 +62,7 @@ static int take_option(struct options *opt, int key, struct pd_error *err)
 		opt->interval_milliseconds = pd_option_integer(1, LONGEST_INTERVAL);
 		break;
 	case 'r':
-		opt->repeats = pd_option_integer(1, MOST_REPEATS);
+		opt->repeats = pd_option_integer(1, MAX_REPEATS);
 		break;
 	case 'o':
 		opt->output = strcmp(optarg, "-") ? optarg : NULL;

@@ -8,8 +8,8 @@
 #include "names/shorten.h"
 
 enum {
-	MOST_REFERENCES = 16, /* from an inlined call to a declaration */
-	MOST_SCOPES = 64,
+	MAX_REFERENCES = 16, /* from an inlined call to a declaration */
+	MAX_SCOPES = 64,
 };
 
 struct child {
@@ -40,7 +40,7 @@ static bool follow(Dwarf_Die *die, unsigned int name)
 
 static void go_to_declaration(Dwarf_Die *die)
 {
-	for (int i = 0; i < MOST_REFERENCES; i++)
+	for (int i = 0; i < MAX_REFERENCES; i++)
 		if (!follow(die, DW_AT_abstract_origin) && !follow(die, DW_AT_specification))
 			break;
 }
@@ -76,7 +76,7 @@ static bool go_to_parent(struct die_names *names, Dwarf_Die *die)
 
 	if (!dwarf_diecu(die, &parent, NULL, NULL))
 		return false;
-	for (int depth = 0; depth < MOST_SCOPES; depth++) {
+	for (int depth = 0; depth < MAX_SCOPES; depth++) {
 		const struct children *children = children_of(names, &parent);
 		size_t below = pd_vec_count_up_to(&children->all, offset, target);
 		Dwarf_Off holder = below ? children->all.items[below - 1].offset : 0;
@@ -150,11 +150,11 @@ static void add_part(struct die_names *names, const char *part)
 
 static void spell(struct die_names *names, Dwarf_Die die)
 {
-	const char *parts[MOST_SCOPES], *mangled;
+	const char *parts[MAX_SCOPES], *mangled;
 	size_t count = 0;
 
 	names->scratch.len = 0;
-	for (int depth = 0; !(mangled = mangled_name(&die)) && depth < MOST_SCOPES; depth++) {
+	for (int depth = 0; !(mangled = mangled_name(&die)) && depth < MAX_SCOPES; depth++) {
 		const char *part = scope_name(&die);
 
 		if (!part && !count)

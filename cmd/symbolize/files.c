@@ -7,8 +7,8 @@
 #include "symbols/object.h"
 
 enum {
-	MOST_OPEN_FILES = 256,
-	MOST_RETRIES = 3,
+	MAX_OPEN_FILES = 256,
+	MAX_RETRIES = 3,
 };
 
 struct open_file {
@@ -99,7 +99,7 @@ static void bring_to_front(struct files *files, const char *path, const struct p
 
 	while (at < files->open.count && !is_file(files->open.items[at], path, id))
 		at++;
-	if (at == MOST_OPEN_FILES)
+	if (at == MAX_OPEN_FILES)
 		close_file(files->open.items[at = --files->open.count]);
 	if (at == files->open.count)
 		pd_vec_push(&files->open, open_file(files->settings, path, id));
@@ -163,7 +163,7 @@ bool files_look_again(struct files *files)
 		const struct open_file *file = *slot;
 
 		if (file->object->binary || !file->object->build_id.len ||
-		    file->retries >= MOST_RETRIES || now - file->opened < 2)
+		    file->retries >= MAX_RETRIES || now - file->opened < 2)
 			continue;
 		reopen(files->settings, slot);
 		found |= (*slot)->object->binary != NULL;

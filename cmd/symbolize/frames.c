@@ -4,8 +4,8 @@
 
 /* Far above what a program needs; they keep an endless stream from taking endless memory. */
 enum {
-	MOST_STACK_BYTES = 16 << 20,
-	MOST_FRAME_BYTES = 32 << 20,
+	MAX_STACK_BYTES = 16 << 20,
+	MAX_FRAME_BYTES = 32 << 20,
 	TABLE_BYTES = 64, /* roughly, for each entry */
 };
 
@@ -35,8 +35,8 @@ static void empty_frames(struct frames *table)
 
 bool frames_need_trimming(const struct frames *table)
 {
-	return table->outdated || table->frame_bytes > MOST_FRAME_BYTES ||
-	       table->stack_bytes > MOST_STACK_BYTES;
+	return table->outdated || table->frame_bytes > MAX_FRAME_BYTES ||
+	       table->stack_bytes > MAX_STACK_BYTES;
 }
 
 void frames_trim(struct frames *table)

@@ -12,7 +12,7 @@
 #include "text/escape.h"
 
 enum {
-	MOST_PROCESSES = 256 /* each holds up to two descriptors */
+	MAX_PROCESSES = 256 /* each holds up to two descriptors */
 };
 
 struct jit_file {
@@ -137,7 +137,7 @@ static struct process *bring_to_front(struct jit *jit, const struct pd_sample *s
 	pd_buf_cstr(&jit->key);
 	while (at < jit->processes.count && strcmp(jit->processes.items[at]->key, jit->key.ptr))
 		at++;
-	if (at == MOST_PROCESSES)
+	if (at == MAX_PROCESSES)
 		free_process(jit->processes.items[at = --jit->processes.count]);
 	if (at == jit->processes.count)
 		pd_vec_push(&jit->processes, new_process(jit, sample));

@@ -9,7 +9,7 @@
 enum {
 	READ_SIZE = 1 << 16,
 	LONGEST_LINE = 1 << 20,
-	MOST_WARNINGS = 5
+	MAX_WARNINGS = 5
 };
 
 struct symbol {
@@ -149,10 +149,10 @@ static void skip_line(struct perf_map *map, size_t line)
 	if (line == map->last_skipped)
 		return;
 	map->last_skipped = line;
-	if (++map->skipped <= MOST_WARNINGS)
+	if (++map->skipped <= MAX_WARNINGS)
 		pd_warn("%s:%zu: skipped, as it is not \"START SIZE NAME\" in hexadecimal%s",
 			map->path, line,
-			map->skipped == MOST_WARNINGS ? "; no more such lines are reported" : "");
+			map->skipped == MAX_WARNINGS ? "; no more such lines are reported" : "");
 }
 
 static void take_whole_lines(struct perf_map *map)

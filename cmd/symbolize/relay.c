@@ -6,7 +6,7 @@
 #include "text/columns.h"
 
 enum {
-	MOST_HELD_BYTES = 32 << 20,
+	MAX_HELD_BYTES = 32 << 20,
 	LONGEST_HOLD_SECONDS = 30,
 	RETRY_MILLISECONDS = 10,
 };
@@ -94,7 +94,7 @@ static void hold(struct relay *relay, struct held_line line, struct pd_str befor
 	if (line.stack)
 		pd_buf_add_char(&relay->held, '-');
 	pd_buf_add_str(&relay->held, after);
-	if (relay->held.len > MOST_HELD_BYTES)
+	if (relay->held.len > MAX_HELD_BYTES)
 		release(relay, false);
 }
 

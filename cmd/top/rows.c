@@ -128,7 +128,7 @@ static struct pd_stack parse_stack(struct rows *rows, const struct pd_sample *sa
 {
 	uint32_t id;
 
-	if (rows->stack_bytes > PD_MOST_CACHED_BYTES) {
+	if (rows->stack_bytes > PD_MAX_CACHED_BYTES) {
 		pd_stacks_release(&rows->stacks);
 		rows->stack_bytes = rows->known_frames.count = 0;
 	}

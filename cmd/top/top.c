@@ -6,7 +6,7 @@
 #include "cmd/top/table.h"
 
 enum {
-	MOST_EVENTS = 256
+	MAX_EVENTS = 256
 };
 
 static void note_field_names(struct top *top, struct pd_str fields)
@@ -26,9 +26,9 @@ static struct top_event *event_of(struct top *top, const struct pd_sample *sampl
 		at++;
 	if (at < count && top->events.items[at].id == sample->event_id)
 		return &top->events.items[at];
-	if (count == MOST_EVENTS)
+	if (count == MAX_EVENTS)
 		pd_die("%s: the events pass the limit of %d side by side; --event picks one",
-		       pd_input_name(top->input), MOST_EVENTS);
+		       pd_input_name(top->input), MAX_EVENTS);
 	(void)pd_vec_at(&top->events, count);
 	memmove(top->events.items + at + 1, top->events.items + at,
 		(count - at) * sizeof(*top->events.items));

@@ -10,9 +10,9 @@
 #include "text/frame.h"
 
 enum {
-	MOST_REPORTED_LINES = 100,
+	MAX_REPORTED_LINES = 100,
 	/* A stream has not met pd-symbolize if so many samples show no trace of it. */
-	MOST_RAW_SAMPLES = 1000
+	MAX_RAW_SAMPLES = 1000
 };
 
 struct pd_input {
@@ -85,9 +85,9 @@ static void finish_file(struct pd_input *input)
 {
 	struct open_file *file = &input->file;
 
-	if (file->skipped_lines > MOST_REPORTED_LINES)
+	if (file->skipped_lines > MAX_REPORTED_LINES)
 		pd_warn("%s: %zu more lines are left out", file->name,
-			file->skipped_lines - MOST_REPORTED_LINES);
+			file->skipped_lines - MAX_REPORTED_LINES);
 	if (file->raw_samples && !file->named)
 		refuse_raw_stream(file);
 	if (file->two_count_lines > 1 && !file->has_single_count &&
@@ -119,7 +119,7 @@ static void check_stage(struct pd_input *input, const struct pd_sample *sample)
 	if (file->named || input->options.accept_raw)
 		return;
 	file->named = sample->format != PD_FORMAT_STREAM || is_named(sample);
-	if (!file->named && ++file->raw_samples == MOST_RAW_SAMPLES)
+	if (!file->named && ++file->raw_samples == MAX_RAW_SAMPLES)
 		refuse_raw_stream(file);
 }
 
@@ -145,7 +145,7 @@ bool pd_input_next(struct pd_input *input, struct pd_sample *sample)
 		}
 		if (result == PD_READ_SKIPPED || result == PD_READ_FAILED)
 			input->status = PD_EXIT_TROUBLE;
-		if (result == PD_READ_SKIPPED ? ++input->file.skipped_lines <= MOST_REPORTED_LINES
+		if (result == PD_READ_SKIPPED ? ++input->file.skipped_lines <= MAX_REPORTED_LINES
 					      : result != PD_READ_END)
 			pd_warn("%s", err.text);
 		if (result == PD_READ_END || result == PD_READ_FAILED)

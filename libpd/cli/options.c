@@ -10,7 +10,7 @@
 enum {
 	KEY_HELP = 0x10000,
 	KEY_VERSION,
-	MOST_OPTIONS = 96,
+	MAX_OPTIONS = 96,
 	HELP_COLUMN = 30
 };
 
@@ -63,8 +63,8 @@ static struct option *add_long_options(struct option *to, const struct pd_option
 
 int pd_next_option(const struct pd_command *command, int argc, char **argv)
 {
-	struct option long_options[MOST_OPTIONS] = { 0 };
-	char letters[2 * MOST_OPTIONS] = "+";
+	struct option long_options[MAX_OPTIONS] = { 0 };
+	char letters[2 * MAX_OPTIONS] = "+";
 	char *end = letters + command->runs_command;
 	int key;
 

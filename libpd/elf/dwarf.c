@@ -13,7 +13,7 @@
 enum {
 	COMPRESSED_WITH_ZSTD = 2,  /* ELFCOMPRESS_ZSTD, which older headers lack */
 	GREATEST_EXPANSION = 1100, /* deflate's best is 1032 */
-	MOST_SECTIONS = 64,
+	MAX_SECTIONS = 64,
 	WITH_DIES = PD_DWARF_UNITS | PD_DWARF_LINES
 };
 
@@ -183,7 +183,7 @@ static struct pd_dwarf *open_alone(const struct pd_elf *file, unsigned parts, st
 		if (!(gnu_compressed || pd_str_skip(&name, ".debug_")) || !is_wanted(name, parts))
 			continue;
 		snprintf(plain, sizeof(plain), ".debug_%s", name.ptr);
-		if (!pd_dwarf_section(dwarf, plain).ptr && dwarf->sections.count < MOST_SECTIONS)
+		if (!pd_dwarf_section(dwarf, plain).ptr && dwarf->sections.count < MAX_SECTIONS)
 			pd_vec_push(&dwarf->sections,
 				    (struct pd_dwarf_section){
 					    pd_arena_copy(&dwarf->arena, plain, strlen(plain)),

@@ -55,7 +55,7 @@ static struct pd_places live_places(const struct pd_objects *objects,
 	pd_places_add(&places, "/proc/%d/exe", mapping->pid);
 	if (pd_str_ends(mapping->path, PD_DELETED))
 		add_descriptors(&places, mapping->pid, mapping->path);
-	for (size_t i = 0; i < PD_MIN(objects->foreign_count, (size_t)PD_MOST_ROOTS); i++)
+	for (size_t i = 0; i < PD_MIN(objects->foreign_count, (size_t)PD_MAX_ROOTS); i++)
 		pd_places_add(&places, "/proc/%d/root%.*s", objects->foreign_pids[i],
 			      PD_STR_ARG(mapping->path));
 	return places;
@@ -66,18 +66,18 @@ static void note_root(struct pd_objects *objects, pid_t pid)
 	struct stat theirs, ours;
 	char path[64];
 
-	for (size_t i = 0; i < PD_MOST_ROOTS; i++)
+	for (size_t i = 0; i < PD_MAX_ROOTS; i++)
 		if (objects->foreign_pids[i] == pid)
 			return;
 	snprintf(path, sizeof(path), "/proc/%d/ns/mnt", pid);
 	if (!stat(path, &theirs) && !stat("/proc/self/ns/mnt", &ours) && !same_file(&theirs, &ours))
-		objects->foreign_pids[objects->foreign_count++ % PD_MOST_ROOTS] = pid;
+		objects->foreign_pids[objects->foreign_count++ % PD_MAX_ROOTS] = pid;
 }
 
 /* Takes over the file. Those that are never sampled are let go in time. */
 static void hold(struct pd_objects *objects, struct pd_object *object, struct pd_elf *file)
 {
-	struct pd_object **slot = pd_vec_at(&objects->held, objects->held_count++ % PD_MOST_HELD);
+	struct pd_object **slot = pd_vec_at(&objects->held, objects->held_count++ % PD_MAX_HELD);
 
 	if (*slot && !(*slot)->sought_binary) {
 		pd_elf_close((*slot)->binary);

@@ -8,8 +8,8 @@
 #define PD_DELETED " (deleted)"
 
 enum {
-	PD_MOST_HELD = 4096,
-	PD_MOST_ROOTS = 16
+	PD_MAX_HELD = 4096,
+	PD_MAX_ROOTS = 16
 };
 
 struct pd_objects {
@@ -22,7 +22,7 @@ struct pd_objects {
 	/* Rings: the latest objects whose file was taken hold of, and the latest processes that
 	 * were seen under another root. */
 	PD_VEC(struct pd_object *) held;
-	pid_t foreign_pids[PD_MOST_ROOTS];
+	pid_t foreign_pids[PD_MAX_ROOTS];
 	size_t held_count, foreign_count;
 	struct pd_build_id vdso_id;
 };

@@ -4,7 +4,7 @@
 #include "event/resolve.h"
 
 enum {
-	MOST_EVENTS = 16384,
+	MAX_EVENTS = 16384,
 	LONGEST_TEXT = 128 * 1024,
 };
 
@@ -88,8 +88,8 @@ static int add_group(struct pd_event_list *list, const struct pd_pmus *pmus,
 		if (pd_resolve_event(list, pmus, &group->members.items[i], group->modifiers, err) <
 		    0)
 			return -1;
-		if (list->all.count > MOST_EVENTS)
-			return pd_fail(err, "more than %d events, which is the limit", MOST_EVENTS);
+		if (list->all.count > MAX_EVENTS)
+			return pd_fail(err, "more than %d events, which is the limit", MAX_EVENTS);
 	}
 	for (size_t i = first; i < list->all.count; i++)
 		list->all.items[i].leader = i;

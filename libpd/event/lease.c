@@ -16,10 +16,10 @@
 #define GROUP_PREFIX "pd_probes_"
 
 enum {
-	MOST_LEASES = 4096,
+	MAX_LEASES = 4096,
 	READ_SIZE = 16384,
 	NAP_MICROSECONDS = 2000,
-	MOST_NAPS = 15000,
+	MAX_NAPS = 15000,
 };
 
 /* A mount that is attached nowhere, and ends with its descriptor. */
@@ -77,7 +77,7 @@ static bool parse_definition(struct pd_str line, struct pd_str *event, int *numb
 		return false;
 	rest = *event;
 	if (!pd_str_skip(&rest, GROUP_PREFIX) || !pd_str_split(&rest, '/', &digits) ||
-	    !pd_str_to_u64(digits, &value) || value >= MOST_LEASES)
+	    !pd_str_to_u64(digits, &value) || value >= MAX_LEASES)
 		return false;
 	*number = (int)value;
 	return true;
@@ -114,7 +114,7 @@ static bool sweep(const struct pd_lease *lease)
 
 static int claim_group(struct pd_lease *lease, struct pd_error *err)
 {
-	for (lease->number = 0; lease->number < MOST_LEASES; lease->number++) {
+	for (lease->number = 0; lease->number < MAX_LEASES; lease->number++) {
 		if (set_lock(lease->control, F_WRLCK, lease->number) && sweep(lease)) {
 			lease->group = pd_format(GROUP_PREFIX "%d", lease->number);
 			return 0;
@@ -142,7 +142,7 @@ __attribute__((noreturn)) static void keep(struct pd_lease *lease, int leash)
 	closefrom(STDERR_FILENO);
 	while (read(STDIN_FILENO, &nothing, 1) > 0)
 		continue;
-	for (int naps = 0; !sweep(lease) && naps < MOST_NAPS; naps++)
+	for (int naps = 0; !sweep(lease) && naps < MAX_NAPS; naps++)
 		usleep(NAP_MICROSECONDS);
 	_exit(0);
 }

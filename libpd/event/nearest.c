@@ -7,7 +7,7 @@
 
 enum {
 	LONGEST_COMPARED = 127,
-	MOST_EDITS = 4,
+	MAX_EDITS = 4,
 	FAR = 1000,
 };
 
@@ -16,13 +16,13 @@ static bool alike(char a, char b)
 	return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* Insertions, deletions, changes and swaps of neighbours, ignoring case. Past MOST_EDITS it may
+/* Insertions, deletions, changes and swaps of neighbours, ignoring case. Past MAX_EDITS it may
  * give FAR. */
 static size_t edit_distance(struct pd_str a, struct pd_str b)
 {
 	uint8_t rows[3][LONGEST_COMPARED + 1] = { 0 };
 
-	if (PD_MAX(a.len, b.len) > PD_MIN(PD_MIN(a.len, b.len) + MOST_EDITS, LONGEST_COMPARED))
+	if (PD_MAX(a.len, b.len) > PD_MIN(PD_MIN(a.len, b.len) + MAX_EDITS, LONGEST_COMPARED))
 		return FAR;
 	for (size_t j = 0; j <= b.len; j++)
 		rows[0][j] = j;
@@ -53,7 +53,7 @@ static struct pd_str last_part(struct pd_str name)
 static size_t distance_to(struct pd_str typed, struct pd_str name)
 {
 	struct pd_str tail = last_part(typed);
-	size_t allowed = PD_MIN(1 + tail.len / 4, MOST_EDITS);
+	size_t allowed = PD_MIN(1 + tail.len / 4, MAX_EDITS);
 	size_t whole = edit_distance(typed, name),
 	       by_tail = edit_distance(tail, last_part(name)) + 1;
 	size_t distance = PD_MIN(whole, by_tail);

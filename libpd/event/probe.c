@@ -24,7 +24,7 @@ struct planner {
 
 /* Where a function's integer arguments are at its entry, and its result at its return. */
 struct convention {
-	const char *arguments[PD_MOST_ARGUMENTS];
+	const char *arguments[PD_MAX_ARGUMENTS];
 	const char *result;
 };
 

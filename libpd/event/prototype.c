@@ -21,7 +21,7 @@ struct pd_prototype pd_prototype_unknown(void)
 {
 	struct pd_prototype prototype = { .result = "s64" };
 
-	while (prototype.count < PD_MOST_ARGUMENTS)
+	while (prototype.count < PD_MAX_ARGUMENTS)
 		add_argument(&prototype, "s64", prototype.count + 1);
 	return prototype;
 }
@@ -41,9 +41,8 @@ int pd_prototype_parse(struct pd_prototype *prototype, struct pd_str text, struc
 				err,
 				"'%.*s' is no type; use s8 to s64, u8 to u64, x8 to x64 or string",
 				PD_STR_ARG(word));
-		if (prototype->count == PD_MOST_ARGUMENTS)
-			return pd_fail(err, "a probe reads at most %d arguments",
-				       PD_MOST_ARGUMENTS);
+		if (prototype->count == PD_MAX_ARGUMENTS)
+			return pd_fail(err, "a probe reads at most %d arguments", PD_MAX_ARGUMENTS);
 		add_argument(prototype, types[i], prototype->count + 1);
 	}
 	prototype->result = prototype->arguments[0].type;
@@ -119,7 +118,7 @@ static struct pd_prototype prototype_of(Dwarf_Die *function)
 	if (!dwarf_hasattr_integrate(function, DW_AT_object_pointer) &&
 	    dwarf_formref_die(dwarf_attr(function, DW_AT_abstract_origin, &attribute), &origin))
 		function = &origin;
-	for (int end = dwarf_child(function, &child); !end && prototype.count < PD_MOST_ARGUMENTS;
+	for (int end = dwarf_child(function, &child); !end && prototype.count < PD_MAX_ARGUMENTS;
 	     end = dwarf_siblingof(&child, &child)) {
 		enum passing passing;
 

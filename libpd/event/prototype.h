@@ -6,7 +6,7 @@
 #include "symbols/units.h"
 
 enum {
-	PD_MOST_ARGUMENTS = 6
+	PD_MAX_ARGUMENTS = 6
 };
 
 /* Types are the kernel's words for them: "s32", "x64", "string". */
@@ -15,7 +15,7 @@ struct pd_prototype {
 	struct {
 		const char *type;
 		unsigned position; /* from 1; past that of its register after a float */
-	} arguments[PD_MOST_ARGUMENTS];
+	} arguments[PD_MAX_ARGUMENTS];
 	const char *result; /* NULL if it returns no integer */
 };
 

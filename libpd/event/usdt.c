@@ -8,7 +8,7 @@
 
 enum {
 	NOTE_TYPE = 3,
-	MOST_OPERANDS = 12
+	MAX_OPERANDS = 12
 };
 
 static uint64_t take_address(struct pd_cursor *cursor, const struct pd_elf *file)
@@ -243,7 +243,7 @@ bool pd_add_usdt_fetches(struct pd_buf *out, struct pd_buf *types, const struct 
 	struct pd_str operand;
 	bool whole = true;
 
-	for (int number = 1; number <= MOST_OPERANDS && (operand = take_operand(&rest)).len;
+	for (int number = 1; number <= MAX_OPERANDS && (operand = take_operand(&rest)).len;
 	     number++) {
 		size_t start = out->len;
 		int64_t size;

@@ -7,7 +7,7 @@
 
 enum {
 	LONGEST_LINE = 1024,
-	MOST_FIELDS = 512,
+	MAX_FIELDS = 512,
 };
 
 static bool is_word_byte(char byte)
@@ -92,7 +92,7 @@ static bool rebuild(struct pd_buf *plain, struct pd_str text, struct pd_tracepoi
 		else if (pd_str_skip(&line, "ID: "))
 			has_id = pd_str_to_u64(line, &tracepoint->id);
 		else if (pd_str_skip(&line, "field:") &&
-			 (line.len > LONGEST_LINE || ++fields > MOST_FIELDS ||
+			 (line.len > LONGEST_LINE || ++fields > MAX_FIELDS ||
 			  !add_plain_field(plain, line)))
 			return false;
 	}

@@ -2,7 +2,7 @@
 
 enum {
 	CHUNK_BYTES = 512 * 1024,
-	MOST_SPARE_CHUNKS = 32, /* reusing one saves a page fault for every 4 KiB */
+	MAX_SPARE_CHUNKS = 32, /* reusing one saves a page fault for every 4 KiB */
 };
 
 struct pd_order_chunk {
@@ -17,7 +17,7 @@ static void drop_chunk(struct pd_order *order, struct pd_order_chunk *chunk)
 	if (!chunk || --chunk->holders)
 		return;
 	order->copied_bytes -= chunk->used;
-	if (order->spare_count == MOST_SPARE_CHUNKS) {
+	if (order->spare_count == MAX_SPARE_CHUNKS) {
 		free(chunk);
 		return;
 	}

@@ -6,8 +6,8 @@
 
 /* How much may queue up behind a sample whose deferred chain has not come. */
 enum {
-	MOST_STALLED_RECORDS = 512 * 1024,
-	MOST_STALLED_BYTES = 48 << 20
+	MAX_STALLED_RECORDS = 512 * 1024,
+	MAX_STALLED_BYTES = 48 << 20
 };
 
 struct pd_resolver {
@@ -186,7 +186,7 @@ static bool should_stay_stalled(struct pd_resolver *resolver)
 {
 	const struct pd_order *order = &resolver->order;
 
-	if (order->entries.count < MOST_STALLED_RECORDS && order->copied_bytes < MOST_STALLED_BYTES)
+	if (order->entries.count < MAX_STALLED_RECORDS && order->copied_bytes < MAX_STALLED_BYTES)
 		return !pd_deferred_find(&resolver->deferred, resolver->awaited);
 	resolver->give_up_below = PD_MAX(resolver->give_up_below,
 					 order->entries.items[order->entries.count / 2].time + 1);

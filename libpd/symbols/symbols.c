@@ -6,7 +6,7 @@ enum {
 	RADIX_BITS = 11,
 	RADIX = 1 << RADIX_BITS,
 	/* How far a search looks back for a function that has others inside it. */
-	MOST_NESTED = 32,
+	MAX_NESTED = 32,
 };
 
 static void sort_by_digit(const struct pd_symbol *from, struct pd_symbol *to, size_t count,
@@ -113,7 +113,7 @@ const struct pd_symbol *pd_symbols_at(const struct pd_symbols *symbols, uint64_t
 	size_t below = pd_vec_count_up_to(&symbols->all, address, address);
 
 	for (size_t i = below; i-- > 0;) {
-		if (best ? all[i].address != best->address : below - i > MOST_NESTED)
+		if (best ? all[i].address != best->address : below - i > MAX_NESTED)
 			break;
 		if (address - all[i].address < all[i].size &&
 		    (!best || compare_aliases(&all[i], best) < 0))

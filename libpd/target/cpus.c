@@ -4,7 +4,7 @@
 
 int pd_cpus_next(const struct pd_cpus *cpus, int cpu)
 {
-	for (cpu++; cpu < PD_MOST_CPUS; cpu = (cpu | 63) + 1) {
+	for (cpu++; cpu < PD_MAX_CPUS; cpu = (cpu | 63) + 1) {
 		uint64_t rest = cpus->bits[cpu / 64] >> cpu % 64;
 
 		if (rest)
@@ -29,7 +29,7 @@ static bool add_range(struct pd_cpus *cpus, struct pd_str range)
 
 	pd_str_split(&range, '-', &start);
 	if (!pd_str_to_u64(start, &first) || !pd_str_to_u64(range.ptr ? range : start, &last) ||
-	    first > last || last >= PD_MOST_CPUS)
+	    first > last || last >= PD_MAX_CPUS)
 		return false;
 	for (uint64_t cpu = first; cpu <= last; cpu++)
 		cpus->bits[cpu / 64] |= (uint64_t)1 << cpu % 64;

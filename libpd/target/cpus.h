@@ -5,16 +5,16 @@
 #include "base/error.h"
 #include "base/str.h"
 
-#define PD_MOST_CPUS 8192
+#define PD_MAX_CPUS 8192
 
 /* All zeroes is empty. */
 struct pd_cpus {
-	uint64_t bits[PD_MOST_CPUS / 64];
+	uint64_t bits[PD_MAX_CPUS / 64];
 };
 
 static inline bool pd_cpus_has(const struct pd_cpus *cpus, int cpu)
 {
-	return cpu >= 0 && cpu < PD_MOST_CPUS && cpus->bits[cpu / 64] >> cpu % 64 & 1;
+	return cpu >= 0 && cpu < PD_MAX_CPUS && cpus->bits[cpu / 64] >> cpu % 64 & 1;
 }
 
 /* The lowest member above `cpu`, or -1. */

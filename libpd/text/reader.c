@@ -4,7 +4,7 @@
 #include "text/script.h"
 
 enum {
-	MOST_EVENTS = 1 << 16
+	MAX_EVENTS = 1 << 16
 };
 
 struct pd_reader {
@@ -99,7 +99,7 @@ static enum pd_read read_comment(struct pd_reader *reader, struct pd_str line, s
 	} else if (pd_str_is(line, "#end")) {
 		reader->stream_ends++;
 	} else if (reader->stream_starts && pd_str_skip(&rest, "#event ") &&
-		   reader->totals->events.all.count < MOST_EVENTS) {
+		   reader->totals->events.all.count < MAX_EVENTS) {
 		const char *gap = memrchr(rest.ptr, ' ', rest.len);
 
 		if (gap)
@@ -141,7 +141,7 @@ static enum pd_read accept_sample(struct pd_reader *reader, struct pd_sample *sa
 	if (!reader->last_event.ptr || !pd_str_equal(sample->event, reader->last_event)) {
 		struct pd_strings *spellings = &totals->events.spellings;
 
-		if (totals->events.all.count >= MOST_EVENTS &&
+		if (totals->events.all.count >= MAX_EVENTS &&
 		    pd_strings_find(spellings, sample->event) == PD_NO_ID)
 			return fail(reader, sample->line, "the events pass the limit of 65536",
 				    err);

@@ -2,7 +2,7 @@
 
 enum {
 	/* The kernel keeps 15 bytes of a command, and perf adds four columns before the time. */
-	MOST_LEADING_WORDS = 16,
+	MAX_LEADING_WORDS = 16,
 	PERIOD_WIDTH = 10
 };
 
@@ -135,7 +135,7 @@ bool pd_script_header_parse(struct pd_str line, struct pd_script_header *header)
 	struct pd_str rest = line = pd_str_trim(line), event = { 0 };
 
 	*header = (struct pd_script_header){ .rest = PD_STR("") };
-	for (int i = 0; i < MOST_LEADING_WORDS && rest.len; i++) {
+	for (int i = 0; i < MAX_LEADING_WORDS && rest.len; i++) {
 		struct pd_str word = take_first_word(&rest);
 
 		if (word.len < 2 || word.ptr[--word.len] != ':')

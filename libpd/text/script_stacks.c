@@ -1,7 +1,7 @@
 #include "text/script_stacks.h"
 
 enum {
-	MOST_HELD_BYTES = 32 << 20,
+	MAX_HELD_BYTES = 32 << 20,
 	BYTES_PER_ENTRY = 64
 };
 
@@ -17,7 +17,7 @@ static void forget(struct pd_script_stacks *stacks)
 
 void pd_script_stacks_begin(struct pd_script_stacks *stacks, bool in_java)
 {
-	if (stacks->held_bytes + stacks->by_run.count * BYTES_PER_ENTRY > MOST_HELD_BYTES)
+	if (stacks->held_bytes + stacks->by_run.count * BYTES_PER_ENTRY > MAX_HELD_BYTES)
 		forget(stacks);
 	stacks->in_java = in_java;
 	stacks->frames.count = 0;

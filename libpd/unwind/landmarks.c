@@ -1,7 +1,7 @@
 #include "unwind/landmarks.h"
 
 enum {
-	MOST_STARTERS = 16
+	MAX_STARTERS = 16
 };
 
 /* glibc does not export the two functions that matter, but each lies just before one that it does,
@@ -22,14 +22,14 @@ struct pd_landmarks {
 	size_t count;
 	struct {
 		uint64_t start, end;
-	} starters[MOST_STARTERS];
+	} starters[MAX_STARTERS];
 };
 
 static void note_function(struct pd_landmarks *marks, const char *name, const GElf_Sym *symbol,
 			  bool exported)
 {
 	marks->is_python |= !strcmp(name, "_PyEval_EvalFrameDefault");
-	for (size_t i = 0; i < PD_COUNT(starters) && marks->count < MOST_STARTERS; i++) {
+	for (size_t i = 0; i < PD_COUNT(starters) && marks->count < MAX_STARTERS; i++) {
 		if (strcmp(name, starters[i].name))
 			continue;
 		marks->starters[marks->count].start =

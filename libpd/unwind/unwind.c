@@ -5,7 +5,7 @@
 
 enum {
 	/* A copy of 64 KB holds no more; only signal frames that form a loop get here. */
-	MOST_LEVELS = 8192 + 1,
+	MAX_LEVELS = 8192 + 1,
 	EVALUATION_BUDGET = 1 << 15,
 	LARGEST_STACK = 1 << 30
 };
@@ -297,7 +297,7 @@ static enum pd_cut walk_up(struct pd_unwinder *unwinder)
 {
 	struct pd_walk *walk = &unwinder->walk;
 
-	while (walk->levels.count < MOST_LEVELS) {
+	while (walk->levels.count < MAX_LEVELS) {
 		struct pd_level *caller = next_level(walk);
 		enum step outcome = step(walk, caller);
 

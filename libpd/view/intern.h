@@ -6,7 +6,7 @@
 
 enum {
 	/* For views that keep stacks only to save parsing them again: when to forget them all. */
-	PD_MOST_CACHED_BYTES = 16 << 20
+	PD_MAX_CACHED_BYTES = 16 << 20
 };
 
 /* pd_stacks_add, except that a folded frame gets back the object and the source line that pd-fold

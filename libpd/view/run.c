@@ -39,7 +39,7 @@ static int read_back(int fd, struct pd_buf *contents)
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return pd_read_file(path, PD_RUN_MOST_BYTES, contents);
+	return pd_read_file(path, PD_RUN_MAX_BYTES, contents);
 }
 
 int pd_memory_file(struct pd_str bytes)

@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 enum {
-	PD_RUN_MOST_BYTES = 256 << 20
+	PD_RUN_MAX_BYTES = 256 << 20
 };
 
 /* A descriptor of a file in memory that holds these bytes; or -1 with errno set. */

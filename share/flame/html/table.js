@@ -3,7 +3,7 @@
 /* exported Table, TABLE_COLUMNS */
 
 const TABLE_COLUMNS = ["self", "total", "name"];
-const MOST_ROWS = 500;
+const MAX_ROWS = 500;
 
 class Table {
   /** @param {Model} model @param {(name: string) => void} choose */
@@ -54,7 +54,7 @@ class Table {
       (a, b) => (column === "name" ? 0 : tally.compare(a, b) || total.compare(a, b)) || a - b,
     );
     if (sort !== column) ids.reverse();
-    const unlisted = ids.splice(MOST_ROWS).length;
+    const unlisted = ids.splice(MAX_ROWS).length;
 
     this.listed = ids.map((id) => this.model.profile.names[id]);
     this.body.replaceChildren(...ids.map((id) => this.makeRow([self, total], id)));
@@ -75,7 +75,7 @@ class Table {
     byId("function").textContent = name;
     const neighbours = functions.neighboursOf(this.model.profile.names.indexOf(name));
     for (const [side, tally] of Object.entries(neighbours)) {
-      const ids = tally.ids.sort((a, b) => tally.compare(a, b) || a - b).slice(0, MOST_ROWS);
+      const ids = tally.ids.sort((a, b) => tally.compare(a, b) || a - b).slice(0, MAX_ROWS);
       byId(side).replaceChildren(...ids.map((id) => this.makeRow([tally], id)));
     }
   }
