@@ -66,11 +66,11 @@ static void explain_absence(struct binary *binary)
 		"give the folder that holds the recorded file with --debug-dir or --symfs";
 
 	if (object->fault == PD_OBJECT_DIFFERS)
-		pd_error_set(&binary->fault, "%s has the build id %s, not the recorded %s; %s",
+		pd_error_set(&binary->fault, 0, "%s has the build id %s, not the recorded %s; %s",
 			     object->path, pd_build_id_hex(&object->other_id).text,
 			     pd_build_id_hex(&object->build_id).text, advice);
 	else
-		pd_error_set(&binary->fault, "%s %s; %s", object->path,
+		pd_error_set(&binary->fault, 0, "%s %s; %s", object->path,
 			     object->fault == PD_OBJECT_UNREADABLE ? "may not be read"
 			     : object->fault == PD_OBJECT_NOT_ELF  ? "is not an ELF file"
 								   : "is not here",
@@ -84,7 +84,7 @@ static void open_binary(struct binaries *binaries, struct binary *binary, const 
 	binary->is_kernel = pd_str_is(path, "[kernel]");
 	if (pd_str_starts(path, "[") && !binary->is_kernel && !pd_str_is(path, "[vdso]")) {
 		pd_error_set(
-			&binary->fault,
+			&binary->fault, 0,
 			"code in %s is in no program or library; pd-top --by ip ranks its addresses",
 			path.ptr);
 		return;

@@ -180,9 +180,9 @@ int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
 	if (status == 0 && intact)
 		objdump_parse(listing, pd_buf_str(&output));
 	if (!intact)
-		pd_error_set(err, "%s changed while it was being read", code->path);
+		pd_error_set(err, 0, "%s changed while it was being read", code->path);
 	else if (status < 0)
-		pd_error_set(err, "%s; install binutils, or name a program with --objdump",
+		pd_error_set(err, 0, "%s; install binutils, or name a program with --objdump",
 			     failure.text);
 	else if (!listing->instructions.count)
 		explain_failure(objdump, code, pd_buf_str(&messages), err);

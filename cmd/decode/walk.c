@@ -23,7 +23,7 @@ static int fail_as_cut(const struct walk *walk, struct pd_error *err)
 
 	if (source->read_error)
 		return fail_at_record(walk, "cannot be read: ", strerror(source->read_error), err);
-	pd_error_set(&why, "is cut short: the file ends at offset %" PRIu64,
+	pd_error_set(&why, 0, "is cut short: the file ends at offset %" PRIu64,
 		     source->consumed + source->bytes.len);
 	return fail_at_record(walk, "", why.text, err);
 }

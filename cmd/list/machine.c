@@ -124,7 +124,7 @@ static int explain_nothing(const struct machine *machine)
 		pd_die("%s", machine->no_tracefs.text);
 	for (size_t i = 0; i < machine->catalog.all.count && machine->kind == ANY_KIND; i++)
 		pd_nearest_offer(&nearest, machine->catalog.all.items[i].name);
-	pd_error_set(&err, "no event matches '%s'", word);
+	pd_error_set(&err, 0, "no event matches '%s'", word);
 	pd_nearest_advise(&nearest, &err,
 			  machine->tracefs ? "for a program's probes, give its path with a slash"
 					   : machine->no_tracefs.text);

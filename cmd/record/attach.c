@@ -38,7 +38,7 @@ static int connect_event(struct attachment *at, struct source *source, int fd, i
 
 	pd_vec_push(&source->fds, fd);
 	if (filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter) < 0) {
-		pd_error_set(&at->advice->fix, "pd-list %s shows the fields that it can use",
+		pd_error_set(&at->advice->fix, 0, "pd-list %s shows the fields that it can use",
 			     source->name);
 		return pd_fail(&at->advice->fault, "the kernel refused the filter '%s' for %s",
 			       filter, source->name);

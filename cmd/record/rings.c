@@ -160,12 +160,12 @@ static void advise_locked_memory(struct pd_advice *advice, size_t least)
 	struct rlimit limit = { 0 };
 
 	getrlimit(RLIMIT_MEMLOCK, &limit);
-	pd_error_set(&advice->fault,
+	pd_error_set(&advice->fault, 0,
 		     "too little locked memory for even %zu KB a CPU: ulimit -l is %llu, "
 		     "kernel.perf_event_mlock_kb is %ld",
 		     least >> 10, (unsigned long long)limit.rlim_cur >> 10,
 		     pd_perf_setting("mlock_kb", 0));
-	pd_error_set(&advice->fix, "raise either, or end this user's other recordings");
+	pd_error_set(&advice->fix, 0, "raise either, or end this user's other recordings");
 }
 
 int rings_open(struct rings *rings, struct plan *plan, struct pd_advice *advice)

@@ -25,7 +25,7 @@ static int add_file(struct writer *writer, const char *name, const char *suffix)
 	int status = pd_read_file(path, LONGEST_FORMAT, &contents);
 
 	if (status < 0)
-		pd_error_set(writer->err, "cannot read %s: %m", path);
+		pd_error_set(writer->err, 0, "cannot read %s: %m", path);
 	compose_u64(writer->out, contents.len);
 	pd_buf_add_str(writer->out, pd_buf_str(&contents));
 	pd_buf_release(&contents);

@@ -271,7 +271,7 @@ static int save(const struct pd_object *object, const struct pd_elf *file, const
 	if (!stored || stat(stored, &status) < 0 || (size_t)status.st_size < file->size)
 		result = pd_store_save(name, (struct pd_str){ file->image, file->size }, &cause);
 	if (result < 0)
-		pd_error_set(err, "%s: cannot keep a copy, so it may get no names: %s",
+		pd_error_set(err, 0, "%s: cannot keep a copy, so it may get no names: %s",
 			     object->path, cause.text);
 	free(stored);
 	free(name);

@@ -145,7 +145,7 @@ static int add_entry(const char *path, struct pd_str contents, struct pd_error *
 	draft = pd_format("%s/draft-XXXXXX", store_path);
 	fd = mkostemp(draft, O_CLOEXEC);
 	if (fd < 0 || pd_write_all(fd, contents.ptr, contents.len) < 0 || rename(draft, path) < 0) {
-		pd_error_set(err, "%s: %m", store_path);
+		pd_error_set(err, 0, "%s: %m", store_path);
 		if (fd >= 0) {
 			unlink(draft);
 			close(fd);

@@ -35,7 +35,7 @@ static int refuse_kernel_function(const struct pd_event *event, struct pd_str fu
 			pd_nearest_offer(&nearest, name);
 	if (symbols)
 		fclose(symbols);
-	pd_error_set(err, "%s: the kernel has no such function", event->name);
+	pd_error_set(err, 0, "%s: the kernel has no such function", event->name);
 	return pd_nearest_advise(&nearest, err, "/proc/kallsyms lists those that were not inlined");
 }
 

@@ -43,9 +43,9 @@ int pd_binary_open(struct pd_binary *binary, const char *name, struct pd_error *
 		pd_elf_close(file);
 	}
 	if (!binary->file && access(path, R_OK) < 0)
-		pd_error_set(err, "cannot read %s: %m", path);
+		pd_error_set(err, 0, "cannot read %s: %m", path);
 	else if (!binary->file)
-		pd_error_set(err, "%s is not an ELF program or library", path);
+		pd_error_set(err, 0, "%s is not an ELF program or library", path);
 	free(path);
 	return binary->file ? 0 : -1;
 }

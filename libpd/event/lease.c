@@ -51,10 +51,11 @@ static int open_control(struct pd_lease *lease, struct pd_error *err)
 	path = pd_format("%s/dynamic_events", lease->tracefs);
 	lease->control = open(path, O_RDWR | O_APPEND | O_CLOEXEC);
 	if (lease->control < 0 && errno == ENOENT)
-		pd_error_set(err, "this kernel cannot make probes; that takes Linux 5.4, with "
-				  "CONFIG_UPROBE_EVENTS or CONFIG_KPROBE_EVENTS");
+		pd_error_set(err, 0,
+			     "this kernel cannot make probes; that takes Linux 5.4, with "
+			     "CONFIG_UPROBE_EVENTS or CONFIG_KPROBE_EVENTS");
 	else if (lease->control < 0)
-		pd_error_set(err, "cannot make probes: %s: %m%s", path,
+		pd_error_set(err, 0, "cannot make probes: %s: %m%s", path,
 			     errno == EACCES ? "; run as root" : "");
 	free(path);
 	return lease->control < 0 ? -1 : 0;

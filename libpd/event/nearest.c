@@ -98,7 +98,7 @@ int pd_nearest_advise(struct pd_nearest *nearest, struct pd_error *err, const ch
 		pd_buf_add_text(&text, nearest->names[i]);
 		pd_buf_add_text(&text, left > 1 ? ", " : left ? " or " : "?");
 	}
-	pd_error_set(err, "%s", pd_buf_cstr(&text));
+	pd_error_set(err, 0, "%s", pd_buf_cstr(&text));
 	pd_buf_release(&text);
 	pd_nearest_release(nearest);
 	return -1;

@@ -141,7 +141,7 @@ static int refuse_function(struct planner *planner, const struct pd_symbols *sym
 		if (pd_probe_name(&name, &symbols->all.items[i]))
 			pd_nearest_offer(&nearest, name.ptr);
 	pd_buf_release(&name);
-	pd_error_set(planner->err, "%s%s has no such function", planner->binary.object->path,
+	pd_error_set(planner->err, 0, "%s%s has no such function", planner->binary.object->path,
 		     stripped ? " is stripped, and" : "");
 	return pd_nearest_advise(&nearest, planner->err,
 				 "pd-list BINARY shows those that were not inlined");
@@ -242,7 +242,7 @@ static int plan_usdt(struct planner *planner)
 		pd_nearest_release(&nearest);
 		return 0;
 	}
-	pd_error_set(planner->err, "%s has no such USDT probe", planner->binary.object->path);
+	pd_error_set(planner->err, 0, "%s has no such USDT probe", planner->binary.object->path);
 	return pd_nearest_advise(&nearest, planner->err, "pd-list BINARY shows those that it has");
 }
 

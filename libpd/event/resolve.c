@@ -210,7 +210,7 @@ static int refuse_name(struct resolver *resolver)
 		pd_nearest_offer(&nearest, resolver->pmus->all.items[i].name);
 	pd_catalog_release(&catalog);
 	free(tracefs);
-	pd_error_set(resolver->err, "this machine has no such %s",
+	pd_error_set(resolver->err, 0, "this machine has no such %s",
 		     resolver->terms.ptr ? "PMU or event" : "event");
 	return pd_nearest_advise(&nearest, resolver->err, "see pd-list");
 }
@@ -327,7 +327,7 @@ int pd_resolve_event(struct pd_event_list *list, const struct pd_pmus *pmus,
 		status = pd_apply_modifiers(&list->all.items[i], pd_buf_str(&resolver.modifiers),
 					    &cause);
 	if (status < 0)
-		pd_error_set(err, "%.*s: %s", (int)PD_MIN(text->whole.len, 300), text->whole.ptr,
+		pd_error_set(err, 0, "%.*s: %s", (int)PD_MIN(text->whole.len, 300), text->whole.ptr,
 			     cause.text);
 	pd_buf_release(&resolver.modifiers);
 	free(name);

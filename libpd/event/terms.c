@@ -134,7 +134,7 @@ static int refuse_term(const struct pd_pmu *pmu, struct pd_str key, struct pd_er
 	}
 	for (size_t i = 0; i < events.all.count; i++)
 		pd_nearest_offer(&nearest, events.all.items[i]);
-	pd_error_set(err, "no term %scalled '%.*s'", pmu ? "or event " : "", PD_STR_ARG(key));
+	pd_error_set(err, 0, "no term %scalled '%.*s'", pmu ? "or event " : "", PD_STR_ARG(key));
 	pd_nearest_advise(&nearest, err, pd_buf_cstr(&known));
 	pd_buf_release(&known);
 	pd_names_release(&formats);

@@ -46,11 +46,12 @@ char *pd_tracefs_find(struct pd_error *err)
 	if (!search.found && !strcmp(pd_sysfs_root(), "/sys"))
 		try_mounts(&search);
 	if (!search.found && search.forbidden)
-		pd_error_set(err, "no permission to read the tracepoints in %s; run as root",
+		pd_error_set(err, 0, "no permission to read the tracepoints in %s; run as root",
 			     search.forbidden);
 	else if (!search.found)
-		pd_error_set(err, "tracepoints need tracefs, which is not mounted; "
-				  "as root: mount -t tracefs nodev /sys/kernel/tracing");
+		pd_error_set(err, 0,
+			     "tracepoints need tracefs, which is not mounted; "
+			     "as root: mount -t tracefs nodev /sys/kernel/tracing");
 	free(search.forbidden);
 	return search.found;
 }

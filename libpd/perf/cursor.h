@@ -3,6 +3,7 @@
 #ifndef PD_PERF_CURSOR_H
 #define PD_PERF_CURSOR_H
 
+#include "base/load.h"
 #include "base/str.h"
 
 struct pd_cursor {
@@ -16,30 +17,6 @@ struct pd_words {
 	size_t count;
 	bool swapped;
 };
-
-static inline uint64_t pd_load_u64(const void *bytes, bool swapped)
-{
-	uint64_t value;
-
-	memcpy(&value, bytes, sizeof(value));
-	return swapped ? __builtin_bswap64(value) : value;
-}
-
-static inline uint32_t pd_load_u32(const void *bytes, bool swapped)
-{
-	uint32_t value;
-
-	memcpy(&value, bytes, sizeof(value));
-	return swapped ? __builtin_bswap32(value) : value;
-}
-
-static inline uint16_t pd_load_u16(const void *bytes, bool swapped)
-{
-	uint16_t value;
-
-	memcpy(&value, bytes, sizeof(value));
-	return swapped ? __builtin_bswap16(value) : value;
-}
 
 /* Compilers of the other byte order lay bit fields out from the other end of a word. This moves
  * fields of these widths to where this machine has them. */

@@ -75,24 +75,24 @@ static void advise_denied(struct pd_advice *advice, const char *name,
 	int allowing = paranoia_allowing(attr, tid);
 
 	if (tid > 0 && kill(tid, 0) < 0 && errno == EPERM) {
-		pd_error_set(&advice->fault,
+		pd_error_set(&advice->fault, 0,
 			     "no permission to measure task %d: it is another user's", tid);
-		pd_error_set(&advice->fix, "run as that user, or as root");
+		pd_error_set(&advice->fix, 0, "run as that user, or as root");
 	} else if (paranoia > allowing) {
-		pd_error_set(&advice->fault,
+		pd_error_set(&advice->fault, 0,
 			     "no permission to measure %s%s: kernel.perf_event_paranoid is %ld",
 			     name, tid < 0 ? " on whole CPUs" : "", paranoia);
 		pd_error_set(
-			&advice->fix,
+			&advice->fix, 0,
 			"run as root or with CAP_PERFMON, or: sysctl kernel.perf_event_paranoid=%d",
 			allowing);
 	} else {
 		pd_error_set(
-			&advice->fault,
+			&advice->fault, 0,
 			"no permission to measure %s, though kernel.perf_event_paranoid is %ld",
 			name, paranoia);
 		pd_error_set(
-			&advice->fix,
+			&advice->fix, 0,
 			"run as root; a container needs CAP_PERFMON, and perf_event_open allowed by seccomp");
 	}
 }
@@ -102,19 +102,19 @@ static void advise_descriptors(struct pd_advice *advice)
 	struct rlimit limit = { 0 };
 
 	getrlimit(RLIMIT_NOFILE, &limit);
-	pd_error_set(&advice->fault, "too few file descriptors: ulimit -n is %llu",
+	pd_error_set(&advice->fault, 0, "too few file descriptors: ulimit -n is %llu",
 		     (unsigned long long)limit.rlim_cur);
-	pd_error_set(&advice->fix,
+	pd_error_set(&advice->fix, 0,
 		     "raise it: each event can take one for every thread on every CPU");
 }
 
 static void advise_unsupported(struct pd_advice *advice, const char *name,
 			       const struct perf_event_attr *attr)
 {
-	pd_error_set(&advice->fault, "this machine cannot %s %s%s",
+	pd_error_set(&advice->fault, 0, "this machine cannot %s %s%s",
 		     attr->sample_period ? "sample" : "count", name,
 		     attr->sample_type & PERF_SAMPLE_BRANCH_STACK ? " with branch records" : "");
-	pd_error_set(&advice->fix,
+	pd_error_set(&advice->fix, 0,
 		     "pd-list shows its events; virtual machines often have no counters");
 }
 
@@ -129,16 +129,16 @@ void pd_perf_advise(struct pd_advice *advice, int error, const char *name,
 	} else if (pd_perf_unsupported(error)) {
 		advise_unsupported(advice, name, attr);
 	} else if (error == ENOSYS) {
-		pd_error_set(&advice->fault, "this kernel has no perf_event_open");
-		pd_error_set(&advice->fix,
+		pd_error_set(&advice->fault, 0, "this kernel has no perf_event_open");
+		pd_error_set(&advice->fix, 0,
 			     "it needs CONFIG_PERF_EVENTS, which some sandboxes lack");
 	} else {
-		pd_error_set(&advice->fault, "the kernel refused %s: %s", name, strerror(error));
+		pd_error_set(&advice->fault, 0, "the kernel refused %s: %s", name, strerror(error));
 		if (error == EBUSY || error == ENOSPC)
-			pd_error_set(&advice->fix,
+			pd_error_set(&advice->fix, 0,
 				     "its counters are all in use; ask for fewer events");
 		else if (error == EINVAL)
-			pd_error_set(&advice->fix,
+			pd_error_set(&advice->fix, 0,
 				     "try it with no modifiers, and outside any group");
 	}
 }

@@ -234,9 +234,9 @@ void pd_workload_stop(struct pd_workload *workload)
 int pd_workload_verdict(const struct pd_workload *workload, struct pd_error *err)
 {
 	if (workload->signal)
-		pd_error_set(err, "%s was killed by signal %d (%s)", workload->name,
+		pd_error_set(err, 0, "%s was killed by signal %d (%s)", workload->name,
 			     workload->signal, strsignal(workload->signal));
 	else if (workload->status)
-		pd_error_set(err, "%s exited with status %d", workload->name, workload->status);
+		pd_error_set(err, 0, "%s exited with status %d", workload->name, workload->status);
 	return workload->status;
 }

@@ -42,14 +42,14 @@ struct pd_reader *pd_reader_open(int fd, const char *name, const struct pd_reade
 static enum pd_read skip(const struct pd_reader *reader, size_t line, const char *why,
 			 struct pd_error *err)
 {
-	pd_error_set(err, "%s:%zu: %s; the line is left out", reader->name, line, why);
+	pd_error_set(err, 0, "%s:%zu: %s; the line is left out", reader->name, line, why);
 	return PD_READ_SKIPPED;
 }
 
 static enum pd_read fail(const struct pd_reader *reader, size_t line, const char *why,
 			 struct pd_error *err)
 {
-	pd_error_set(err, "%s:%zu: %s", reader->name, line, why);
+	pd_error_set(err, 0, "%s:%zu: %s", reader->name, line, why);
 	return PD_READ_FAILED;
 }
 
@@ -223,7 +223,7 @@ static enum pd_read read_end(struct pd_reader *reader, struct pd_error *err)
 	if (reader->stream_starts <= reader->stream_ends)
 		return PD_READ_END;
 	reader->stream_ends = reader->stream_starts;
-	pd_error_set(err, "%s: the stream has no #end line, so the profile may be incomplete",
+	pd_error_set(err, 0, "%s: the stream has no #end line, so the profile may be incomplete",
 		     reader->name);
 	return PD_READ_NOTICE;
 }

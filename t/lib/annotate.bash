@@ -1,6 +1,6 @@
 # Streams with samples at chosen instructions of workloads/annotated.cpp.
 
-load symbolize
+load ../lib/symbolize
 
 build_annotated() {
 	cp "$WORKLOADS/annotated.cpp" .
