@@ -16,9 +16,9 @@ PD_CPPFLAGS := -D_GNU_SOURCE -DPD_VERSION='"$(VERSION)"' -I. -Ilibpd
 PD_CFLAGS := -std=gnu11 -Wall -Wextra -pthread
 # --as-needed leaves each command with only the libraries that it calls.
 PD_LDLIBS := -Wl,--as-needed -ldw -lelf -ltraceevent -liberty -lzstd -ldeflate -llzma -lncursesw \
-	-ltinfo -lxxhash -ldl -lm
+	-ltinfo -lxxhash -lcapstone -larchive -ldl -lm
 
-LIBRARY_SOURCES := $(wildcard libpd/*/*.c)
+LIBRARY_SOURCES := $(wildcard libpd/*/*.c libpd/*/*/*.c)
 COMMAND_SOURCES := $(wildcard cmd/*.c cmd/*/*.c)
 COMMANDS := $(sort $(basename $(notdir $(wildcard cmd/*.c))) \
 	$(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c)))
