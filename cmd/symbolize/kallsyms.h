@@ -15,7 +15,7 @@ struct kallsyms {
 };
 
 /* Returns 0, or -1 at the first line that is not a symbol. Either way, release the result. */
-int kallsyms_read(struct kallsyms *kallsyms, int fd, const char *path, struct pd_error *err);
+int kallsyms_read(struct kallsyms *kallsyms, const char *path, struct pd_error *err);
 void kallsyms_release(struct kallsyms *kallsyms);
 
 /* A module's symbols, and the address of its code; or NULL. */

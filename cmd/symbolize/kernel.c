@@ -47,14 +47,10 @@ enum kernel_base kernel_base_parse(struct pd_str field)
 
 static void read_given_list(struct kallsyms *list, const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct pd_error err;
 
-	if (fd < 0)
-		pd_die("%s: %m", path);
-	if (kallsyms_read(list, fd, path, &err))
+	if (kallsyms_read(list, path, &err))
 		pd_die("%s", err.text);
-	close(fd);
 	if (list->hidden)
 		pd_die("%s: its addresses are all zero; copy /proc/kallsyms as root", path);
 	if (!list->text && !list->stext)
@@ -155,13 +151,11 @@ static bool use_saved_list(const struct kernel *kernel, struct part *part)
 	pd_places_by_id(&places, &kernel->settings->search, &part->id);
 	for (size_t i = 0; !found && i < places.paths.count; i++) {
 		char *path = pd_format("%s/kallsyms", places.paths.items[i]);
-		int fd = pd_open_regular(path, NULL);
 		struct pd_error err;
+		struct stat status;
 
-		if (fd >= 0) {
-			found = !kallsyms_read(list, fd, path, &err) && use_list(part, list);
-			close(fd);
-		}
+		found = !stat(path, &status) && S_ISREG(status.st_mode) &&
+			!kallsyms_read(list, path, &err) && use_list(part, list);
 		if (!found)
 			kallsyms_release(list);
 		free(path);

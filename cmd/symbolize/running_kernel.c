@@ -18,14 +18,10 @@ bool running_kernel_has(struct pd_str module, const struct pd_build_id *id)
 static void *read_symbols(void *context)
 {
 	struct running_kernel *kernel = context;
-	int fd = pd_open_regular(RUNNING_KALLSYMS, NULL);
 	struct pd_error ignored;
 
 	/* What comes before a line that cannot be read is still right. */
-	if (fd >= 0) {
-		kallsyms_read(&kernel->symbols, fd, RUNNING_KALLSYMS, &ignored);
-		close(fd);
-	}
+	kallsyms_read(&kernel->symbols, RUNNING_KALLSYMS, &ignored);
 	kernel->done = true;
 	return NULL;
 }
