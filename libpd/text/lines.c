@@ -27,7 +27,8 @@ static ssize_t read_plain(struct pd_lines *lines, char *to)
 
 	if (lines->before_read)
 		lines->before_read(lines->context, lines->fd);
-	got = TEMP_FAILURE_RETRY(read(lines->fd, to, READ_SIZE));
+	while ((got = read(lines->fd, to, READ_SIZE)) < 0 && errno == EINTR)
+		;
 	return got < 0 ? pd_fail(&lines->failure, "cannot read: %m") : got;
 }
 

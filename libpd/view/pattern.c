@@ -15,28 +15,34 @@ int pd_pattern_compile(struct pd_pattern *pattern, const char *text, bool ignore
 	return pd_fail(err, "'%s' is not an extended regular expression: %s", text, reason);
 }
 
-static struct pd_str spell(struct pd_buf *out, const struct pd_frame *frame)
+/* regexec stops at a NUL, so that byte is spelled as the views show it. */
+static void add_part(struct pd_buf *out, struct pd_str text)
 {
-	out->len = 0;
-	pd_buf_add_str(out, frame->object);
-	if (frame->object.len)
-		pd_buf_add_char(out, '`');
-	pd_buf_add_str(out, frame->function);
-	if (frame->source.len)
-		pd_buf_add_char(out, '`');
-	pd_buf_add_str(out, frame->source);
-	pd_buf_add_text(out, pd_mark_text(frame->mark));
-	pd_buf_cstr(out);
-	return pd_buf_str(out);
+	struct pd_str piece;
+
+	while (pd_str_split(&text, '\0', &piece)) {
+		pd_buf_add_str(out, piece);
+		pd_buf_add_text(out, text.ptr ? "\\x00" : "");
+	}
 }
 
 bool pd_pattern_matches(struct pd_pattern *pattern, const struct pd_frame *frame)
 {
-	struct pd_str text =
-		pattern->whole_frame ? spell(&pattern->spelling, frame) : frame->function;
-	regmatch_t bounds = { 0, (regoff_t)text.len };
+	struct pd_buf *text = &pattern->spelling;
 
-	return !regexec(&pattern->regex, text.ptr, 1, &bounds, REG_STARTEND);
+	text->len = 0;
+	if (pattern->whole_frame && frame->object.len) {
+		add_part(text, frame->object);
+		pd_buf_add_char(text, '`');
+	}
+	add_part(text, frame->function);
+	if (pattern->whole_frame && frame->source.len) {
+		pd_buf_add_char(text, '`');
+		add_part(text, frame->source);
+	}
+	if (pattern->whole_frame)
+		pd_buf_add_text(text, pd_mark_text(frame->mark));
+	return !regexec(&pattern->regex, pd_buf_cstr(text), 0, NULL, 0);
 }
 
 void pd_pattern_release(struct pd_pattern *pattern)

@@ -151,3 +151,9 @@ kept() {
 	wait $!
 	contains "$line" 'a`main'
 }
+
+@test "a pattern sees the part of a name that follows a NUL" {
+	sample 1.0 cycles 1 app 1 1 0 'app`head\x00tail' >in
+	pd-grep 'tail$' in | cmp - in
+	run -1 pd-grep 'head$' in
+}
