@@ -5,8 +5,8 @@
 #include "base/display.h"
 #include "cli/output.h"
 #include "names/demangle.h"
-#include "view/summary.h"
-#include "view/width.h"
+#include "profile/summary.h"
+#include "term/width.h"
 
 #define RED "\033[31m"
 #define GREEN "\033[32m"

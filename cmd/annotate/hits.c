@@ -1,6 +1,6 @@
 #include "cmd/annotate/hits.h"
 
-#include "view/site.h"
+#include "profile/site.h"
 
 #define TIE_BREAK 1e-9
 

@@ -2,8 +2,8 @@
 #ifndef ANNOTATE_HITS_H
 #define ANNOTATE_HITS_H
 
+#include "profile/functions.h"
 #include "text/events.h"
-#include "view/functions.h"
 
 struct hit {
 	pd_weight weight;

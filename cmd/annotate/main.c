@@ -1,13 +1,13 @@
 #include <unistd.h>
 
 #include "cli/input.h"
+#include "cli/operand.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/annotate/choose.h"
 #include "cmd/annotate/objdump.h"
+#include "cmd/annotate/options.h"
 #include "cmd/annotate/print.h"
-#include "view/annotate_options.h"
-#include "view/operand.h"
 
 enum {
 	SOURCE = PD_LONG_ONLY,

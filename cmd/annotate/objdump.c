@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cli/run.h"
 #include "names/demangle.h"
-#include "view/run.h"
 
 /* Otherwise objdump opens whatever debug files the binary names, and asks servers for them. */
 #define NO_OTHER_FILES "--dwarf=no-follow-links"
@@ -15,7 +15,7 @@
 enum {
 	MAX_CODE_BYTES = 16 << 20,
 	/* objdump does not decode an instruction that runs past the address where it must stop. */
-	LONGEST_INSTRUCTION = 16,
+	MAX_INSTRUCTION_BYTES = 16,
 	OPERAND_COLUMN = 7
 };
 
@@ -174,7 +174,7 @@ int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
 		return pd_fail(err, "its code passes the limit of %d MB", MAX_CODE_BYTES >> 20);
 	snprintf(start, sizeof(start), "--start-address=0x%" PRIx64, routine->start);
 	snprintf(stop, sizeof(stop), "--stop-address=0x%" PRIx64,
-		 routine->end + LONGEST_INSTRUCTION);
+		 routine->end + MAX_INSTRUCTION_BYTES);
 	status = pd_run(argv, open_code(code), &output, &messages, &failure);
 	intact = pd_elf_intact(code);
 	if (status == 0 && intact)

@@ -3,7 +3,7 @@
 #include "cmd/annotate/columns.h"
 
 enum {
-	LONGEST_GAP = 8 /* lines with no code that are shown between two that have some */
+	MAX_LINES_BETWEEN = 8 /* lines with no code that are shown between two that have some */
 };
 
 /* By file, in the order met, then by line. Instructions with no line come last. */
@@ -52,7 +52,8 @@ static void print_lead_in(struct printer *printer, const struct instruction *pre
 		if (!found)
 			pd_buf_add_text(&printer->out, " (not here; see --source-dir)");
 		end_row(printer);
-	} else if (found && next->line - previous->line - 1 > (next->file ? 0 : LONGEST_GAP)) {
+	} else if (found &&
+		   next->line - previous->line - 1 > (next->file ? 0 : MAX_LINES_BETWEEN)) {
 		begin_row(printer, NULL);
 		pd_buf_add_text(&printer->out, "  ...");
 		end_row(printer);

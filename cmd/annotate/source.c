@@ -4,7 +4,7 @@
 #include "cli/output.h"
 
 enum {
-	LARGEST_FILE = 64 << 20,
+	MAX_FILE_BYTES = 64 << 20,
 	TAB_WIDTH = 4
 };
 
@@ -16,7 +16,7 @@ static bool read_under(const char *folder, const char *path, const struct pd_elf
 
 	/* Files in /proc claim to be empty, and reading some of them blocks. */
 	file->found = stat(whole, &status) == 0 && status.st_size &&
-		      pd_read_file(whole, LARGEST_FILE, &file->text) == 0;
+		      pd_read_file(whole, MAX_FILE_BYTES, &file->text) == 0;
 	if (file->found && !*folder && binary->status.st_mtime &&
 	    status.st_mtime > binary->status.st_mtime)
 		pd_warn("%s is newer than %s, so its lines may have moved", whole, binary->path);

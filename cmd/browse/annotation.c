@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/display.h"
+#include "cli/run.h"
 #include "cmd/browse/dialog.h"
-#include "view/run.h"
-#include "view/site.h"
+#include "profile/site.h"
 
 void annotation_add(struct annotation *annotation, const struct pd_sample *sample)
 {

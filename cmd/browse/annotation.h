@@ -3,7 +3,7 @@
 #ifndef BROWSE_ANNOTATION_H
 #define BROWSE_ANNOTATION_H
 
-#include "text/stacks.h"
+#include "profile/stacks.h"
 
 struct site_sums {
 	pd_weight weight;

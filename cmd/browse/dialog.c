@@ -6,9 +6,9 @@
 
 #include "base/display.h"
 #include "cli/output.h"
+#include "term/screen.h"
+#include "term/width.h"
 #include "text/weight.h"
-#include "view/screen.h"
-#include "view/width.h"
 
 enum {
 	SIDEWAYS_STEP = 16,

@@ -1,8 +1,8 @@
 #include "base/display.h"
 #include "cmd/browse/browser.h"
 #include "cmd/browse/dialog.h"
-#include "view/screen.h"
-#include "view/summary.h"
+#include "profile/summary.h"
+#include "term/screen.h"
 
 enum {
 	HEADING_ROWS = 2,

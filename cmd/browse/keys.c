@@ -2,8 +2,8 @@
 #include "cmd/browse/browser.h"
 #include "cmd/browse/dialog.h"
 #include "cmd/browse/search.h"
-#include "view/screen.h"
-#include "view/summary.h"
+#include "profile/summary.h"
+#include "term/screen.h"
 
 enum {
 	/* A new tree is open along its heaviest calls, down to this fraction of its weight. */

@@ -3,9 +3,9 @@
 #include "cli/input.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cmd/annotate/options.h"
 #include "cmd/browse/browser.h"
-#include "view/annotate_options.h"
-#include "view/screen.h"
+#include "term/screen.h"
 
 enum {
 	CALLERS = PD_LONG_ONLY,

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "view/pattern.h"
+#include "profile/pattern.h"
 
 struct search {
 	struct outline *outline;

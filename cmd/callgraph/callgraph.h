@@ -2,12 +2,12 @@
 #ifndef CALLGRAPH_CALLGRAPH_H
 #define CALLGRAPH_CALLGRAPH_H
 
-#include "view/profile.h"
+#include "profile/profile.h"
 
 struct callgraph {
 	bool callers, tsv;
 	double min_percent;
-	uint32_t most_depth;
+	uint32_t max_depth;
 
 	struct pd_profile profile;
 	pd_weight weight;

@@ -4,11 +4,11 @@
 #include "base/display.h"
 #include "cli/output.h"
 #include "cmd/callgraph/graph.h"
-#include "view/width.h"
+#include "term/width.h"
 
 enum {
-	WIDEST_NAME = 60, /* columns */
-	WIDEST_TITLE = 200,
+	MAX_NAME_WIDTH = 60, /* columns */
+	MAX_TITLE_WIDTH = 200,
 	MAX_LABEL_BYTES = 1000 /* Graphviz refuses long strings, and marks take no columns */
 };
 
@@ -51,9 +51,9 @@ static void add_node(struct pd_buf *out, const struct callgraph *source,
 
 	pd_buf_printf(out, "\tn%u [label=\"", id);
 	pd_add_function_name(&name, function);
-	add_label_line(out, pd_buf_str(&name), WIDEST_NAME);
+	add_label_line(out, pd_buf_str(&name), MAX_NAME_WIDTH);
 	if (function->object.len && pd_frame_has_name(function))
-		add_label_line(out, function->object, WIDEST_NAME);
+		add_label_line(out, function->object, MAX_NAME_WIDTH);
 	pd_buf_printf(out, "%.2f%%", pd_weight_percent(sums.total, source->weight));
 	if (sums.self)
 		pd_buf_printf(out, " (self %.2f%%)", pd_weight_percent(sums.self, source->weight));
@@ -82,7 +82,7 @@ void print_dot(const struct callgraph *source)
 
 	call_graph_build(&graph, source);
 	pd_buf_add_text(&out, "digraph calls {\n\tgraph [label=\"");
-	add_label_line(&out, pd_buf_str(&source->summary), WIDEST_TITLE);
+	add_label_line(&out, pd_buf_str(&source->summary), MAX_TITLE_WIDTH);
 	pd_buf_add_text(
 		&out,
 		"\" labelloc=t fontname=Helvetica ranksep=0.25];\n"

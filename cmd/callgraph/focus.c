@@ -1,7 +1,7 @@
 #include "cmd/callgraph/focus.h"
 
 #include "cli/output.h"
-#include "view/tally.h"
+#include "profile/tally.h"
 
 enum {
 	MAX_IN_FOCUS = 10

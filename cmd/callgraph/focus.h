@@ -3,7 +3,7 @@
 #define CALLGRAPH_FOCUS_H
 
 #include "cmd/callgraph/callgraph.h"
-#include "view/pattern.h"
+#include "profile/pattern.h"
 
 /* Fill graph->focus with the functions named exactly `text`, or if there are none, with the
  * heaviest that its pattern matches. */

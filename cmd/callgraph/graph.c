@@ -16,7 +16,7 @@ static bool load(struct builder *builder, const struct pd_profile_entry *entry)
 	const struct callgraph *source = builder->source;
 	const uint32_t *function_by_frame = source->profile.functions.by_frame.items;
 	struct pd_tree_path path = pd_profile_path(&source->profile, entry);
-	size_t most = source->most_depth, count, at = 0;
+	size_t most = source->max_depth, count, at = 0;
 
 	builder->path.count = 0;
 	if (path.head != PD_NO_ID)

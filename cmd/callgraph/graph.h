@@ -4,7 +4,7 @@
 #define CALLGRAPH_GRAPH_H
 
 #include "cmd/callgraph/callgraph.h"
-#include "view/tally.h"
+#include "profile/tally.h"
 
 struct vertex {
 	bool in_focus, within_depth, shown;

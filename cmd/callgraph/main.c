@@ -2,7 +2,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/callgraph/focus.h"
-#include "view/summary.h"
+#include "profile/summary.h"
 
 enum {
 	CALLERS = PD_LONG_ONLY,
@@ -55,7 +55,7 @@ static void parse_options(int argc, char **argv, struct callgraph *graph, struct
 		else if (key == MIN)
 			graph->min_percent = pd_option_percent(0, 100);
 		else if (key == DEPTH)
-			graph->most_depth = (uint32_t)pd_option_integer(1, INT32_MAX);
+			graph->max_depth = (uint32_t)pd_option_integer(1, INT32_MAX);
 		else if (key == 'e')
 			options->input.event = optarg;
 	}
@@ -103,7 +103,7 @@ static int print(struct callgraph *graph, struct options *options)
 
 int main(int argc, char **argv)
 {
-	struct callgraph graph = { .min_percent = -1, .most_depth = INT32_MAX };
+	struct callgraph graph = { .min_percent = -1, .max_depth = INT32_MAX };
 	struct options options = { .input.one_event = true };
 	int status = PD_EXIT_DONE;
 	struct pd_sample sample;

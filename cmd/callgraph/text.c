@@ -78,7 +78,7 @@ static void queue_children(struct printer *printer, struct pd_tree_node parent)
 	struct pd_tree_nodes *waiting = &printer->waiting;
 	size_t first = waiting->count, kept = first;
 
-	if (parent.depth >= printer->top_depth + printer->graph->most_depth)
+	if (parent.depth >= printer->top_depth + printer->graph->max_depth)
 		return;
 	pd_profile_children(&printer->graph->profile, &printer->tree, parent, waiting);
 	for (size_t i = first; i < waiting->count; i++)

@@ -1,6 +1,6 @@
 #include "cmd/diff/measures.h"
 
-#include "view/tally.h"
+#include "profile/tally.h"
 
 static pd_weight common_divisor(pd_weight a, pd_weight b)
 {

@@ -2,7 +2,7 @@
 #ifndef DIFF_NAMES_H
 #define DIFF_NAMES_H
 
-#include "text/stacks.h"
+#include "profile/stacks.h"
 
 struct spelling {
 	struct pd_str text; /* without the mark */

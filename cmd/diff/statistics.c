@@ -28,14 +28,14 @@ static double variance(const struct series *series, const struct series *stand_i
 	return series->squares / (double)(series->count - 1);
 }
 
-struct noise noise_between(const struct series *a, const struct series *b, double least_variance)
+struct noise noise_between(const struct series *a, const struct series *b, double min_variance)
 {
 	double count_a = (double)a->count, count_b = (double)b->count;
 	double variance_a = variance(a, b), variance_b = variance(b, a);
 	double part_a, part_b, freedom = count_a + count_b - 2;
 
 	if (!variance_a && !variance_b)
-		variance_a = variance_b = least_variance;
+		variance_a = variance_b = min_variance;
 	part_a = variance_a / count_a;
 	part_b = variance_b / count_b;
 	if (count_a > 1 && count_b > 1 && part_a + part_b > 0)

@@ -22,8 +22,8 @@ struct noise {
 };
 
 /* At least one series must have two values. If the other has only one, it is taken to vary as
- * much. `least_variance` stands in if neither varies at all. */
-struct noise noise_between(const struct series *a, const struct series *b, double least_variance);
+ * much. `min_variance` stands in if neither varies at all. */
+struct noise noise_between(const struct series *a, const struct series *b, double min_variance);
 
 /* The chance that Student's t is above a value. */
 double student_tail(double t, double freedom);

@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "cmd/diff/print.h"
 #include "cmd/diff/wording.h"
-#include "view/grid.h"
+#include "term/grid.h"
 
 static void add_change_cells(struct pd_buf *out, const struct profiles *profiles,
 			     const struct row *row, const struct change *change)

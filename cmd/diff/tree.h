@@ -3,7 +3,7 @@
 #define DIFF_TREE_H
 
 #include "cmd/diff/profiles.h"
-#include "tree/tree.h"
+#include "profile/tree.h"
 
 struct call_path {
 	PD_VEC(uint32_t) functions; /* root first; free(functions.items) releases it */

@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-	LONGEST_NAME = 200,
+	MAX_NAME_BYTES = 200,
 	MAX_OTHER_FAILURES = 5,
 	MAX_CALLERS = 12,
 	MAX_CALLEES = 5
@@ -84,7 +84,7 @@ void add_interval(struct pd_buf *out, const struct profiles *profiles, const str
 
 void add_brief_name(struct pd_buf *out, struct pd_str name, add_name_fn add_name)
 {
-	size_t len = PD_MIN(name.len, (size_t)LONGEST_NAME);
+	size_t len = PD_MIN(name.len, (size_t)MAX_NAME_BYTES);
 
 	while (len && len < name.len && (name.ptr[len] & 0xc0) == 0x80)
 		len--;

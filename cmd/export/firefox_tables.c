@@ -2,7 +2,7 @@
 
 #include "base/display.h"
 #include "cli/output.h"
-#include "tree/tree.h"
+#include "profile/tree.h"
 
 enum {
 	CATEGORY_OTHER,

@@ -2,8 +2,8 @@
 #ifndef EXPORT_PROFILE_H
 #define EXPORT_PROFILE_H
 
+#include "profile/stacks.h"
 #include "text/events.h"
-#include "text/stacks.h"
 
 #define UNKNOWN UINT64_MAX
 

@@ -11,7 +11,7 @@ struct open_frames {
 struct sweep {
 	const struct profile *profile;
 	bool reverse;
-	pd_weight least_width;
+	pd_weight min_width;
 	pd_weight weight, before; /* the sums of the entries passed */
 	PD_VEC(struct open_frames) open;
 	struct boxes boxes;
@@ -28,7 +28,7 @@ static void add_boxes(struct sweep *sweep, const struct open_frames *frames, uin
 		.first_entry = frames->first_entry,
 	};
 
-	if (box.weight + box.before < sweep->least_width)
+	if (box.weight + box.before < sweep->min_width)
 		return;
 	for (box.depth = shallowest; box.depth <= frames->deepest; box.depth++) {
 		box.name = stack_name(profile, &profile->stacks.items[entry->stack], box.depth - 1,
@@ -60,9 +60,9 @@ static void close_deeper_than(struct sweep *sweep, uint32_t depth)
 	}
 }
 
-struct boxes boxes_find(const struct profile *profile, bool reverse, pd_weight least_width)
+struct boxes boxes_find(const struct profile *profile, bool reverse, pd_weight min_width)
 {
-	struct sweep sweep = { profile, reverse, .least_width = least_width };
+	struct sweep sweep = { profile, reverse, .min_width = min_width };
 	const struct stack *previous = NULL;
 
 	pd_vec_push(&sweep.boxes.all, (struct box){ .weight = profile->weight,

@@ -19,6 +19,6 @@ struct boxes {
 };
 
 /* The root, and every frame that is at least so wide. The caller frees all.items. */
-struct boxes boxes_find(const struct profile *profile, bool reverse, pd_weight least_width);
+struct boxes boxes_find(const struct profile *profile, bool reverse, pd_weight min_width);
 
 #endif

@@ -7,7 +7,7 @@
 
 enum {
 	PIECE_SIZE = 1 << 20,
-	LONGEST_NUMBER = 19 /* bytes, for 128 bits */
+	MAX_NUMBER_BYTES = 19 /* bytes, for 128 bits */
 };
 
 struct packer {
@@ -58,7 +58,7 @@ static void write_pieces(struct packer *packer)
 
 static inline void add_number(struct pd_buf *bytes, pd_weight number)
 {
-	char *to = pd_buf_room(bytes, LONGEST_NUMBER);
+	char *to = pd_buf_room(bytes, MAX_NUMBER_BYTES);
 
 	for (; number >= 128; number >>= 7)
 		*to++ = (char)(number | 128);

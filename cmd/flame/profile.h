@@ -3,8 +3,8 @@
 #ifndef PD_FLAME_PROFILE_H
 #define PD_FLAME_PROFILE_H
 
+#include "profile/stacks.h"
 #include "settings.h"
-#include "text/stacks.h"
 
 enum kind {
 	KIND_USER,

@@ -14,7 +14,7 @@
 enum {
 	MARGIN = 16,
 	LABEL_INSET = 4,
-	LEAST_LABELLED = 22,
+	MIN_LABELLED_WIDTH = 22,
 	SWATCH = 10
 };
 
@@ -123,7 +123,7 @@ static void add_box(struct picture *picture, const struct box *box)
 	pd_buf_add_text(out, "</title>");
 	add_rect(out, x, y, width - fmin(1, width / 8), settings->frame_height - 1,
 		 colour_of(picture, box));
-	if (width >= LEAST_LABELLED)
+	if (width >= MIN_LABELLED_WIDTH)
 		add_label(picture, box, name, x, y, width);
 	pd_buf_add_text(out, "</g>\n");
 	pd_flush_if_full(out);
@@ -240,14 +240,14 @@ static void add_surroundings(struct picture *picture)
 void svg_write(const struct profile *profile, const struct settings *settings)
 {
 	double width = settings->width - 2 * MARGIN;
-	double least_share = settings->min_width / (settings->min_width_is_percent ? 100 : width);
+	double min_share = settings->min_width / (settings->min_width_is_percent ? 100 : width);
 	pd_weight whole = PD_MAX(profile->weight + profile->before,
 				 settings->total * (profile->differential ? 2 : 1));
 	struct picture picture = {
 		.profile = profile,
 		.settings = settings,
 		.boxes = boxes_find(profile, settings->reverse,
-				    (pd_weight)((double)whole * least_share * (1 - 1e-12))),
+				    (pd_weight)((double)whole * min_share * (1 - 1e-12))),
 		.legend = legend_of(profile, settings),
 		.whole = whole,
 		.scale = width / (double)whole,

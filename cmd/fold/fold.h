@@ -3,7 +3,7 @@
 #ifndef PD_FOLD_FOLD_H
 #define PD_FOLD_FOLD_H
 
-#include "text/stacks.h"
+#include "profile/stacks.h"
 
 struct fold_style {
 	const char *prefix; /* a root frame above all others, or NULL */

@@ -3,7 +3,7 @@
 #ifndef GREP_CRITERIA_H
 #define GREP_CRITERIA_H
 
-#include "text/stacks.h"
+#include "profile/stacks.h"
 
 enum criterion_kind {
 	BY_COMM,

@@ -1,9 +1,9 @@
 #include "cli/input.h"
+#include "cli/operand.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/grep/criteria.h"
 #include "cmd/grep/write.h"
-#include "view/operand.h"
 
 enum {
 	CRITERION = PD_LONG_ONLY,

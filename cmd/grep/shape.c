@@ -1,10 +1,10 @@
 #include "cmd/grep/shape.h"
 
 #include "cli/output.h"
-#include "view/intern.h"
+#include "profile/intern.h"
 
 enum {
-	LONGEST_CYCLE = 32 /* frames */
+	MAX_CYCLE_FRAMES = 32 /* frames */
 };
 
 static bool has_role(unsigned roles, enum role role)
@@ -52,7 +52,7 @@ static void collapse_repeat(struct shaper *shaper, const uint32_t *frames)
 {
 	size_t count = shaper->kept.count;
 
-	for (size_t length = 1; length <= PD_MIN(count / 2, LONGEST_CYCLE); length++) {
+	for (size_t length = 1; length <= PD_MIN(count / 2, MAX_CYCLE_FRAMES); length++) {
 		uint32_t *inner = shaper->kept.items + count - length, *outer = inner - length;
 		size_t equal = 0;
 

@@ -2,8 +2,8 @@
 #ifndef GREP_SHAPE_H
 #define GREP_SHAPE_H
 
-#include "view/functions.h"
-#include "view/pattern.h"
+#include "profile/functions.h"
+#include "profile/pattern.h"
 
 enum role {
 	ROLE_FRAME,

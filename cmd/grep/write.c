@@ -1,6 +1,6 @@
 #include "cmd/grep/write.h"
 
-#include "text/script_frame.h"
+#include "text/script/frame.h"
 
 #define HIDDEN "[hidden]"
 

@@ -25,7 +25,7 @@ static void empty_frames(struct frames *table)
 {
 	for (size_t i = 0; i < table->objects.count; i++)
 		pd_map_release(&table->objects.items[i]->frames, NULL);
-	pd_walk_release(&table->walk);
+	pd_splitter_release(&table->splitter);
 	pd_strings_release(&table->object_keys);
 	pd_strings_release(&table->named_texts);
 	pd_arena_release(&table->frame_arena);
@@ -186,9 +186,9 @@ static void take_apart(struct frames *table, struct pd_str stack, enum kernel_ba
 	struct pd_raw_frame raw;
 	struct pd_str text;
 
-	table->path.count = pd_walk_begin(&table->walk, stack, base);
+	table->path.count = pd_splitter_begin(&table->splitter, stack, base);
 	object = last_object(table);
-	while (pd_walk_next(&table->walk, &text)) {
+	while (pd_splitter_next(&table->splitter, &text)) {
 		if (!pd_raw_frame_parse(text, &raw)) {
 			pd_vec_push(&table->path, named_frame(table, text));
 			continue;

@@ -6,7 +6,7 @@
 #include "base/table.h"
 #include "elf/build_id.h"
 #include "kernel.h"
-#include "text/walk.h"
+#include "text/splitter.h"
 
 enum object_kind {
 	IN_FILE,
@@ -74,7 +74,7 @@ struct frames {
 	struct pd_arena stack_arena;
 	size_t stack_bytes;
 
-	struct pd_stack_walk walk;
+	struct pd_splitter splitter;
 	PD_VEC(struct frame *) path;
 	struct pd_buf scratch;
 };

@@ -8,7 +8,7 @@
 
 #include "cli/output.h"
 #include "cmd/top/table.h"
-#include "view/screen.h"
+#include "term/screen.h"
 
 /* The first samples should not have to wait for a whole delay. */
 #define FIRST_REFRESH_SECONDS 0.25
@@ -31,11 +31,11 @@ static double now(void)
 
 static void draw(const struct top *top)
 {
-	size_t most_rows = top->cut_for_terminal ? SIZE_MAX : top->most_rows, titles;
+	size_t max_rows = top->cut_for_terminal ? SIZE_MAX : top->max_rows, titles;
 	struct pd_buf text = { 0 };
 	struct pd_str rest, line;
 
-	titles = table_format_recent(top, PD_MIN(most_rows, (size_t)LINES), &text);
+	titles = table_format_recent(top, PD_MIN(max_rows, (size_t)LINES), &text);
 	rest = pd_buf_str(&text);
 	erase();
 	for (int row = 0; row < LINES - 1 && pd_str_split(&rest, '\n', &line); row++)

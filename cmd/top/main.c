@@ -3,7 +3,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/top/live.h"
-#include "view/screen.h"
+#include "term/screen.h"
 
 enum {
 	BY = PD_LONG_ONLY,
@@ -59,9 +59,9 @@ static void settle_defaults(struct top *top)
 		top->weight_field = NULL;
 	else
 		top->weight_asked = true;
-	if (!top->most_rows) {
+	if (!top->max_rows) {
 		top->cut_for_terminal = !top->tsv && isatty(STDOUT_FILENO);
-		top->most_rows = top->cut_for_terminal ? ROWS_ON_A_TERMINAL : SIZE_MAX;
+		top->max_rows = top->cut_for_terminal ? ROWS_ON_A_TERMINAL : SIZE_MAX;
 	}
 }
 
@@ -76,7 +76,7 @@ static void parse_options(int argc, char **argv, struct live *live, struct pd_in
 		if (key == BY)
 			rows_add_keys(&top->rows, optarg);
 		else if (key == 'n')
-			top->most_rows = pd_option_integer(0, UINT32_MAX) ?: SIZE_MAX;
+			top->max_rows = pd_option_integer(0, UINT32_MAX) ?: SIZE_MAX;
 		else if (key == SORT)
 			top->sort_by_total = pd_option_choice();
 		else if (key == 'e')

@@ -1,9 +1,9 @@
 #include "cmd/top/rows.h"
 
 #include "cli/options.h"
+#include "profile/functions.h"
+#include "profile/intern.h"
 #include "text/escape.h"
-#include "view/functions.h"
-#include "view/intern.h"
 
 static const char *const key_names[KEY_FIELD] = { "object", "function", "line", "comm",
 						  "pid",    "tid",	"cpu",	"ip" };

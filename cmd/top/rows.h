@@ -2,7 +2,7 @@
 #ifndef TOP_ROWS_H
 #define TOP_ROWS_H
 
-#include "text/stacks.h"
+#include "profile/stacks.h"
 
 enum key_kind {
 	KEY_OBJECT,

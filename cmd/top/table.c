@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "profile/summary.h"
+#include "term/grid.h"
 #include "text/escape.h"
-#include "view/grid.h"
-#include "view/summary.h"
 
 /* A row of the live view goes once its share would be printed as 0.00%. */
 #define FADED_PERCENT 0.005
@@ -188,13 +188,13 @@ static void add_summaries(const struct top *top, struct pd_buf *out)
 }
 
 /* Returns how many rows were left out. */
-static size_t format(struct table *table, size_t most_rows, struct pd_buf *out)
+static size_t format(struct table *table, size_t max_rows, struct pd_buf *out)
 {
 	const struct top *top = table->top;
 	size_t shown;
 
 	sort_rows(table);
-	shown = PD_MIN(most_rows, table->order.count);
+	shown = PD_MIN(max_rows, table->order.count);
 	for (size_t event = 0; event < top->events.count; event++)
 		add_event_columns(table, event);
 	for (size_t key = 0; key < top->rows.keys.count; key++)
@@ -215,16 +215,16 @@ static size_t format(struct table *table, size_t most_rows, struct pd_buf *out)
 void table_format(const struct top *top, struct pd_buf *out)
 {
 	struct table table = { .top = top, .grid.tsv = top->tsv };
-	size_t left_out = format(&table, top->most_rows, out);
+	size_t left_out = format(&table, top->max_rows, out);
 
 	if (left_out && top->cut_for_terminal)
 		pd_buf_printf(out, "... and %zu more; -n 0 prints every row\n", left_out);
 }
 
-size_t table_format_recent(const struct top *top, size_t most_rows, struct pd_buf *out)
+size_t table_format_recent(const struct top *top, size_t max_rows, struct pd_buf *out)
 {
 	struct table table = { .top = top, .recent = true };
 
-	format(&table, most_rows, out);
+	format(&table, max_rows, out);
 	return top->events.count + 1 + (top->events.count > 1);
 }

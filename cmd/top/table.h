@@ -8,6 +8,6 @@
 void table_format(const struct top *top, struct pd_buf *out);
 
 /* The recent shares, for a screen. Returns which line holds the columns' titles. */
-size_t table_format_recent(const struct top *top, size_t most_rows, struct pd_buf *out);
+size_t table_format_recent(const struct top *top, size_t max_rows, struct pd_buf *out);
 
 #endif

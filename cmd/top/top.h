@@ -4,7 +4,7 @@
 
 #include "cli/input.h"
 #include "cmd/top/rows.h"
-#include "view/tally.h"
+#include "profile/tally.h"
 
 /* One event's columns. */
 struct top_event {
@@ -20,8 +20,8 @@ struct top {
 	bool leaf_only;		  /* callers get no rows */
 	const char *weight_field; /* NULL for the samples' own weights */
 	bool weight_asked;	  /* otherwise it is perf mem report's latency */
-	size_t most_rows;
-	bool cut_for_terminal; /* most_rows was not asked for */
+	size_t max_rows;
+	bool cut_for_terminal; /* max_rows was not asked for */
 
 	struct pd_input *input;
 	struct rows rows;

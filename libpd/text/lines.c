@@ -110,10 +110,10 @@ bool pd_lines_peek(struct pd_lines *lines, size_t offset, struct pd_line *line)
 		start = lines->text.ptr + lines->start;
 		held = lines->text.len - lines->start;
 		end = memchr(start + searched, '\n', held - searched);
-		if ((end ? (size_t)(end - start) : held) > PD_LONGEST_LINE) {
+		if ((end ? (size_t)(end - start) : held) > PD_MAX_LINE_BYTES) {
 			pd_error_set(&lines->failure, 0,
 				     "a line or sample passes the limit of %d MiB",
-				     PD_LONGEST_LINE >> 20);
+				     PD_MAX_LINE_BYTES >> 20);
 			lines->failed = true;
 			return false;
 		}

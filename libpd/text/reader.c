@@ -1,7 +1,7 @@
 #include "text/reader.h"
 
 #include "text/columns.h"
-#include "text/script.h"
+#include "text/script/samples.h"
 
 enum {
 	MAX_EVENTS = 1 << 16
@@ -119,11 +119,11 @@ static bool is_too_deep(struct pd_str stack)
 	size_t depth = 0;
 	struct pd_str frame;
 
-	if (stack.len < PD_DEEPEST_STACK)
+	if (stack.len < PD_MAX_STACK_DEPTH)
 		return false;
 	while (pd_str_split(&stack, ';', &frame))
 		depth++;
-	return depth > PD_DEEPEST_STACK;
+	return depth > PD_MAX_STACK_DEPTH;
 }
 
 static enum pd_read accept_sample(struct pd_reader *reader, struct pd_sample *sample,

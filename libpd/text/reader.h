@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "text/events.h"
 #include "text/sample.h"
-#include "text/script_frame.h"
+#include "text/script/frame.h"
 
 struct pd_reader_options {
 	void *context; /* for the callbacks, which may be NULL */

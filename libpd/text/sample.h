@@ -11,8 +11,8 @@ enum pd_format {
 };
 
 enum {
-	PD_LONGEST_LINE = 64 << 20, /* bytes; also of one sample in perf script text */
-	PD_DEEPEST_STACK = 1 << 20, /* frames */
+	PD_MAX_LINE_BYTES = 64 << 20, /* bytes; also of one sample in perf script text */
+	PD_MAX_STACK_DEPTH = 1 << 20, /* frames */
 };
 
 /* The strings are spelled as in the sample stream, escapes included, and "-" stands for a value

@@ -2,10 +2,10 @@
 #include <assert.h>
 #include <unistd.h>
 
+#include "cli/run.h"
 #include "cmd/grep/write.h"
 #include "text/columns.h"
 #include "text/reader.h"
-#include "view/run.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,0 +1,36 @@
+/* Samples of perf script text: a header line, then a line for each frame, leaf first. Only the
+ * reader uses this. */
+#ifndef PD_TEXT_SCRIPT_SAMPLES_H
+#define PD_TEXT_SCRIPT_SAMPLES_H
+
+#include "text/lines.h"
+#include "text/sample.h"
+#include "text/script/stacks.h"
+
+/* Zero it, then set stacks.style. */
+struct pd_script {
+	struct pd_script_stacks stacks;
+
+	/* The sample being read. Its lines stay unconsumed until it is whole. */
+	size_t bytes, line_count;
+	bool is_sample;
+	pd_weight weight;
+	struct pd_buf columns, own_frame;
+};
+
+/* Whether the first unconsumed line starts a sample of perf script text. */
+bool pd_script_recognize(struct pd_lines *lines);
+
+enum pd_script_result {
+	PD_SCRIPT_SAMPLE,
+	PD_SCRIPT_NOTHING, /* the lines were about something else, such as a mapping */
+	PD_SCRIPT_BAD_LINE /* sample->line is left out; call again, as a sample may be under way */
+};
+
+/* Read on from the first unconsumed line, which is neither blank nor a comment. */
+enum pd_script_result pd_script_read(struct pd_script *script, struct pd_lines *lines,
+				     struct pd_sample *sample);
+
+void pd_script_release(struct pd_script *script);
+
+#endif
