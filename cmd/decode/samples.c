@@ -39,7 +39,7 @@ static void begin_stream(struct decoder *decoder)
 	char *kernel = feature_text(recording, PD_FEATURE_OSRELEASE);
 	char *command = feature_text(recording, PD_FEATURE_CMDLINE);
 
-	pd_stream_begin(&decoder->stream,
+	pd_write_header(&decoder->stream.text,
 			&(struct pd_stream_header){ host, arch, kernel, command });
 	decoder->begun = true;
 	free(host);
@@ -61,10 +61,10 @@ static void announce(struct decoder *decoder)
 			recording->events.all.items[decoder->announced_events++];
 
 		if (!pd_perf_event_is_dummy(event))
-			pd_stream_add_event(&decoder->stream, event->name,
-					    pd_perf_event_is_off_cpu(event)
-						    ? "nanoseconds"
-						    : pd_event_unit(&event->attr));
+			pd_write_event(&decoder->stream.text, event->name,
+				       pd_perf_event_is_off_cpu(event)
+					       ? "nanoseconds"
+					       : pd_event_unit(&event->attr));
 	}
 }
 
@@ -205,11 +205,12 @@ static void finish_stream(struct decoder *decoder)
 		decoder->malformed += pd_resolver_malformed(decoder->resolver);
 	}
 	announce(decoder);
-	if (decoder->lost_by_tally > stream->lost)
-		pd_stream_add_lost(stream, decoder->lost_by_tally - stream->lost);
+	if (decoder->lost_by_tally > stream->losses.counts[PD_LOST_SAMPLES])
+		pd_stream_add_loss(stream, PD_LOST_SAMPLES,
+				   decoder->lost_by_tally - stream->losses.counts[PD_LOST_SAMPLES]);
 	/* Later filters then say that the profile is partial. */
 	if (!decoder->reader->failed)
-		pd_stream_end(stream);
+		pd_write_end(&stream->text);
 	pd_flush(&stream->text);
 }
 
@@ -224,17 +225,7 @@ static void report(const struct decoder *decoder)
 			name);
 	else if (!decoder->samples && !decoder->reader->failed)
 		recording->warn("%s: holds no samples", name);
-	if (decoder->stream.lost)
-		recording->warn(
-			"%s: %" PRIu64
-			" %s lost while recording; use a larger buffer (-m) or a lower rate",
-			name, decoder->stream.lost,
-			decoder->stream.lost == 1 ? "sample was" : "samples were");
-	if (decoder->stream.throttled)
-		recording->warn("%s: the kernel throttled sampling %" PRIu64
-				" %s; use a lower rate",
-				name, decoder->stream.throttled,
-				decoder->stream.throttled == 1 ? "time" : "times");
+	pd_losses_warn(&decoder->stream.losses, name, recording->warn);
 	if (decoder->user_chains >= FEWEST_CHAINS_TO_JUDGE &&
 	    decoder->junk_chains > decoder->user_chains / 2)
 		recording->warn(

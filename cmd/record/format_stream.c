@@ -26,7 +26,7 @@ static void add_record(struct format *format, const struct pd_perf_record *recor
 
 static void add_lost(struct format *format, uint64_t samples)
 {
-	pd_stream_add_lost(&((struct stream_format *)format)->stream, samples);
+	pd_stream_add_loss(&((struct stream_format *)format)->stream, PD_LOST_SAMPLES, samples);
 }
 
 static void flush(struct format *format)
@@ -40,7 +40,7 @@ static void finish(struct format *format)
 {
 	struct stream_format *self = (struct stream_format *)format;
 
-	pd_stream_end(&self->stream);
+	pd_write_end(&self->stream.text);
 	flush(format);
 	sink_drain(self->sink);
 	pd_buf_release(&self->stream.text);
@@ -55,11 +55,12 @@ static void begin(struct pd_stream *stream, const struct plan *plan)
 	uname(&names);
 	for (char **word = plan->opt->argv; *word; word++)
 		pd_buf_printf(&command, "%s%s", command.len ? " " : "", *word);
-	pd_stream_begin(stream, &(struct pd_stream_header){ names.nodename, names.machine,
-							    names.release, pd_buf_cstr(&command) });
+	pd_write_header(&stream->text,
+			&(struct pd_stream_header){ names.nodename, names.machine, names.release,
+						    pd_buf_cstr(&command) });
 	for (size_t i = 0; i < plan->shown.all.count; i++)
-		pd_stream_add_event(stream, plan->shown.all.items[i]->name,
-				    pd_event_unit(&plan->shown.all.items[i]->attr));
+		pd_write_event(&stream->text, plan->shown.all.items[i]->name,
+			       pd_event_unit(&plan->shown.all.items[i]->attr));
 	pd_buf_release(&command);
 }
 

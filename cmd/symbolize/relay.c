@@ -4,6 +4,7 @@
 
 #include "cli/output.h"
 #include "text/columns.h"
+#include "text/writer.h"
 
 enum {
 	MAX_HELD_BYTES = 32 << 20,
@@ -33,8 +34,7 @@ static void flush_if_full(struct relay *relay)
 
 static void write_comment(struct relay *relay, struct pd_str line)
 {
-	pd_buf_add_str(&relay->out, line);
-	pd_buf_add_char(&relay->out, '\n');
+	pd_write_line(&relay->out, line);
 	flush_if_full(relay);
 }
 
@@ -52,13 +52,14 @@ static bool release_line(struct relay *relay, size_t *offset, bool patient)
 	const char *at = relay->held.ptr + *offset;
 	struct pd_sample sample = { 0 };
 	struct held_line line;
+	struct pd_error err;
 
 	memcpy(&line, at, sizeof(line));
 	sample.text = (struct pd_str){ at + sizeof(line), line.len };
 	sample.event_id = line.event_id;
 	if (!line.stack)
 		write_comment(relay, sample.text);
-	else if (!pd_parse_stream_line(sample.text, &sample) &&
+	else if (pd_parse_stream_line(sample.text, &sample, &err) == 0 &&
 		 !write_sample(relay, &sample, frames_latest(&relay->namer->frames, line.stack),
 			       patient))
 		return false;

@@ -9,31 +9,6 @@ enum {
 	NANOSECONDS = 1000000000
 };
 
-static void add_metadata(struct pd_buf *out, const char *key, const char *value)
-{
-	if (!value || !*value)
-		return;
-	pd_buf_printf(out, "#%s ", key);
-	pd_escape(out, pd_str(value));
-	pd_buf_add_char(out, '\n');
-}
-
-void pd_stream_begin(struct pd_stream *stream, const struct pd_stream_header *header)
-{
-	add_metadata(&stream->text, "pd", "1");
-	add_metadata(&stream->text, "host", header->host);
-	add_metadata(&stream->text, "arch", header->arch);
-	add_metadata(&stream->text, "kernel", header->kernel);
-	add_metadata(&stream->text, "command", header->command);
-}
-
-void pd_stream_add_event(struct pd_stream *stream, const char *name, const char *unit)
-{
-	pd_buf_add_text(&stream->text, "#event ");
-	pd_escape(&stream->text, pd_str(name));
-	pd_buf_printf(&stream->text, " %s\n", unit);
-}
-
 static char *put_time(char *out, const struct pd_resolved *sample)
 {
 	uint32_t fraction = sample->time % NANOSECONDS;
@@ -148,6 +123,7 @@ void pd_stream_add_sample(struct pd_stream *stream, const struct pd_resolved *sa
 {
 	struct pd_buf *out = &stream->text;
 
+	stream->losses.kept++;
 	add_columns(stream, sample);
 	add_stack(out, sample);
 	pd_buf_add_str(out, sample->fields);
@@ -158,30 +134,19 @@ void pd_stream_add_sample(struct pd_stream *stream, const struct pd_resolved *sa
 	pd_buf_add_char(out, '\n');
 }
 
-void pd_stream_add_lost(struct pd_stream *stream, uint64_t count)
+void pd_stream_add_loss(struct pd_stream *stream, enum pd_loss kind, uint64_t count)
 {
-	if (!count)
-		return;
-	stream->lost += PD_MIN(count, UINT64_MAX - stream->lost);
-	pd_buf_add_text(&stream->text, "#lost ");
-	pd_buf_add_u64(&stream->text, count);
-	pd_buf_add_char(&stream->text, '\n');
+	pd_losses_add(&stream->losses, kind, count);
+	pd_write_loss(&stream->text, kind, count);
 }
 
 void pd_stream_add_record(struct pd_stream *stream, const struct pd_perf_record *record)
 {
 	uint64_t count;
 
-	if (record->type == PERF_RECORD_THROTTLE) {
-		stream->throttled++;
-		pd_buf_add_text(&stream->text, "#throttled 1\n");
-	} else if ((record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES) &&
-		   pd_perf_parse_lost(record, &count)) {
-		pd_stream_add_lost(stream, count);
-	}
-}
-
-void pd_stream_end(struct pd_stream *stream)
-{
-	pd_buf_add_text(&stream->text, "#end\n");
+	if (record->type == PERF_RECORD_THROTTLE)
+		pd_stream_add_loss(stream, PD_THROTTLED, 1);
+	else if ((record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES) &&
+		 pd_perf_parse_lost(record, &count))
+		pd_stream_add_loss(stream, PD_LOST_SAMPLES, count);
 }

@@ -10,7 +10,7 @@ enum {
 
 typedef unsigned char byte_vector __attribute__((vector_size(16), aligned(1), may_alias));
 
-/* Digits and these other characters only. */
+/* Whether the text is not empty, and holds only digits and `other`. */
 static bool is_made_of_digits(struct pd_str text, char other)
 {
 	for (size_t i = 0; i < text.len; i++)
@@ -108,7 +108,7 @@ static bool parse_usual_stream_line(struct pd_str line, struct pd_sample *sample
 	return sample->stack.len;
 }
 
-static const char *parse_any_stream_line(struct pd_str line, struct pd_sample *sample)
+static int parse_any_stream_line(struct pd_str line, struct pd_sample *sample, struct pd_error *err)
 {
 	struct pd_str weight;
 	struct pd_str *const columns[] = { &sample->time, &sample->event, &weight,
@@ -117,25 +117,26 @@ static const char *parse_any_stream_line(struct pd_str line, struct pd_sample *s
 
 	for (size_t i = 0; i < PD_COUNT(columns); i++)
 		if (!pd_str_split(&line, '\t', columns[i]))
-			return "a sample needs eight columns with tabs between them";
+			return pd_fail(err, "a sample needs eight columns with tabs between them");
 	sample->fields = line.ptr ? line : PD_STR("");
 	if (!is_made_of_digits(sample->time, '.') && !pd_str_is(sample->time, "-"))
-		return "the time, in column 1, is not a number";
+		return pd_fail(err, "the time, in column 1, is not a number");
 	weight = pd_str_trim(weight);
-	if (pd_str_is(weight, "-"))
+	sample->unweighted = pd_str_is(weight, "-");
+	if (sample->unweighted)
 		sample->weight = PD_WEIGHT_ONE;
 	else if (!pd_weight_parse(weight, &sample->weight))
-		return "the weight, in column 3, is not a number below 2^64";
+		return pd_fail(err, "the weight, in column 3, is not a number below 2^64");
 	if (!is_made_of_digits(sample->pid, '-') || !is_made_of_digits(sample->tid, '-') ||
 	    !is_made_of_digits(sample->cpu, '-'))
-		return "the pid, tid or cpu, in columns 5 to 7, is not a number";
-	return sample->stack.len ? NULL : "the stack, in column 8, is empty";
+		return pd_fail(err, "the pid, tid or cpu, in columns 5 to 7, is not a number");
+	return sample->stack.len ? 0 : pd_fail(err, "the stack, in column 8, is empty");
 }
 
-const char *pd_parse_stream_line(struct pd_str line, struct pd_sample *sample)
+int pd_parse_stream_line(struct pd_str line, struct pd_sample *sample, struct pd_error *err)
 {
-	sample->two_counts = false;
-	return parse_usual_stream_line(line, sample) ? NULL : parse_any_stream_line(line, sample);
+	sample->two_counts = sample->unweighted = false;
+	return parse_usual_stream_line(line, sample) ? 0 : parse_any_stream_line(line, sample, err);
 }
 
 /* Remove the last word and the blanks before it, if it is a count and something precedes it. */
@@ -152,14 +153,17 @@ static bool take_count(struct pd_str *line, pd_weight *count)
 	return true;
 }
 
-const char *pd_parse_folded_line(struct pd_str line, struct pd_sample *sample)
+int pd_parse_folded_line(struct pd_str line, struct pd_sample *sample, struct pd_error *err)
 {
 	if (!take_count(&line, &sample->weight))
-		return "a folded stack must end in a blank and a count, such as 12 or 1.5, below 2^64";
+		return pd_fail(
+			err,
+			"a folded stack must end in a blank and a count, such as 12 or 1.5, below 2^64");
 	sample->time = sample->event = sample->comm = PD_STR("-");
 	sample->pid = sample->tid = sample->cpu = PD_STR("-");
 	sample->fields = PD_STR("");
+	sample->unweighted = false;
 	sample->stack = sample->stack_before_counts = line;
 	sample->two_counts = take_count(&sample->stack_before_counts, &sample->first_count);
-	return NULL;
+	return 0;
 }

@@ -4,7 +4,9 @@
 
 #include "base/buf.h"
 
+/* These stand for frames that are missing: at the root, and in the middle of a stack. */
 #define PD_TRUNCATED "[truncated]"
+#define PD_GAP "[gap]"
 
 enum pd_mark {
 	PD_MARK_NONE,

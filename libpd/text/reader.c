@@ -175,18 +175,21 @@ static enum pd_read read_script(struct pd_reader *reader, struct pd_sample *samp
 static enum pd_read read_one_line_sample(struct pd_reader *reader, const struct pd_line *line,
 					 struct pd_sample *sample, struct pd_error *err)
 {
-	const char *fault;
+	struct pd_error why;
+	int result;
 
 	sample->stack_digest = 0;
 	sample->text = pd_str_trim(line->text);
-	fault = reader->format == PD_FORMAT_STREAM ? pd_parse_stream_line(sample->text, sample)
-						   : pd_parse_folded_line(sample->text, sample);
+	result = reader->format == PD_FORMAT_STREAM
+			 ? pd_parse_stream_line(sample->text, sample, &why)
+			 : pd_parse_folded_line(sample->text, sample, &why);
 	pd_lines_consume(&reader->lines, line->next, 1);
 	sample->line = reader->lines.consumed;
 	/* What is left of an offset or a name would give a wrong name. */
 	if (!line->terminated && reader->stream_starts > reader->stream_ends)
-		fault = "the stream is cut off in this line";
-	return fault ? skip(reader, sample->line, fault, err) : accept_sample(reader, sample, err);
+		result = pd_fail(&why, "the stream is cut off in this line");
+	return result < 0 ? skip(reader, sample->line, why.text, err)
+			  : accept_sample(reader, sample, err);
 }
 
 static enum pd_read detect_format(struct pd_reader *reader, struct pd_line *line,
@@ -194,8 +197,8 @@ static enum pd_read detect_format(struct pd_reader *reader, struct pd_line *line
 {
 	struct pd_str text = pd_str_trim(line->text);
 	struct pd_sample sample;
-	bool stream = !pd_parse_stream_line(text, &sample);
-	bool folded = !pd_parse_folded_line(text, &sample);
+	bool stream = !pd_parse_stream_line(text, &sample, err);
+	bool folded = !pd_parse_folded_line(text, &sample, err);
 	bool binary = memchr(text.ptr, '\0', text.len);
 	bool script = !stream && pd_script_recognize(&reader->lines);
 

@@ -28,6 +28,7 @@ struct pd_sample {
 	struct pd_str fields;  /* tab-separated key=value pairs, or empty */
 	uint64_t stack_digest; /* pd_hash of the stack if the reader had it at hand, else 0 */
 	uint32_t event_id;
+	bool unweighted; /* it has no period, and weighs 1 */
 	pd_weight weight;
 
 	/* For a folded line that ends in two numbers, as a differential one does: `weight` is the

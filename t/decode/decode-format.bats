@@ -398,7 +398,7 @@ parent 7 11 /second+10
 	run -0 --separate-stderr pd-decode made.data
 	same "$(cut -f 1 <<<"$output" | tail -n 6 | paste -sd ,)" \
 		"0.000000001,#lost 40,#throttled 1,0.000000004,#lost 2,#end"
-	same "$stderr" "pd-decode: made.data: 42 samples were lost while recording; use a larger buffer (-m) or a lower rate
+	same "$stderr" "pd-decode: made.data: 42 of 44 samples were lost while recording; use a larger buffer (-m) or a lower rate
 pd-decode: made.data: the kernel throttled sampling 1 time; use a lower rate"
 }
 

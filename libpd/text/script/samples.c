@@ -23,17 +23,18 @@ bool pd_script_recognize(struct pd_lines *lines)
 {
 	struct pd_script_header header;
 	struct pd_sample folded;
+	struct pd_error err;
 	struct pd_line line;
 
 	if (!pd_lines_peek(lines, 0, &line))
 		return false;
 	if (pd_script_header_parse(line.text, &header) &&
-	    (pd_parse_folded_line(pd_str_trim(line.text), &folded) ||
+	    (pd_parse_folded_line(pd_str_trim(line.text), &folded, &err) ||
 	     (header.time.len && !memchr(header.comm.ptr, ';', header.comm.len))))
 		return true;
 	/* "java 1234" is a header, not a folded stack, if a frame follows. */
 	return pd_lines_peek(lines, line.next, &line) && is_indented_frame(line.text) &&
-	       pd_parse_folded_line(pd_str_trim(line.text), &folded);
+	       pd_parse_folded_line(pd_str_trim(line.text), &folded, &err);
 }
 
 static void add_column(struct pd_buf *out, struct pd_str value,
