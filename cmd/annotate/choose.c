@@ -1,6 +1,6 @@
 #include "cmd/annotate/choose.h"
 
-#include "names/shorten.h"
+#include "symbols/names/shorten.h"
 
 enum {
 	MAX_SUGGESTIONS = 3

@@ -4,8 +4,8 @@
 
 #include "base/display.h"
 #include "cli/output.h"
-#include "names/demangle.h"
 #include "profile/summary.h"
+#include "symbols/names/demangle.h"
 #include "term/width.h"
 
 #define RED "\033[31m"

@@ -1,6 +1,6 @@
 #include "cmd/annotate/listing.h"
 
-#include "names/demangle.h"
+#include "symbols/names/demangle.h"
 
 /* The last instruction that starts at or before the address. */
 static size_t instruction_at(const struct listing *listing, uint64_t address)

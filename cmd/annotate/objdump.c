@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "cli/run.h"
-#include "names/demangle.h"
+#include "symbols/names/demangle.h"
 
 /* Otherwise objdump opens whatever debug files the binary names, and asks servers for them. */
 #define NO_OTHER_FILES "--dwarf=no-follow-links"

@@ -1,8 +1,8 @@
 #include "cmd/diff/names.h"
 
 #include "cmd/diff/spelling.h"
-#include "names/demangle.h"
-#include "names/shorten.h"
+#include "symbols/names/demangle.h"
+#include "symbols/names/shorten.h"
 
 static struct pd_str keep(struct names *names, struct pd_str text)
 {

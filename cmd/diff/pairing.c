@@ -1,7 +1,7 @@
 #include "cmd/diff/pairing.h"
 
 #include "cmd/diff/spelling.h"
-#include "names/shorten.h"
+#include "symbols/names/shorten.h"
 
 #define LAMBDA "::{lambda"
 

@@ -2,7 +2,7 @@
 #ifndef SYMBOLIZE_CAUSES_H
 #define SYMBOLIZE_CAUSES_H
 
-#include "lookup.h"
+#include "symbols/lookup.h"
 
 struct cause_text {
 	const char *name, *fix;

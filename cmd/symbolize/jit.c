@@ -7,8 +7,8 @@
 #include "cli/output.h"
 #include "jit/open.h"
 #include "jitdump.h"
-#include "names/shorten.h"
 #include "perf_map.h"
+#include "symbols/names/shorten.h"
 #include "text/escape.h"
 
 enum {

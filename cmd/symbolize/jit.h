@@ -2,7 +2,7 @@
 #ifndef SYMBOLIZE_JIT_H
 #define SYMBOLIZE_JIT_H
 
-#include "lookup.h"
+#include "symbols/lookup.h"
 #include "text/sample.h"
 
 struct jit;

@@ -2,10 +2,10 @@
 #ifndef SYMBOLIZE_NAMER_H
 #define SYMBOLIZE_NAMER_H
 
-#include "files.h"
-#include "frames.h"
-#include "gaps.h"
 #include "jit.h"
+#include "missing.h"
+#include "symbols/files.h"
+#include "symbols/stack_cache.h"
 
 struct namer {
 	const struct settings *settings;

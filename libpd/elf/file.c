@@ -9,7 +9,7 @@
 #include <xxhash.h>
 
 #include "base/file.h"
-#include "elf/image.h"
+#include "elf/unpack.h"
 
 #define DIGEST_MARK "pdid"
 

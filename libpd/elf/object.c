@@ -5,9 +5,9 @@
 
 #include "base/buf.h"
 #include "elf/debuginfod.h"
-#include "elf/image.h"
 #include "elf/places.h"
 #include "elf/set.h"
+#include "elf/unpack.h"
 
 enum {
 	RICH_WITH_SYMBOLS = 1,

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "names/demangle.h"
+#include "symbols/names/demangle.h"
 
 /* The absolute path, to be freed; or NULL with errno set. */
 static char *locate(const char *name)

@@ -1,8 +1,8 @@
 /* Go's table of functions, asked about addresses that the input itself suggests. */
 #include <assert.h>
 
-#include "cmd/symbolize/lookup.h"
 #include "elf/go_table.h"
+#include "symbols/lookup.h"
 
 static void look_up(const struct pd_go_table *table, uint64_t address, struct pd_buf *text)
 {

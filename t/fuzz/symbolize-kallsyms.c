@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cmd/symbolize/kallsyms.h"
+#include "symbols/kernel_list.h"
 
 static void check(const struct pd_symbols *symbols)
 {

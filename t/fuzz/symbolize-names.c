@@ -1,7 +1,7 @@
 /* Shortening takes any bytes. Each tab-separated piece is one name. */
 #include <assert.h>
 
-#include "names/shorten.h"
+#include "symbols/names/shorten.h"
 
 static void check(struct pd_str piece)
 {

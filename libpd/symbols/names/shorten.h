@@ -7,8 +7,8 @@
  *   <alloc::vec::Vec<T> as core::ops::Drop>::drop         <alloc::vec::Vec as
  * core::ops::Drop>::drop
  */
-#ifndef PD_NAMES_SHORTEN_H
-#define PD_NAMES_SHORTEN_H
+#ifndef PD_SYMBOLS_NAMES_SHORTEN_H
+#define PD_SYMBOLS_NAMES_SHORTEN_H
 
 #include "base/buf.h"
 

@@ -1,6 +1,6 @@
-#include "image.h"
+#include "symbols/names_in_file.h"
 
-#include "inlines.h"
+#include "symbols/inlines.h"
 
 static const char *function_at(struct image *image, uint64_t address)
 {

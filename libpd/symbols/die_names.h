@@ -1,11 +1,11 @@
 /* The qualified name of a function in the debug information. */
-#ifndef SYMBOLIZE_DIE_NAMES_H
-#define SYMBOLIZE_DIE_NAMES_H
+#ifndef PD_SYMBOLS_DIE_NAMES_H
+#define PD_SYMBOLS_DIE_NAMES_H
 
 #include <elfutils/libdw.h>
 
 #include "base/table.h"
-#include "names/demangle.h"
+#include "symbols/names/demangle.h"
 
 /* Zero it, then set the form. */
 struct die_names {

@@ -1,6 +1,6 @@
 /* Symbols, as people write them. */
-#ifndef PD_NAMES_DEMANGLE_H
-#define PD_NAMES_DEMANGLE_H
+#ifndef PD_SYMBOLS_NAMES_DEMANGLE_H
+#define PD_SYMBOLS_NAMES_DEMANGLE_H
 
 #include "base/buf.h"
 

@@ -1,4 +1,4 @@
-#include "elf/image.h"
+#include "elf/unpack.h"
 
 #include <libdeflate.h>
 #include <lzma.h>

@@ -1,12 +1,12 @@
 /* This machine's kernel. It takes some 50 ms to print its symbols, so a thread reads them. */
-#ifndef SYMBOLIZE_RUNNING_KERNEL_H
-#define SYMBOLIZE_RUNNING_KERNEL_H
+#ifndef PD_SYMBOLS_RUNNING_KERNEL_H
+#define PD_SYMBOLS_RUNNING_KERNEL_H
 
 #include <pthread.h>
 #include <stdatomic.h>
 
 #include "elf/build_id.h"
-#include "kallsyms.h"
+#include "symbols/kernel_list.h"
 
 #define RUNNING_KALLSYMS "/proc/kallsyms"
 

@@ -1,10 +1,10 @@
 /* The function at an address and the calls inlined into it there, from DWARF. A unit is read when
  * an address first falls in it, and so is a function. */
-#ifndef SYMBOLIZE_INLINES_H
-#define SYMBOLIZE_INLINES_H
+#ifndef PD_SYMBOLS_INLINES_H
+#define PD_SYMBOLS_INLINES_H
 
 #include "elf/dwarf.h"
-#include "lookup.h"
+#include "symbols/lookup.h"
 
 struct inlines;
 

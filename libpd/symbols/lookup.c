@@ -1,4 +1,4 @@
-#include "lookup.h"
+#include "symbols/lookup.h"
 
 #include "text/escape.h"
 

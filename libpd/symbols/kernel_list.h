@@ -1,6 +1,6 @@
 /* The kernel's list of its symbols: /proc/kallsyms, a copy of it, or a System.map. */
-#ifndef SYMBOLIZE_KALLSYMS_H
-#define SYMBOLIZE_KALLSYMS_H
+#ifndef PD_SYMBOLS_KERNEL_LIST_H
+#define PD_SYMBOLS_KERNEL_LIST_H
 
 #include "base/error.h"
 #include "base/table.h"

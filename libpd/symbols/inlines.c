@@ -1,10 +1,10 @@
-#include "inlines.h"
+#include "symbols/inlines.h"
 
 #include <dwarf.h>
 
 #include "cli/output.h"
-#include "die_names.h"
-#include "split.h"
+#include "symbols/die_names.h"
+#include "symbols/split.h"
 #include "symbols/units.h"
 
 enum {

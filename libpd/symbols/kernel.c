@@ -1,4 +1,4 @@
-#include "kernel.h"
+#include "symbols/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,9 +8,9 @@
 #include "cli/output.h"
 #include "elf/object.h"
 #include "elf/places.h"
-#include "image.h"
-#include "kernel_files.h"
-#include "running_kernel.h"
+#include "symbols/kernel_elf.h"
+#include "symbols/names_in_file.h"
+#include "symbols/running_kernel.h"
 
 /* One build of the kernel or of a module, and where its names come from. */
 struct part {

@@ -1,4 +1,4 @@
-#include "kernel_files.h"
+#include "symbols/kernel_elf.h"
 
 /* False past the last entry. */
 static bool symbol_at(const struct pd_elf *file, Elf_Scn *table, const GElf_Shdr *header, int index,

@@ -1,7 +1,7 @@
 /* libdw would open whatever path a skeleton names, even a FIFO, would look nowhere else, and reads
  * packages only from version 0.191. So each unit is given to it as a file of its own, made of the
  * unit's parts and the skeleton's tables. */
-#include "split.h"
+#include "symbols/split.h"
 
 #include <dwarf.h>
 

@@ -1,4 +1,4 @@
-#include "kallsyms.h"
+#include "symbols/kernel_list.h"
 
 #include "procfs/kallsyms.h"
 

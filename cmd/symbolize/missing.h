@@ -1,9 +1,9 @@
 /* How much weight lacks names or its root, in which objects, and why. */
-#ifndef SYMBOLIZE_GAPS_H
-#define SYMBOLIZE_GAPS_H
+#ifndef SYMBOLIZE_MISSING_H
+#define SYMBOLIZE_MISSING_H
 
 #include "base/table.h"
-#include "lookup.h"
+#include "symbols/lookup.h"
 #include "text/events.h"
 #include "text/sample.h"
 

@@ -1,4 +1,4 @@
-#include "frames.h"
+#include "symbols/stack_cache.h"
 
 #include "text/escape.h"
 

@@ -1,4 +1,4 @@
-#include "gaps.h"
+#include "missing.h"
 
 #include "base/display.h"
 #include "causes.h"

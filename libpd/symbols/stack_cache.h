@@ -1,11 +1,12 @@
 /* The distinct frames and stacks of a stream. Each address is named once, and each stack is taken
  * apart once, until the table is trimmed. */
-#ifndef SYMBOLIZE_FRAMES_H
-#define SYMBOLIZE_FRAMES_H
+#ifndef PD_SYMBOLS_STACK_CACHE_H
+#define PD_SYMBOLS_STACK_CACHE_H
 
 #include "base/table.h"
 #include "elf/build_id.h"
 #include "kernel.h"
+#include "symbols/kernel.h"
 #include "text/splitter.h"
 
 enum object_kind {

@@ -1,11 +1,11 @@
 /* The mangled name says it all, but gcc gives none to a function that only its own unit can see,
  * such as a lambda. That one is named from the entries around its declaration. */
-#include "die_names.h"
+#include "symbols/die_names.h"
 
 #include <dwarf.h>
 
 #include "base/bisect.h"
-#include "names/shorten.h"
+#include "symbols/names/shorten.h"
 
 enum {
 	MAX_REFERENCES = 16, /* from an inlined call to a declaration */

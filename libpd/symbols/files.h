@@ -1,9 +1,9 @@
 /* Names for frames in programs, libraries and the vDSO. Only so many are kept open. */
-#ifndef SYMBOLIZE_FILES_H
-#define SYMBOLIZE_FILES_H
+#ifndef PD_SYMBOLS_FILES_H
+#define PD_SYMBOLS_FILES_H
 
 #include "elf/build_id.h"
-#include "lookup.h"
+#include "symbols/lookup.h"
 
 /* Zero it, then set the settings. */
 struct files {

@@ -1,10 +1,10 @@
 /* The names in one program, library or kernel image, by the addresses that it was linked at. */
-#ifndef SYMBOLIZE_IMAGE_H
-#define SYMBOLIZE_IMAGE_H
+#ifndef PD_SYMBOLS_NAMES_IN_FILE_H
+#define PD_SYMBOLS_NAMES_IN_FILE_H
 
 #include "base/table.h"
 #include "elf/go_table.h"
-#include "lookup.h"
+#include "symbols/lookup.h"
 #include "symbols/symbols.h"
 
 /* Zero it, set the first three members, then fill and sort the symbols. */

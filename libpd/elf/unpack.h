@@ -1,6 +1,6 @@
 /* The bytes of files that may be cut short while they are mapped, or be compressed. */
-#ifndef PD_ELF_IMAGE_H
-#define PD_ELF_IMAGE_H
+#ifndef PD_ELF_UNPACK_H
+#define PD_ELF_UNPACK_H
 
 #include "base/str.h"
 

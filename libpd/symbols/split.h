@@ -1,7 +1,7 @@
 /* Split DWARF: the program holds a skeleton of each unit, and a .dwo file or a .dwp package the
  * rest. */
-#ifndef SYMBOLIZE_SPLIT_H
-#define SYMBOLIZE_SPLIT_H
+#ifndef PD_SYMBOLS_SPLIT_H
+#define PD_SYMBOLS_SPLIT_H
 
 #include "elf/dwarf.h"
 

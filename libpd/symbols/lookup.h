@@ -1,9 +1,9 @@
 /* What every source of names is asked, and how it answers. */
-#ifndef SYMBOLIZE_LOOKUP_H
-#define SYMBOLIZE_LOOKUP_H
+#ifndef PD_SYMBOLS_LOOKUP_H
+#define PD_SYMBOLS_LOOKUP_H
 
 #include "elf/search.h"
-#include "names/demangle.h"
+#include "symbols/names/demangle.h"
 #include "text/frame.h"
 
 struct settings {

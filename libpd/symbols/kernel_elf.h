@@ -1,6 +1,6 @@
 /* What the ELF files of a kernel and its modules need beyond those of programs. */
-#ifndef SYMBOLIZE_KERNEL_FILES_H
-#define SYMBOLIZE_KERNEL_FILES_H
+#ifndef PD_SYMBOLS_KERNEL_ELF_H
+#define PD_SYMBOLS_KERNEL_ELF_H
 
 #include "elf/file.h"
 #include "symbols/symbols.h"

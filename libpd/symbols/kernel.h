@@ -1,9 +1,9 @@
 /* Names for frames in the kernel and its modules. */
-#ifndef SYMBOLIZE_KERNEL_H
-#define SYMBOLIZE_KERNEL_H
+#ifndef PD_SYMBOLS_KERNEL_H
+#define PD_SYMBOLS_KERNEL_H
 
 #include "elf/build_id.h"
-#include "lookup.h"
+#include "symbols/lookup.h"
 
 /* What the offsets of [kernel] frames count from, as the kernelbase= field says. */
 enum kernel_base {

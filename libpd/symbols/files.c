@@ -1,9 +1,9 @@
-#include "files.h"
+#include "symbols/files.h"
 
 #include <time.h>
 
 #include "cli/output.h"
-#include "image.h"
+#include "symbols/names_in_file.h"
 #include "symbols/object.h"
 
 enum {

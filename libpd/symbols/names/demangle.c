@@ -1,10 +1,10 @@
-#include "names/demangle.h"
+#include "symbols/names/demangle.h"
 
 #include <ctype.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
-#include "names/shorten.h"
+#include "symbols/names/shorten.h"
 
 enum {
 	LONGEST_SYMBOL = 16 << 10, /* libiberty's stack use follows this */

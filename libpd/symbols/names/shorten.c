@@ -1,4 +1,4 @@
-#include "names/shorten.h"
+#include "symbols/names/shorten.h"
 
 #include <ctype.h>
 

@@ -1,4 +1,4 @@
-#include "running_kernel.h"
+#include "symbols/running_kernel.h"
 
 #include <unistd.h>
 
