@@ -8,15 +8,15 @@ struct cause_text {
 	const char *name, *fix;
 };
 
-const struct cause_text *cause_text(enum outcome cause);
+const struct cause_text *cause_text(enum pd_outcome cause);
 
 /* From the value of a cut= field. */
-enum outcome cause_of_cut(struct pd_str word);
+enum pd_outcome cause_of_cut(struct pd_str word);
 
 /* Whether the object lacks only some names, as a stripped library does those it keeps to itself. */
-static inline bool is_partial(enum outcome cause)
+static inline bool is_partial(enum pd_outcome cause)
 {
-	return cause < STRIPPED;
+	return cause < PD_STRIPPED;
 }
 
 #endif

@@ -35,14 +35,14 @@ struct process {
 };
 
 struct jit {
-	const struct settings *settings;
+	const struct pd_naming *settings;
 	PD_VEC(struct process *) processes; /* the last used comes first */
 	uint64_t round;
 	uint64_t time; /* of the sample */
 	struct pd_buf key;
 };
 
-struct jit *jit_new(const struct settings *settings)
+struct jit *jit_new(const struct pd_naming *settings)
 {
 	struct jit *jit = pd_alloc(1, sizeof(*jit));
 
@@ -64,7 +64,7 @@ static struct pd_str field(const struct pd_sample *sample, const char *key)
 }
 
 /* Under --symfs, a path that is only here must have been named by the recording. */
-static char *locate(const struct settings *settings, struct pd_str escaped, bool recorded)
+static char *locate(const struct pd_naming *settings, struct pd_str escaped, bool recorded)
 {
 	struct pd_buf path = { 0 };
 	struct stat status;
@@ -216,7 +216,7 @@ static void add_readable(struct pd_buf *out, struct pd_str name, enum pd_name_fo
 }
 
 static void add_frame(const struct jit *jit, struct process *process, struct pd_str name,
-		      const struct answer *answer)
+		      const struct pd_answer *answer)
 {
 	const char *known = pd_map_get(&process->frames, (uintptr_t)name.ptr);
 	struct pd_buf *text = answer->text, readable = { 0 };
@@ -227,14 +227,14 @@ static void add_frame(const struct jit *jit, struct process *process, struct pd_
 		return;
 	}
 	add_readable(&readable, name, jit->settings->form);
-	answer_add(answer, pd_buf_str(&readable), PD_STR(""), false);
+	pd_answer_add(answer, pd_buf_str(&readable), PD_STR(""), false);
 	pd_buf_release(&readable);
 	pd_map_put(&process->frames, (uintptr_t)name.ptr,
 		   pd_arena_copy(&process->arena, text->ptr + start, text->len - start));
 }
 
-static enum outcome find_name(const struct jit *jit, struct process *process, uint64_t address,
-			      struct pd_str *name)
+static enum pd_outcome find_name(const struct jit *jit, struct process *process, uint64_t address,
+				 struct pd_str *name)
 {
 	enum jitdump_match match = process->dump
 					   ? jitdump_find(process->dump, address, jit->time, name)
@@ -242,31 +242,31 @@ static enum outcome find_name(const struct jit *jit, struct process *process, ui
 	const struct pd_str *symbol;
 
 	if (match != JITDUMP_ABSENT)
-		return match == JITDUMP_FOUND ? NAMED : JIT_CLOCK;
+		return match == JITDUMP_FOUND ? PD_NAMED : PD_JIT_CLOCK;
 	if (process->map && (symbol = perf_map_find(process->map, address))) {
 		*name = *symbol;
-		return NAMED;
+		return PD_NAMED;
 	}
 	if (process->dump && jitdump_is_unflushed(process->dump))
-		return JIT_UNFLUSHED;
+		return PD_JIT_UNFLUSHED;
 	if (process->map_file.refused || process->dump_file.refused)
-		return JIT_REFUSED;
-	return process->map || process->dump ? JIT_UNLISTED : JIT_MISSING;
+		return PD_JIT_REFUSED;
+	return process->map || process->dump ? PD_JIT_UNLISTED : PD_JIT_MISSING;
 }
 
-enum outcome jit_answer(struct jit *jit, uint64_t address, bool patient,
-			const struct answer *answer)
+enum pd_outcome jit_answer(struct jit *jit, uint64_t address, bool patient,
+			   const struct pd_answer *answer)
 {
 	struct process *process = jit->processes.items[0];
 	struct pd_str name;
-	enum outcome outcome = find_name(jit, process, address, &name);
+	enum pd_outcome outcome = find_name(jit, process, address, &name);
 
-	if (outcome == NAMED && !name.len)
-		return JIT_UNLISTED;
-	if (outcome == NAMED)
+	if (outcome == PD_NAMED && !name.len)
+		return PD_JIT_UNLISTED;
+	if (outcome == PD_NAMED)
 		add_frame(jit, process, name, answer);
-	if (outcome != JIT_UNFLUSHED)
+	if (outcome != PD_JIT_UNFLUSHED)
 		return outcome;
 	process->given_up |= !patient;
-	return process->given_up ? JIT_UNFLUSHED : LATER;
+	return process->given_up ? PD_JIT_UNFLUSHED : PD_LATER;
 }

@@ -35,12 +35,12 @@ static const struct pd_command command = {
 		},
 };
 
-static void parse_options(int argc, char **argv, struct settings *settings)
+static void parse_options(int argc, char **argv, struct pd_naming *settings)
 {
 	struct pd_error err;
 	int key;
 
-	*settings = (struct settings){ .form = PD_NAME_SHORT, .inlines = true };
+	*settings = (struct pd_naming){ .form = PD_NAME_SHORT, .inlines = true };
 	while ((key = pd_next_option(&command, argc, argv)) != -1) {
 		settings->inlines &= key != NO_INLINE;
 		settings->lines |= key == LINES;
@@ -82,18 +82,18 @@ static void report(struct relay *relay, const struct pd_events *events)
 	if (pd_debuginfod_fault())
 		pd_warn("cannot reach the servers in $DEBUGINFOD_URLS: %s",
 			strerror(pd_debuginfod_fault()));
-	files_warn(&namer->files);
+	pd_files_warn(&namer->files);
 	if (!namer->settings->explain) {
-		gaps_warn(&namer->gaps, events);
-	} else if (namer->gaps.samples) {
-		gaps_explain(&namer->gaps, events, &relay->out);
+		missing_warn(&namer->missing, events);
+	} else if (namer->missing.samples) {
+		missing_explain(&namer->missing, events, &relay->out);
 		pd_flush(&relay->out);
 	}
 }
 
 int main(int argc, char **argv)
 {
-	struct settings settings;
+	struct pd_naming settings;
 	struct namer namer;
 	struct relay relay = { .namer = &namer };
 	struct pd_input_options options = {

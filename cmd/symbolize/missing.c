@@ -10,8 +10,8 @@ enum {
 };
 
 struct share {
-	const struct gap *gap;
-	pd_weight weight;   /* of the samples that count as unnamed or cut because of the gap */
+	const struct pd_reason *reason;
+	pd_weight weight;   /* of the samples that count as unnamed or cut because of the reason */
 	pd_weight on_stack; /* of all that have it */
 };
 
@@ -19,52 +19,54 @@ struct ranking {
 	PD_VEC(struct share) shares;
 };
 
-struct gap *gaps_get(struct gaps *gaps, struct pd_str object, enum outcome cause)
+struct pd_reason *missing_reason(struct missing *missing, struct pd_str object,
+				 enum pd_outcome cause)
 {
-	struct gap **gap;
+	struct pd_reason **reason;
 	uint32_t id;
 
-	gaps->key.len = 0;
-	pd_buf_add_str(&gaps->key, object);
-	pd_buf_add_char(&gaps->key, (char)cause);
-	id = pd_strings_add(&gaps->keys, pd_buf_str(&gaps->key));
-	gap = pd_vec_at(&gaps->all, id);
-	if (!*gap) {
-		*gap = pd_alloc(1, sizeof(**gap));
-		(*gap)->object = (struct pd_str){ gaps->keys.keys.items[id].ptr, object.len };
-		(*gap)->cause = cause;
+	missing->key.len = 0;
+	pd_buf_add_str(&missing->key, object);
+	pd_buf_add_char(&missing->key, (char)cause);
+	id = pd_strings_add(&missing->keys, pd_buf_str(&missing->key));
+	reason = pd_vec_at(&missing->all, id);
+	if (!*reason) {
+		*reason = pd_alloc(1, sizeof(**reason));
+		(*reason)->object = (struct pd_str){ missing->keys.keys.items[id].ptr, object.len };
+		(*reason)->cause = cause;
 	}
-	return *gap;
+	return *reason;
 }
 
-static void add_share(struct gap *gap, const struct pd_sample *sample, bool counts)
+static void add_share(struct pd_reason *reason, const struct pd_sample *sample, bool counts)
 {
-	struct share *share = pd_map_get(&gap->shares, sample->event_id);
+	struct share *share = pd_map_get(&reason->shares, sample->event_id);
 
 	if (!share) {
 		share = pd_alloc(1, sizeof(*share));
-		share->gap = gap;
-		pd_map_put(&gap->shares, sample->event_id, share);
+		share->reason = reason;
+		pd_map_put(&reason->shares, sample->event_id, share);
 	}
 	share->on_stack += sample->weight;
 	share->weight += counts ? sample->weight : 0;
 }
 
-/* Without its debug file, the C library has an unnamed frame under main in every stack. So a gap in
- * an object that has other names counts only where the time is spent in it. */
-void gaps_count(struct gaps *gaps, const struct pd_sample *sample, struct gap *const *found,
-		size_t count, const struct gap *leaf, struct gap *cut)
+/* Without its debug file, the C library has an unnamed frame under main in every stack. So a reason
+ * in an object that has other names counts only where the time is spent in it. */
+void missing_count(struct missing *missing, const struct pd_sample *sample,
+		   struct pd_reason *const *found, size_t count, const struct pd_reason *leaf,
+		   struct pd_reason *cut)
 {
-	struct event_total *total = pd_vec_at(&gaps->events, sample->event_id);
+	struct event_total *total = pd_vec_at(&missing->events, sample->event_id);
 	bool unnamed = false;
 
-	gaps->samples++;
+	missing->samples++;
 	for (size_t i = 0; i < count; i++) {
 		bool counts = !is_partial(found[i]->cause) || found[i] == leaf;
 
-		if (found[i]->last_sample != gaps->samples)
+		if (found[i]->last_sample != missing->samples)
 			add_share(found[i], sample, counts);
-		found[i]->last_sample = gaps->samples;
+		found[i]->last_sample = missing->samples;
 		unnamed |= counts;
 	}
 	if (cut)
@@ -78,21 +80,21 @@ void gaps_count(struct gaps *gaps, const struct pd_sample *sample, struct gap *c
 static int compare_shares(const void *left, const void *right)
 {
 	const struct share *a = left, *b = right;
-	int order = pd_str_compare(a->gap->object, b->gap->object);
+	int order = pd_str_compare(a->reason->object, b->reason->object);
 
 	if (a->weight != b->weight)
 		return a->weight > b->weight ? -1 : 1;
 	if (a->on_stack != b->on_stack)
 		return a->on_stack > b->on_stack ? -1 : 1;
-	return order ? order : (int)a->gap->cause - (int)b->gap->cause;
+	return order ? order : (int)a->reason->cause - (int)b->reason->cause;
 }
 
-static struct ranking rank(const struct gaps *gaps, uint32_t event)
+static struct ranking rank(const struct missing *missing, uint32_t event)
 {
 	struct ranking ranking = { 0 };
 
-	for (size_t i = 0; i < gaps->all.count; i++) {
-		const struct share *share = pd_map_get(&gaps->all.items[i]->shares, event);
+	for (size_t i = 0; i < missing->all.count; i++) {
+		const struct share *share = pd_map_get(&missing->all.items[i]->shares, event);
 
 		if (share)
 			pd_vec_push(&ranking.shares, *share);
@@ -113,10 +115,10 @@ static void add_unescaped(struct pd_buf *out, struct pd_str escaped)
 }
 
 /* "12.5% of the weight is unnamed and 3.0% is cut short". */
-static void add_summary(struct pd_buf *out, const struct gaps *gaps, const struct pd_events *events,
-			uint32_t event)
+static void add_summary(struct pd_buf *out, const struct missing *missing,
+			const struct pd_events *events, uint32_t event)
 {
-	const struct event_total *total = &gaps->events.items[event];
+	const struct event_total *total = &missing->events.items[event];
 	bool only_cut = total->cut && !total->unnamed;
 
 	pd_buf_printf(out, "%.1f%% of the weight",
@@ -136,23 +138,23 @@ static double affected_percent(const struct event_total *total)
 	return pd_weight_percent(total->affected, total->all);
 }
 
-void gaps_warn(const struct gaps *gaps, const struct pd_events *events)
+void missing_warn(const struct missing *missing, const struct pd_events *events)
 {
-	const struct event_total *totals = gaps->events.items;
+	const struct event_total *totals = missing->events.items;
 	struct pd_buf line = { 0 };
-	const struct gap *largest;
+	const struct pd_reason *largest;
 	struct ranking ranking;
 	uint32_t worst = 0;
 
-	for (uint32_t event = 1; event < gaps->events.count; event++)
+	for (uint32_t event = 1; event < missing->events.count; event++)
 		if (affected_percent(&totals[event]) > affected_percent(&totals[worst]))
 			worst = event;
-	if (!gaps->events.count ||
+	if (!missing->events.count ||
 	    totals[worst].affected * 100 <= totals[worst].all * TOLERATED_PERCENT)
 		return;
-	ranking = rank(gaps, worst);
-	largest = ranking.shares.items[0].gap;
-	add_summary(&line, gaps, events, worst);
+	ranking = rank(missing, worst);
+	largest = ranking.shares.items[0].reason;
+	add_summary(&line, missing, events, worst);
 	pd_buf_add_text(&line, ", most of all in ");
 	add_unescaped(&line, largest->object);
 	pd_warn("%s (%s); pd-symbolize --explain says what to do", pd_buf_cstr(&line),
@@ -163,14 +165,14 @@ void gaps_warn(const struct gaps *gaps, const struct pd_events *events)
 
 static void add_fixes(struct pd_buf *out, const struct ranking *ranking)
 {
-	bool told[CUT_OTHER + 1] = { false };
+	bool told[PD_ROOTLESS_OTHER + 1] = { false };
 
 	pd_buf_add_char(out, '\n');
 	for (size_t i = 0; i < ranking->shares.count; i++) {
-		enum outcome cause = ranking->shares.items[i].gap->cause;
+		enum pd_outcome cause = ranking->shares.items[i].reason->cause;
 
-		if (cause == PARTLY_STRIPPED)
-			cause = STRIPPED;
+		if (cause == PD_PARTLY_STRIPPED)
+			cause = PD_STRIPPED;
 		if (!told[cause])
 			pd_buf_printf(out, "%s: %s\n", cause_text(cause)->name,
 				      cause_text(cause)->fix);
@@ -183,8 +185,9 @@ static void add_table(struct pd_buf *out, const struct ranking *ranking, pd_weig
 	int width = 0;
 
 	for (size_t i = 0; i < ranking->shares.count; i++)
-		width = PD_MAX(width,
-			       (int)strlen(cause_text(ranking->shares.items[i].gap->cause)->name));
+		width = PD_MAX(
+			width,
+			(int)strlen(cause_text(ranking->shares.items[i].reason->cause)->name));
 	pd_buf_printf(out, "\n weight  on stack  %-*s  object\n", width, "cause");
 	for (size_t i = 0; i < ranking->shares.count; i++) {
 		const struct share *share = &ranking->shares.items[i];
@@ -192,24 +195,25 @@ static void add_table(struct pd_buf *out, const struct ranking *ranking, pd_weig
 		pd_buf_printf(out, "%6.2f%%  %7.2f%%  %-*s  ",
 			      pd_weight_percent(share->weight, all),
 			      pd_weight_percent(share->on_stack, all), width,
-			      cause_text(share->gap->cause)->name);
-		add_unescaped(out, share->gap->object);
+			      cause_text(share->reason->cause)->name);
+		add_unescaped(out, share->reason->object);
 		pd_buf_add_char(out, '\n');
 	}
 }
 
-void gaps_explain(const struct gaps *gaps, const struct pd_events *events, struct pd_buf *out)
+void missing_explain(const struct missing *missing, const struct pd_events *events,
+		     struct pd_buf *out)
 {
-	for (uint32_t event = 0; event < gaps->events.count; event++) {
-		struct ranking ranking = rank(gaps, event);
+	for (uint32_t event = 0; event < missing->events.count; event++) {
+		struct ranking ranking = rank(missing, event);
 
 		if (!ranking.shares.count)
 			continue;
 		if (out->len)
 			pd_buf_add_char(out, '\n');
-		add_summary(out, gaps, events, event);
+		add_summary(out, missing, events, event);
 		pd_buf_add_text(out, ".\n");
-		add_table(out, &ranking, gaps->events.items[event].all);
+		add_table(out, &ranking, missing->events.items[event].all);
 		add_fixes(out, &ranking);
 		free(ranking.shares.items);
 	}

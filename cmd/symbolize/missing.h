@@ -8,9 +8,9 @@
 #include "text/sample.h"
 
 /* One object's reason for a missing name or root. */
-struct gap {
+struct pd_reason {
 	struct pd_str object; /* escaped */
-	enum outcome cause;
+	enum pd_outcome cause;
 	struct pd_map shares; /* by event */
 	uint64_t last_sample;
 };
@@ -20,26 +20,29 @@ struct event_total {
 };
 
 /* All zeroes is empty. */
-struct gaps {
+struct missing {
 	struct pd_strings keys;
-	PD_VEC(struct gap *) all;
+	PD_VEC(struct pd_reason *) all;
 	PD_VEC(struct event_total) events;
 	uint64_t samples;
 	struct pd_buf key;
 };
 
-/* The one gap with this object and cause. It never moves. */
-struct gap *gaps_get(struct gaps *gaps, struct pd_str object, enum outcome cause);
+/* The one reason with this object and cause. It never moves. */
+struct pd_reason *missing_reason(struct missing *missing, struct pd_str object,
+				 enum pd_outcome cause);
 
-/* Count a sample with the gaps of its frames, which may repeat. Of those, `leaf` is that of the
+/* Count a sample with the reasons of its frames, which may repeat. Of those, `leaf` is that of the
  * last frame; `cut` is that of a missing root. Either may be NULL. */
-void gaps_count(struct gaps *gaps, const struct pd_sample *sample, struct gap *const *found,
-		size_t count, const struct gap *leaf, struct gap *cut);
+void missing_count(struct missing *missing, const struct pd_sample *sample,
+		   struct pd_reason *const *found, size_t count, const struct pd_reason *leaf,
+		   struct pd_reason *cut);
 
 /* One line on standard error, if more than 1% of an event's weight is affected. */
-void gaps_warn(const struct gaps *gaps, const struct pd_events *events);
+void missing_warn(const struct missing *missing, const struct pd_events *events);
 
 /* The report of --explain. */
-void gaps_explain(const struct gaps *gaps, const struct pd_events *events, struct pd_buf *out);
+void missing_explain(const struct missing *missing, const struct pd_events *events,
+		     struct pd_buf *out);
 
 #endif

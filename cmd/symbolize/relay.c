@@ -8,13 +8,13 @@
 
 enum {
 	MAX_HELD_BYTES = 32 << 20,
-	LONGEST_HOLD_SECONDS = 30,
+	MAX_HOLD_SECONDS = 30,
 	RETRY_MILLISECONDS = 10,
 };
 
 /* The text of a held sample has only a dash for its stack. */
 struct held_line {
-	struct stack *stack; /* NULL for a comment */
+	struct pd_cached_stack *stack; /* NULL for a comment */
 	uint32_t len, event_id;
 };
 
@@ -38,8 +38,8 @@ static void write_comment(struct relay *relay, struct pd_str line)
 	flush_if_full(relay);
 }
 
-static bool write_sample(struct relay *relay, const struct pd_sample *sample, struct stack *stack,
-			 bool patient)
+static bool write_sample(struct relay *relay, const struct pd_sample *sample,
+			 struct pd_cached_stack *stack, bool patient)
 {
 	bool written = namer_write(relay->namer, sample, stack, patient, &relay->out);
 
@@ -60,8 +60,8 @@ static bool release_line(struct relay *relay, size_t *offset, bool patient)
 	if (!line.stack)
 		write_comment(relay, sample.text);
 	else if (pd_parse_stream_line(sample.text, &sample, &err) == 0 &&
-		 !write_sample(relay, &sample, frames_latest(&relay->namer->frames, line.stack),
-			       patient))
+		 !write_sample(relay, &sample,
+			       pd_stack_cache_latest(&relay->namer->frames, line.stack), patient))
 		return false;
 	*offset += sizeof(line) + line.len;
 	return true;
@@ -102,11 +102,11 @@ static void hold(struct relay *relay, struct held_line line, struct pd_str befor
 void relay_sample(struct relay *relay, const struct pd_sample *sample)
 {
 	struct pd_str text = sample->text, raw = sample->stack;
-	struct stack *stack;
+	struct pd_cached_stack *stack;
 
-	if (frames_need_trimming(&relay->namer->frames)) {
+	if (pd_stack_cache_needs_trim(&relay->namer->frames)) {
 		release(relay, false);
-		frames_trim(&relay->namer->frames);
+		pd_stack_cache_trim(&relay->namer->frames);
 	}
 	stack = namer_stack_of(relay->namer, sample);
 	if (!relay->held.len && write_sample(relay, sample, stack, true))
@@ -136,7 +136,7 @@ void relay_before_read(struct relay *relay, int fd)
 {
 	do {
 		namer_refresh(relay->namer);
-		release(relay, time(NULL) - relay->held_since < LONGEST_HOLD_SECONDS);
+		release(relay, time(NULL) - relay->held_since < MAX_HOLD_SECONDS);
 		flush(relay);
 	} while (relay->held.len && !has_input(fd, RETRY_MILLISECONDS));
 }

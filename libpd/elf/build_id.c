@@ -77,7 +77,7 @@ struct pd_build_id pd_build_id_of_notes(const char *path)
 	struct pd_str note = { 0 };
 	struct pd_build_id id;
 
-	if (!pd_read_file(path, PD_LONGEST_NOTES, &contents))
+	if (!pd_read_file(path, PD_MAX_NOTES_BYTES, &contents))
 		note = pd_note_find((struct pd_notes){ .bytes = pd_buf_str(&contents) }, "GNU",
 				    NT_GNU_BUILD_ID);
 	id = pd_build_id_from(note.ptr, note.len);

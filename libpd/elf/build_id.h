@@ -7,7 +7,7 @@
 enum {
 	/* All that perf.data can hold. Longer ids are cut to this everywhere. */
 	PD_BUILD_ID_SIZE = 20,
-	PD_LONGEST_NOTES = 1 << 20
+	PD_MAX_NOTES_BYTES = 1 << 20
 };
 
 /* All zeroes is an unknown id. */

@@ -11,13 +11,13 @@
 #include "elf/places.h"
 
 enum {
-	COMPRESSED_WITH_ZSTD = 2,  /* ELFCOMPRESS_ZSTD, which older headers lack */
-	GREATEST_EXPANSION = 1100, /* deflate's best is 1032 */
+	COMPRESSED_WITH_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
+	MAX_EXPANSION = 1100,	  /* deflate's best is 1032 */
 	MAX_SECTIONS = 64,
 	WITH_DIES = PD_DWARF_UNITS | PD_DWARF_LINES
 };
 
-#define LARGEST_SECTION (8ULL << 30)
+#define MAX_SECTION_BYTES (8ULL << 30)
 
 static const struct {
 	const char *name;
@@ -57,7 +57,7 @@ static struct pd_str inflate(struct pd_dwarf *dwarf, struct pd_str bytes, size_t
 	size_t size = header->ch_size;
 	char *out;
 
-	if (size > LARGEST_SECTION || size / GREATEST_EXPANSION > packed.len)
+	if (size > MAX_SECTION_BYTES || size / MAX_EXPANSION > packed.len)
 		return (struct pd_str){ 0 };
 	out = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (out == MAP_FAILED)

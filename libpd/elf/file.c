@@ -15,7 +15,7 @@
 
 enum {
 	GO_BUILD_ID_NOTE = 4,
-	LARGEST_DIGESTED = 1 << 30,
+	MAX_DIGESTED_BYTES = 1 << 30,
 	HOST_BYTE_ORDER = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? ELFDATA2LSB : ELFDATA2MSB
 };
 
@@ -54,7 +54,8 @@ struct pd_str pd_elf_section_bytes(const struct pd_elf *file, const char *name)
 static struct pd_str note_at(const struct pd_elf *file, uint64_t offset, uint64_t size,
 			     size_t alignment, const char *owner, uint32_t type)
 {
-	struct pd_notes notes = { bytes_at(file, offset, PD_MIN(size, (uint64_t)PD_LONGEST_NOTES)),
+	struct pd_notes notes = { bytes_at(file, offset,
+					   PD_MIN(size, (uint64_t)PD_MAX_NOTES_BYTES)),
 				  alignment, file->header.e_ident[EI_DATA] != HOST_BYTE_ORDER };
 
 	return pd_note_find(notes, owner, type);
@@ -250,7 +251,7 @@ struct pd_build_id pd_elf_digest(const struct pd_elf *file, bool whole)
 
 	/* Some build systems set Go's id to a short constant, such as "redacted". */
 	if (bytes.len < PD_BUILD_ID_SIZE) {
-		if (!whole || file->size > LARGEST_DIGESTED)
+		if (!whole || file->size > MAX_DIGESTED_BYTES)
 			return (struct pd_build_id){ 0 };
 		bytes = (struct pd_str){ file->image, file->size };
 	}

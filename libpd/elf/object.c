@@ -15,7 +15,7 @@ enum {
 	RICHEST = RICH_WITH_SYMBOLS | RICH_WITH_DWARF
 };
 
-#define LARGEST_CHECKSUMMED (4ULL << 30)
+#define MAX_CHECKSUMMED_BYTES (4ULL << 30)
 
 struct pd_objects *pd_objects_new(const struct pd_search *search)
 {
@@ -188,7 +188,7 @@ static bool belongs(const struct pd_elf *file, const struct pd_build_id *id, str
 {
 	if (file->build_id.len || !link.name)
 		return pd_elf_is(file, id);
-	return file->size <= LARGEST_CHECKSUMMED &&
+	return file->size <= MAX_CHECKSUMMED_BYTES &&
 	       libdeflate_crc32(0, file->image, file->size) == link.checksum;
 }
 

@@ -11,7 +11,7 @@
 #include "base/alloc.h"
 
 enum {
-	LARGEST_PINNED = 16 << 20,
+	MAX_PINNED_BYTES = 16 << 20,
 	PIN_BUDGET = 32 << 20
 };
 
@@ -97,7 +97,7 @@ void pd_pin_file(struct pd_file_map *image)
 	size_t size = image->size;
 	char *copy;
 
-	if (image->pinned || size > LARGEST_PINNED)
+	if (image->pinned || size > MAX_PINNED_BYTES)
 		return;
 	pthread_mutex_lock(&lock);
 	image->pinned = pinned_bytes + size <= PIN_BUDGET;
@@ -114,18 +114,18 @@ void pd_pin_file(struct pd_file_map *image)
 
 static size_t unpack_xz(struct pd_str bytes, void *out)
 {
-	uint64_t memory_limit = PD_LARGEST_UNPACKED;
+	uint64_t memory_limit = PD_MAX_UNPACKED_BYTES;
 	size_t used = 0, size = 0;
 
 	return lzma_stream_buffer_decode(&memory_limit, 0, NULL, (const uint8_t *)bytes.ptr, &used,
-					 bytes.len, out, &size, PD_LARGEST_UNPACKED) == LZMA_OK
+					 bytes.len, out, &size, PD_MAX_UNPACKED_BYTES) == LZMA_OK
 		       ? size
 		       : 0;
 }
 
 static size_t unpack_zstd(struct pd_str bytes, void *out)
 {
-	size_t size = ZSTD_decompress(out, PD_LARGEST_UNPACKED, bytes.ptr, bytes.len);
+	size_t size = ZSTD_decompress(out, PD_MAX_UNPACKED_BYTES, bytes.ptr, bytes.len);
 
 	return ZSTD_isError(size) ? 0 : size;
 }
@@ -136,7 +136,7 @@ static size_t unpack_gzip(struct pd_str bytes, void *out)
 	size_t size = 0;
 
 	if (inflater && libdeflate_gzip_decompress(inflater, bytes.ptr, bytes.len, out,
-						   PD_LARGEST_UNPACKED, &size))
+						   PD_MAX_UNPACKED_BYTES, &size))
 		size = 0;
 	libdeflate_free_decompressor(inflater);
 	return size;
@@ -164,7 +164,7 @@ void *pd_unpack(struct pd_str bytes, size_t *size)
 	void *out;
 
 	/* Only the pages that get written take memory. */
-	if (!unpack || bytes.len > PD_LARGEST_UNPACKED || !(out = malloc(PD_LARGEST_UNPACKED)))
+	if (!unpack || bytes.len > PD_MAX_UNPACKED_BYTES || !(out = malloc(PD_MAX_UNPACKED_BYTES)))
 		return NULL;
 	*size = unpack(bytes, out);
 	if (*size)

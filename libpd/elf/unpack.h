@@ -5,7 +5,7 @@
 #include "base/str.h"
 
 enum {
-	PD_LARGEST_UNPACKED = 256 << 20
+	PD_MAX_UNPACKED_BYTES = 256 << 20
 };
 
 struct pd_file_map {
@@ -24,7 +24,7 @@ void pd_pin_file(struct pd_file_map *image);
 
 /* Whether the bytes start as xz, zstd or gzip data. */
 bool pd_is_packed(struct pd_str bytes);
-/* Their contents, for free(); NULL if damaged or larger than PD_LARGEST_UNPACKED. */
+/* Their contents, for free(); NULL if damaged or larger than PD_MAX_UNPACKED_BYTES. */
 void *pd_unpack(struct pd_str bytes, size_t *size);
 
 #endif

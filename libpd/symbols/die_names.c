@@ -54,7 +54,7 @@ static const char *mangled_name(Dwarf_Die *die)
 	return name && (!strncmp(name, "_Z", 2) || !strncmp(name, "_R", 2)) ? name : NULL;
 }
 
-static const struct children *children_of(struct die_names *names, Dwarf_Die *parent)
+static const struct children *children_of(struct pd_die_names *names, Dwarf_Die *parent)
 {
 	struct children *children = pd_map_get(&names->children, (uintptr_t)parent->addr);
 	Dwarf_Die child;
@@ -69,7 +69,7 @@ static const struct children *children_of(struct die_names *names, Dwarf_Die *pa
 }
 
 /* An entry has no link to its parent, so go down to it from the root of its unit. */
-static bool go_to_parent(struct die_names *names, Dwarf_Die *die)
+static bool go_to_parent(struct pd_die_names *names, Dwarf_Die *die)
 {
 	Dwarf_Off target = dwarf_dieoffset(die);
 	Dwarf_Die parent;
@@ -138,7 +138,7 @@ static const char *scope_name(Dwarf_Die *scope)
 	}
 }
 
-static void add_part(struct die_names *names, const char *part)
+static void add_part(struct pd_die_names *names, const char *part)
 {
 	if (names->scratch.len)
 		pd_buf_add_text(&names->scratch, "::");
@@ -148,7 +148,7 @@ static void add_part(struct die_names *names, const char *part)
 		pd_add_short_name(&names->scratch, pd_str(part));
 }
 
-static void spell(struct die_names *names, Dwarf_Die die)
+static void spell(struct pd_die_names *names, Dwarf_Die die)
 {
 	const char *parts[MAX_SCOPES], *mangled;
 	size_t count = 0;
@@ -171,7 +171,7 @@ static void spell(struct die_names *names, Dwarf_Die die)
 		add_part(names, parts[--count]);
 }
 
-const char *die_name(struct die_names *names, Dwarf_Die *function)
+const char *pd_die_name(struct pd_die_names *names, Dwarf_Die *function)
 {
 	Dwarf_Die origin = *function;
 	char *name;
@@ -194,7 +194,7 @@ static void free_children(void *value)
 	free(children);
 }
 
-void die_names_release(struct die_names *names)
+void pd_die_names_release(struct pd_die_names *names)
 {
 	pd_map_release(&names->known, NULL);
 	pd_map_release(&names->children, free_children);

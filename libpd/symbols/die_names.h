@@ -8,7 +8,7 @@
 #include "symbols/names/demangle.h"
 
 /* Zero it, then set the form. */
-struct die_names {
+struct pd_die_names {
 	enum pd_name_form form;
 
 	struct pd_map known;	/* names, by where their entry is in memory */
@@ -19,8 +19,8 @@ struct die_names {
 
 /* For a subprogram or an inlined call. It lives until the release, and is empty if there is none.
  */
-const char *die_name(struct die_names *names, Dwarf_Die *function);
+const char *pd_die_name(struct pd_die_names *names, Dwarf_Die *function);
 
-void die_names_release(struct die_names *names);
+void pd_die_names_release(struct pd_die_names *names);
 
 #endif

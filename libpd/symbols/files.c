@@ -15,24 +15,24 @@ struct open_file {
 	struct pd_objects *set; /* of this one object, so that it can be closed alone */
 	struct pd_object *object;
 	struct image image;
-	enum outcome when_unnamed;
+	enum pd_outcome when_unnamed;
 	time_t opened;
 	int retries;
 };
 
-static enum outcome why_not_found(const struct pd_object *object)
+static enum pd_outcome why_not_found(const struct pd_object *object)
 {
 	if (!strcmp(object->path, "[vdso]"))
-		return VDSO_FOREIGN;
+		return PD_VDSO_FOREIGN;
 	switch (object->fault) {
 	case PD_OBJECT_DIFFERS:
-		return FILE_DIFFERS;
+		return PD_FILE_DIFFERS;
 	case PD_OBJECT_UNREADABLE:
-		return FILE_UNREADABLE;
+		return PD_FILE_UNREADABLE;
 	case PD_OBJECT_NOT_ELF:
-		return FILE_NOT_ELF;
+		return PD_FILE_NOT_ELF;
 	default:
-		return FILE_MISSING;
+		return PD_FILE_MISSING;
 	}
 }
 
@@ -42,7 +42,7 @@ static bool is_library(const struct pd_object *object)
 	return strstr(pd_str_basename(pd_str(object->path)).ptr, ".so") || *object->path == '[';
 }
 
-static enum outcome load_symbols(struct open_file *file)
+static enum pd_outcome load_symbols(struct open_file *file)
 {
 	bool complete = pd_symbols_of_object(&file->image.symbols, file->object);
 	const struct pd_elf *binary = pd_object_binary(file->object);
@@ -50,12 +50,13 @@ static enum outcome load_symbols(struct open_file *file)
 	if (!binary)
 		return why_not_found(file->object);
 	if (complete)
-		return NO_SYMBOL;
+		return PD_NO_SYMBOL;
 	file->image.has_go_table = pd_go_table_find(binary, &file->image.go_table);
-	return file->image.has_go_table || is_library(file->object) ? PARTLY_STRIPPED : STRIPPED;
+	return file->image.has_go_table || is_library(file->object) ? PD_PARTLY_STRIPPED
+								    : PD_STRIPPED;
 }
 
-static struct open_file *open_file(const struct settings *settings, const char *path,
+static struct open_file *open_file(const struct pd_naming *settings, const char *path,
 				   const struct pd_build_id *id)
 {
 	struct open_file *file = pd_alloc(1, sizeof(*file));
@@ -77,7 +78,7 @@ static void close_file(struct open_file *file)
 	free(file);
 }
 
-static void reopen(const struct settings *settings, struct open_file **slot)
+static void reopen(const struct pd_naming *settings, struct open_file **slot)
 {
 	struct open_file *old = *slot;
 
@@ -92,7 +93,7 @@ static bool is_file(const struct open_file *file, const char *path, const struct
 	       !strcmp(file->object->path, path);
 }
 
-static void bring_to_front(struct files *files, const char *path, const struct pd_build_id *id)
+static void bring_to_front(struct pd_files *files, const char *path, const struct pd_build_id *id)
 {
 	struct open_file *file;
 	size_t at = 0;
@@ -116,8 +117,8 @@ static bool is_intact(const struct open_file *file)
 	       (!object->debug || pd_elf_intact(object->debug));
 }
 
-static enum outcome answer_from(struct open_file *file, uint64_t offset,
-				const struct answer *answer)
+static enum pd_outcome answer_from(struct open_file *file, uint64_t offset,
+				   const struct pd_answer *answer)
 {
 	size_t start = answer->text->len;
 	uint64_t address;
@@ -125,35 +126,36 @@ static enum outcome answer_from(struct open_file *file, uint64_t offset,
 		     image_answer(&file->image, address, answer);
 
 	if (is_intact(file))
-		return named ? NAMED : file->when_unnamed;
+		return named ? PD_NAMED : file->when_unnamed;
 	answer->text->len = start;
-	return FILE_OVERWRITTEN;
+	return PD_FILE_OVERWRITTEN;
 }
 
-static void note_unchecked(struct files *files, const char *path)
+static void note_unchecked(struct pd_files *files, const char *path)
 {
 	if (!files->first_unchecked)
 		files->first_unchecked = pd_strdup(path);
 	files->more_unchecked |= strcmp(files->first_unchecked, path) != 0;
 }
 
-enum outcome files_answer(struct files *files, const char *path, const struct pd_build_id *id,
-			  uint64_t offset, const struct answer *answer)
+enum pd_outcome pd_files_answer(struct pd_files *files, const char *path,
+				const struct pd_build_id *id, uint64_t offset,
+				const struct pd_answer *answer)
 {
-	enum outcome outcome;
+	enum pd_outcome outcome;
 
 	bring_to_front(files, path, id);
 	outcome = answer_from(files->open.items[0], offset, answer);
-	if (outcome == FILE_OVERWRITTEN && id->len) {
+	if (outcome == PD_FILE_OVERWRITTEN && id->len) {
 		reopen(files->settings, files->open.items);
 		outcome = answer_from(files->open.items[0], offset, answer);
 	}
-	if (outcome == NAMED && !id->len)
+	if (outcome == PD_NAMED && !id->len)
 		note_unchecked(files, path);
 	return outcome;
 }
 
-bool files_look_again(struct files *files)
+bool pd_files_look_again(struct pd_files *files)
 {
 	time_t now = time(NULL);
 	bool found = false;
@@ -171,7 +173,7 @@ bool files_look_again(struct files *files)
 	return found;
 }
 
-void files_warn(const struct files *files)
+void pd_files_warn(const struct pd_files *files)
 {
 	if (files->first_unchecked)
 		pd_warn("%s%s: no build id was recorded, so the names are right only if %s not "

@@ -6,22 +6,23 @@
 #include "symbols/lookup.h"
 
 /* Zero it, then set the settings. */
-struct files {
-	const struct settings *settings;
+struct pd_files {
+	const struct pd_naming *settings;
 
 	PD_VEC(struct open_file *) open; /* the last used comes first */
 	char *first_unchecked;		 /* of those that were named with no build id to check */
 	bool more_unchecked;
 };
 
-enum outcome files_answer(struct files *files, const char *path, const struct pd_build_id *id,
-			  uint64_t offset, const struct answer *answer);
+enum pd_outcome pd_files_answer(struct pd_files *files, const char *path,
+				const struct pd_build_id *id, uint64_t offset,
+				const struct pd_answer *answer);
 
 /* Look again for files that were not found a second or more ago, as pd-record may have saved them
  * since. Returns whether one has turned up. */
-bool files_look_again(struct files *files);
+bool pd_files_look_again(struct pd_files *files);
 
 /* Say so if names came from files that could not be checked. */
-void files_warn(const struct files *files);
+void pd_files_warn(const struct pd_files *files);
 
 #endif

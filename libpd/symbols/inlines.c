@@ -8,7 +8,7 @@
 #include "symbols/units.h"
 
 enum {
-	DEEPEST_ENTRY = 1024
+	MAX_ENTRY_DEPTH = 1024
 };
 
 struct call {
@@ -35,24 +35,24 @@ struct unit {
 	struct pd_spans spans;
 };
 
-struct inlines {
-	const struct settings *settings;
+struct pd_inlines {
+	const struct pd_naming *settings;
 	struct pd_dwarf *dwarf;
 	struct pd_units index;
 	struct pd_map units; /* by id */
-	struct split_files split;
-	struct die_names names;
+	struct pd_split_files split;
+	struct pd_die_names names;
 
 	PD_VEC(Dwarf_Die) chain; /* the calls at one address, innermost first */
 	struct pd_buf source;
 };
 
-struct inlines *inlines_open(const char *path, const struct pd_elf *debug,
-			     const struct settings *settings)
+struct pd_inlines *pd_inlines_open(const char *path, const struct pd_elf *debug,
+				   const struct pd_naming *settings)
 {
 	unsigned int parts = PD_DWARF_UNITS | (settings->lines ? PD_DWARF_LINES : 0);
 	struct pd_dwarf *dwarf = pd_dwarf_open(debug, parts, &settings->search);
-	struct inlines *inlines;
+	struct pd_inlines *inlines;
 
 	if (!dwarf) {
 		pd_warn("%s: its debug information is damaged, so inlined frames are missing",
@@ -67,10 +67,10 @@ struct inlines *inlines_open(const char *path, const struct pd_elf *debug,
 	inlines->settings = settings;
 	inlines->dwarf = dwarf;
 	inlines->names.form = settings->form;
-	inlines->split = (struct split_files){ .program_path = path,
-					       .debug = debug,
-					       .skeletons = dwarf,
-					       .search = &settings->search };
+	inlines->split = (struct pd_split_files){ .program_path = path,
+						  .debug = debug,
+						  .skeletons = dwarf,
+						  .search = &settings->search };
 	pd_units_index(&inlines->index, dwarf->dwarf);
 	return inlines;
 }
@@ -119,7 +119,7 @@ static void find_functions(struct unit *unit, Dwarf_Die *parent, int depth)
 			add_spans(unit, &unit->spans, &die, unit->functions.count);
 		if (unit->spans.all.count > spans)
 			pd_vec_push(&unit->functions, (struct function){ .die = die });
-		if (may_hold_functions(tag, unit->state == READ) && depth < DEEPEST_ENTRY)
+		if (may_hold_functions(tag, unit->state == READ) && depth < MAX_ENTRY_DEPTH)
 			find_functions(unit, &die, depth + 1);
 	}
 }
@@ -129,7 +129,7 @@ static void find_calls(const struct unit *unit, struct function *function, Dwarf
 {
 	Dwarf_Die die;
 
-	if (depth == DEEPEST_ENTRY)
+	if (depth == MAX_ENTRY_DEPTH)
 		return;
 	for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
 		uint32_t id = (uint32_t)function->calls.count;
@@ -146,7 +146,7 @@ static void find_calls(const struct unit *unit, struct function *function, Dwarf
 	}
 }
 
-static struct unit *unit_by_id(struct inlines *inlines, uint32_t id)
+static struct unit *unit_by_id(struct pd_inlines *inlines, uint32_t id)
 {
 	struct unit *unit = pd_map_get(&inlines->units, id);
 	Dwarf_Die *root = &inlines->index.roots.items[id], whole;
@@ -157,7 +157,7 @@ static struct unit *unit_by_id(struct inlines *inlines, uint32_t id)
 	unit = pd_alloc(1, sizeof(*unit));
 	unit->root = *root;
 	dwarf_cu_info(root->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
-	if (type == DW_UT_skeleton && split_unit(&inlines->split, root, &whole)) {
+	if (type == DW_UT_skeleton && pd_split_unit(&inlines->split, root, &whole)) {
 		unit->root = whole;
 		dwarf_lowpc(root, &unit->split_base);
 	}
@@ -184,7 +184,8 @@ static struct function *function_at(struct unit *unit, uint64_t address)
 	return function;
 }
 
-static void find_chain(struct inlines *inlines, const struct function *function, uint64_t address)
+static void find_chain(struct pd_inlines *inlines, const struct function *function,
+		       uint64_t address)
 {
 	uint32_t id = PD_NO_ID;
 
@@ -215,7 +216,7 @@ static int add_call_site(struct pd_buf *path, Dwarf_Die *root, Dwarf_Die *call)
 }
 
 /* Where the frame that has `inner` calls inside it stands: at the next call, or at the address. */
-static struct pd_str source_of(struct inlines *inlines, const struct pd_span *unit,
+static struct pd_str source_of(struct pd_inlines *inlines, const struct pd_span *unit,
 			       uint64_t address, size_t inner)
 {
 	struct pd_buf *source = &inlines->source;
@@ -234,26 +235,26 @@ static struct pd_str source_of(struct inlines *inlines, const struct pd_span *un
 						       : pd_str_basename(pd_buf_str(source));
 }
 
-bool inlines_answer(struct inlines *inlines, uint64_t address, const char *name,
-		    const struct answer *answer)
+bool pd_inlines_answer(struct pd_inlines *inlines, uint64_t address, const char *name,
+		       const struct pd_answer *answer)
 {
 	const struct pd_span *unit = pd_spans_at(&inlines->index.spans, address);
 	struct function *function =
 		unit ? function_at(unit_by_id(inlines, unit->id), address) : NULL;
 	size_t inner;
 
-	if (!name && (!function || !*(name = die_name(&inlines->names, &function->die))))
+	if (!name && (!function || !*(name = pd_die_name(&inlines->names, &function->die))))
 		return false;
 	inlines->chain.count = 0;
 	if (function)
 		find_chain(inlines, function, address);
 	inner = inlines->chain.count;
-	answer_add(answer, pd_str(name), source_of(inlines, unit, address, inner), false);
+	pd_answer_add(answer, pd_str(name), source_of(inlines, unit, address, inner), false);
 	while (inlines->settings->inlines && inner--) {
-		name = die_name(&inlines->names, &inlines->chain.items[inner]);
+		name = pd_die_name(&inlines->names, &inlines->chain.items[inner]);
 		if (*name)
-			answer_add(answer, pd_str(name), source_of(inlines, unit, address, inner),
-				   true);
+			pd_answer_add(answer, pd_str(name),
+				      source_of(inlines, unit, address, inner), true);
 	}
 	return true;
 }
@@ -271,14 +272,14 @@ static void free_unit(void *value)
 	free(unit);
 }
 
-void inlines_close(struct inlines *inlines)
+void pd_inlines_close(struct pd_inlines *inlines)
 {
 	if (!inlines)
 		return;
 	pd_map_release(&inlines->units, free_unit);
 	pd_units_release(&inlines->index);
-	die_names_release(&inlines->names);
-	split_files_release(&inlines->split);
+	pd_die_names_release(&inlines->names);
+	pd_split_files_release(&inlines->split);
 	pd_dwarf_close(inlines->dwarf);
 	free(inlines->chain.items);
 	pd_buf_release(&inlines->source);

@@ -6,17 +6,17 @@
 #include "elf/dwarf.h"
 #include "symbols/lookup.h"
 
-struct inlines;
+struct pd_inlines;
 
 /* NULL if the file has no usable DWARF. The path is the recorded one. All must outlive the result.
  */
-struct inlines *inlines_open(const char *path, const struct pd_elf *debug,
-			     const struct settings *settings);
-void inlines_close(struct inlines *inlines);
+struct pd_inlines *pd_inlines_open(const char *path, const struct pd_elf *debug,
+				   const struct pd_naming *settings);
+void pd_inlines_close(struct pd_inlines *inlines);
 
 /* Answer with the frames that the settings ask for. The outermost has that name, or the one in the
  * DWARF if that is NULL. False, with nothing added, if it then has no name. */
-bool inlines_answer(struct inlines *inlines, uint64_t address, const char *name,
-		    const struct answer *answer);
+bool pd_inlines_answer(struct pd_inlines *inlines, uint64_t address, const char *name,
+		       const struct pd_answer *answer);
 
 #endif

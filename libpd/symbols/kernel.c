@@ -17,39 +17,40 @@ struct part {
 	const char *object;
 	struct pd_str module; /* empty for the kernel itself */
 	struct pd_build_id id;
-	enum outcome outcome; /* NAMED if it has a source; LATER if that is the running kernel */
+	enum pd_outcome
+		outcome; /* PD_NAMED if it has a source; PD_LATER if that is the running kernel */
 
-	const struct kallsyms *list;
+	const struct pd_kernel_list *list;
 	bool list_given;
 	struct image image; /* where there is no list */
 	uint64_t text, stext;
 };
 
-struct kernel {
-	const struct settings *settings;
-	struct kallsyms given_list;
+struct pd_kernel_names {
+	const struct pd_naming *settings;
+	struct pd_kernel_list given_list;
 	struct pd_elf *given_image;
 	struct pd_strings
 		given_to; /* a list has no build id, so it serves one build of each object */
-	struct running_kernel running;
+	struct pd_running_kernel running;
 	struct pd_objects *objects;
 	PD_VEC(struct part *) parts; /* by the index of the object */
 };
 
-enum kernel_base kernel_base_parse(struct pd_str field)
+enum pd_kernel_base pd_kernel_base_parse(struct pd_str field)
 {
 	if (pd_str_is(field, "_text"))
-		return BASE_TEXT;
+		return PD_BASE_TEXT;
 	if (pd_str_is(field, "_stext"))
-		return BASE_STEXT;
-	return pd_str_is(field, "none") ? BASE_NONE : BASE_OTHER;
+		return PD_BASE_STEXT;
+	return pd_str_is(field, "none") ? PD_BASE_NONE : PD_BASE_OTHER;
 }
 
-static void read_given_list(struct kallsyms *list, const char *path)
+static void read_given_list(struct pd_kernel_list *list, const char *path)
 {
 	struct pd_error err;
 
-	if (kallsyms_read(list, path, &err))
+	if (pd_kernel_list_read(list, path, &err))
 		pd_die("%s", err.text);
 	if (list->hidden)
 		pd_die("%s: its addresses are all zero; copy /proc/kallsyms as root", path);
@@ -71,9 +72,9 @@ static struct pd_elf *open_given_image(const char *path)
 	return file;
 }
 
-struct kernel *kernel_new(const struct settings *settings)
+struct pd_kernel_names *pd_kernel_names_new(const struct pd_naming *settings)
 {
-	struct kernel *kernel = pd_alloc(1, sizeof(*kernel));
+	struct pd_kernel_names *kernel = pd_alloc(1, sizeof(*kernel));
 
 	kernel->settings = settings;
 	kernel->objects = pd_objects_new(&settings->search);
@@ -84,13 +85,14 @@ struct kernel *kernel_new(const struct settings *settings)
 	return kernel;
 }
 
-static bool use_file(const struct kernel *kernel, struct part *part, const struct pd_elf *file)
+static bool use_file(const struct pd_kernel_names *kernel, struct part *part,
+		     const struct pd_elf *file)
 {
 	if (!file || !file->has_symtab)
 		return false;
 	part->image = (struct image){ .settings = kernel->settings, .path = part->object };
 	if (part->module.len) {
-		module_add_symbols(&part->image.symbols, file);
+		pd_module_add_symbols(&part->image.symbols, file);
 	} else {
 		part->image.debug = file;
 		pd_symbols_add_elf(&part->image.symbols, file->elf);
@@ -101,11 +103,11 @@ static bool use_file(const struct kernel *kernel, struct part *part, const struc
 	return true;
 }
 
-static bool use_list(struct part *part, const struct kallsyms *list)
+static bool use_list(struct part *part, const struct pd_kernel_list *list)
 {
 	uint64_t base;
 
-	if (part->module.len ? !kallsyms_module(list, part->module, &base)
+	if (part->module.len ? !pd_kernel_list_module(list, part->module, &base)
 			     : !list->kernel.all.count)
 		return false;
 	part->list = list;
@@ -114,7 +116,7 @@ static bool use_list(struct part *part, const struct kallsyms *list)
 	return true;
 }
 
-static bool use_given_image(const struct kernel *kernel, struct part *part)
+static bool use_given_image(const struct pd_kernel_names *kernel, struct part *part)
 {
 	const struct pd_elf *file = kernel->given_image;
 
@@ -128,13 +130,13 @@ static bool use_given_image(const struct kernel *kernel, struct part *part)
 	return false;
 }
 
-static bool use_given_list(struct kernel *kernel, struct part *part)
+static bool use_given_list(struct pd_kernel_names *kernel, struct part *part)
 {
 	const char *path = kernel->settings->kallsyms;
 	size_t served = kernel->given_to.keys.count;
 
 	if (!path || (!strcmp(path, RUNNING_KALLSYMS) && part->id.len &&
-		      !running_kernel_has(part->module, &part->id)))
+		      !pd_running_kernel_has(part->module, &part->id)))
 		return false;
 	part->list_given = pd_strings_add(&kernel->given_to, pd_str(part->object)) == served &&
 			   use_list(part, &kernel->given_list);
@@ -142,9 +144,9 @@ static bool use_given_list(struct kernel *kernel, struct part *part)
 }
 
 /* perf record keeps a copy of the list in its cache, in the folder for the build id. */
-static bool use_saved_list(const struct kernel *kernel, struct part *part)
+static bool use_saved_list(const struct pd_kernel_names *kernel, struct part *part)
 {
-	struct kallsyms *list = pd_alloc(1, sizeof(*list));
+	struct pd_kernel_list *list = pd_alloc(1, sizeof(*list));
 	struct pd_places places = { 0 };
 	bool found = false;
 
@@ -155,9 +157,9 @@ static bool use_saved_list(const struct kernel *kernel, struct part *part)
 		struct stat status;
 
 		found = !stat(path, &status) && S_ISREG(status.st_mode) &&
-			!kallsyms_read(list, path, &err) && use_list(part, list);
+			!pd_kernel_list_read(list, path, &err) && use_list(part, list);
 		if (!found)
-			kallsyms_release(list);
+			pd_kernel_list_release(list);
 		free(path);
 	}
 	pd_places_release(&places);
@@ -166,36 +168,37 @@ static bool use_saved_list(const struct kernel *kernel, struct part *part)
 	return found;
 }
 
-static enum outcome choose_source(struct kernel *kernel, struct part *part,
-				  struct pd_object *object)
+static enum pd_outcome choose_source(struct pd_kernel_names *kernel, struct part *part,
+				     struct pd_object *object)
 {
 	if (use_given_image(kernel, part) || use_given_list(kernel, part) ||
 	    use_file(kernel, part, pd_object_debug(object)))
-		return NAMED;
-	if (running_kernel_has(part->module, &part->id))
-		return LATER;
+		return PD_NAMED;
+	if (pd_running_kernel_has(part->module, &part->id))
+		return PD_LATER;
 	if (part->module.len)
-		return MODULE_MISSING;
+		return PD_MODULE_MISSING;
 	if (use_saved_list(kernel, part))
-		return NAMED;
-	return kernel->given_image ? KERNEL_DIFFERS : KERNEL_FOREIGN;
+		return PD_NAMED;
+	return kernel->given_image ? PD_KERNEL_DIFFERS : PD_KERNEL_FOREIGN;
 }
 
-static enum outcome use_running_kernel(struct kernel *kernel, struct part *part, bool wait)
+static enum pd_outcome use_running_kernel(struct pd_kernel_names *kernel, struct part *part,
+					  bool wait)
 {
-	const struct kallsyms *list = running_kernel_symbols(&kernel->running, wait);
+	const struct pd_kernel_list *list = pd_running_kernel_symbols(&kernel->running, wait);
 
 	if (!list)
-		return LATER;
+		return PD_LATER;
 	if (use_list(part, list))
-		return NAMED;
+		return PD_NAMED;
 	if (!list->kernel.all.count)
-		return use_saved_list(kernel, part) ? NAMED : KERNEL_HIDDEN;
-	running_kernel_reread(&kernel->running);
-	return use_list(part, list) ? NAMED : MODULE_MISSING;
+		return use_saved_list(kernel, part) ? PD_NAMED : PD_KERNEL_HIDDEN;
+	pd_running_kernel_reread(&kernel->running);
+	return use_list(part, list) ? PD_NAMED : PD_MODULE_MISSING;
 }
 
-static struct part *part_of(struct kernel *kernel, const struct kernel_address *at)
+static struct part *part_of(struct pd_kernel_names *kernel, const struct pd_kernel_address *at)
 {
 	struct pd_object *object = pd_objects_get(kernel->objects, pd_str(at->object), at->id);
 	struct part **slot = pd_vec_at(&kernel->parts, object->index), *part = *slot;
@@ -214,35 +217,37 @@ static struct part *part_of(struct kernel *kernel, const struct kernel_address *
 
 /* The kernel moves at each boot, so only a list that the user vouches for fits absolute addresses.
  */
-static bool find_base(const struct part *part, enum kernel_base kind, uint64_t *base)
+static bool find_base(const struct part *part, enum pd_kernel_base kind, uint64_t *base)
 {
-	*base = kind == BASE_TEXT ? part->text : kind == BASE_STEXT ? part->stext : 0;
-	return *base || (kind == BASE_NONE && part->list_given);
+	*base = kind == PD_BASE_TEXT ? part->text : kind == PD_BASE_STEXT ? part->stext : 0;
+	return *base || (kind == PD_BASE_NONE && part->list_given);
 }
 
-enum outcome kernel_answer(struct kernel *kernel, const struct kernel_address *at, bool wait,
-			   const struct answer *answer)
+enum pd_outcome pd_kernel_names_answer(struct pd_kernel_names *kernel,
+				       const struct pd_kernel_address *at, bool wait,
+				       const struct pd_answer *answer)
 {
 	struct part *part = part_of(kernel, at);
 	const struct pd_symbols *symbols;
 	const struct pd_symbol *symbol;
 	uint64_t base = 0;
 
-	if (at->base == BASE_NONE && !part->module.len && !part->list_given)
-		return KERNEL_UNPLACED;
-	if (part->outcome == LATER)
+	if (at->base == PD_BASE_NONE && !part->module.len && !part->list_given)
+		return PD_KERNEL_UNPLACED;
+	if (part->outcome == PD_LATER)
 		part->outcome = use_running_kernel(kernel, part, wait);
-	if (part->outcome != NAMED)
+	if (part->outcome != PD_NAMED)
 		return part->outcome;
 	if (!part->module.len && !find_base(part, at->base, &base))
-		return KERNEL_UNPLACED;
+		return PD_KERNEL_UNPLACED;
 	if (!part->list)
-		return image_answer(&part->image, base + at->offset, answer) ? NAMED : NO_SYMBOL;
-	symbols = part->module.len ? kallsyms_module(part->list, part->module, &base)
+		return image_answer(&part->image, base + at->offset, answer) ? PD_NAMED
+									     : PD_NO_SYMBOL;
+	symbols = part->module.len ? pd_kernel_list_module(part->list, part->module, &base)
 				   : &part->list->kernel;
 	symbol = symbols ? pd_symbols_at(symbols, base + at->offset) : NULL;
 	if (!symbol)
-		return NO_SYMBOL;
-	answer_add_symbol(answer, pd_str(symbol->name), kernel->settings->form);
-	return NAMED;
+		return PD_NO_SYMBOL;
+	pd_answer_add_symbol(answer, pd_str(symbol->name), kernel->settings->form);
+	return PD_NAMED;
 }

@@ -6,29 +6,30 @@
 #include "symbols/lookup.h"
 
 /* What the offsets of [kernel] frames count from, as the kernelbase= field says. */
-enum kernel_base {
-	BASE_TEXT,
-	BASE_STEXT,
-	BASE_NONE,
-	BASE_OTHER
+enum pd_kernel_base {
+	PD_BASE_TEXT,
+	PD_BASE_STEXT,
+	PD_BASE_NONE,
+	PD_BASE_OTHER
 };
 
-enum kernel_base kernel_base_parse(struct pd_str field);
+enum pd_kernel_base pd_kernel_base_parse(struct pd_str field);
 
-struct kernel;
+struct pd_kernel_names;
 
 /* Reads the files of --kallsyms and --vmlinux, and exits if they will not do. */
-struct kernel *kernel_new(const struct settings *settings);
+struct pd_kernel_names *pd_kernel_names_new(const struct pd_naming *settings);
 
-struct kernel_address {
+struct pd_kernel_address {
 	const char *object; /* "[kernel]" or "[module:NAME]" */
 	const struct pd_build_id *id;
-	enum kernel_base base;
+	enum pd_kernel_base base;
 	uint64_t offset;
 };
 
-/* Unless told to wait, the answer may be LATER. */
-enum outcome kernel_answer(struct kernel *kernel, const struct kernel_address *at, bool wait,
-			   const struct answer *answer);
+/* Unless told to wait, the answer may be PD_LATER. */
+enum pd_outcome pd_kernel_names_answer(struct pd_kernel_names *kernel,
+				       const struct pd_kernel_address *at, bool wait,
+				       const struct pd_answer *answer);
 
 #endif

@@ -53,7 +53,7 @@ static void place_sections(const struct pd_elf *module, struct placed_section *s
 	}
 }
 
-void module_add_symbols(struct pd_symbols *symbols, const struct pd_elf *module)
+void pd_module_add_symbols(struct pd_symbols *symbols, const struct pd_elf *module)
 {
 	size_t count = module->header.e_shnum;
 	struct placed_section *sections = pd_alloc(count, sizeof(*sections));

@@ -9,6 +9,6 @@
 uint64_t vmlinux_address_of(const struct pd_elf *vmlinux, const char *wanted);
 
 /* Add a module's functions, by their offsets from the start of its code once it is loaded. */
-void module_add_symbols(struct pd_symbols *symbols, const struct pd_elf *module);
+void pd_module_add_symbols(struct pd_symbols *symbols, const struct pd_elf *module);
 
 #endif

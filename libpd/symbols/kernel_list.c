@@ -3,11 +3,12 @@
 #include "procfs/kallsyms.h"
 
 enum {
-	LARGEST_FUNCTION = 1 << 20, /* the list gives no sizes */
-	SMALLEST_PAGE = 4096,
+	MAX_FUNCTION_BYTES = 1 << 20, /* the list gives no sizes */
+	MIN_PAGE_BYTES = 4096,
 };
 
-static void add_entry(struct kallsyms *kallsyms, const struct pd_kallsym *entry, uint64_t *text_end)
+static void add_entry(struct pd_kernel_list *kallsyms, const struct pd_kallsym *entry,
+		      uint64_t *text_end)
 {
 	struct pd_symbols *symbols = &kallsyms->kernel;
 
@@ -24,7 +25,7 @@ static void add_entry(struct kallsyms *kallsyms, const struct pd_kallsym *entry,
 		pd_vec_push(&symbols->all,
 			    (struct pd_symbol){
 				    .address = entry->address,
-				    .size = LARGEST_FUNCTION,
+				    .size = MAX_FUNCTION_BYTES,
 				    .open_ended = true,
 				    .binding = entry->type == 'T'   ? PD_BINDING_GLOBAL
 					       : entry->type == 't' ? PD_BINDING_LOCAL
@@ -35,7 +36,7 @@ static void add_entry(struct kallsyms *kallsyms, const struct pd_kallsym *entry,
 }
 
 /* What lies past _etext ran only at boot, and its memory has other uses since. */
-static void sort_all(struct kallsyms *kallsyms, uint64_t text_end)
+static void sort_all(struct pd_kernel_list *kallsyms, uint64_t text_end)
 {
 	struct pd_symbols *kernel = &kallsyms->kernel;
 
@@ -46,7 +47,7 @@ static void sort_all(struct kallsyms *kallsyms, uint64_t text_end)
 		pd_symbols_sort(&kallsyms->modules.items[i]);
 }
 
-int kallsyms_read(struct kallsyms *kallsyms, const char *path, struct pd_error *err)
+int pd_kernel_list_read(struct pd_kernel_list *kallsyms, const char *path, struct pd_error *err)
 {
 	uint64_t text_end = UINT64_MAX;
 	struct pd_kallsyms list;
@@ -54,7 +55,7 @@ int kallsyms_read(struct kallsyms *kallsyms, const char *path, struct pd_error *
 	bool any_zero = false;
 	int result;
 
-	*kallsyms = (struct kallsyms){ 0 };
+	*kallsyms = (struct pd_kernel_list){ 0 };
 	if (pd_kallsyms_open(&list, path, err) < 0)
 		return -1;
 	while ((result = pd_kallsyms_next(&list, &entry, err)) > 0) {
@@ -69,8 +70,8 @@ int kallsyms_read(struct kallsyms *kallsyms, const char *path, struct pd_error *
 	return result;
 }
 
-const struct pd_symbols *kallsyms_module(const struct kallsyms *kallsyms, struct pd_str name,
-					 uint64_t *base)
+const struct pd_symbols *pd_kernel_list_module(const struct pd_kernel_list *kallsyms,
+					       struct pd_str name, uint64_t *base)
 {
 	uint32_t id = pd_strings_find(&kallsyms->module_names, name);
 	const struct pd_symbols *symbols = id == PD_NO_ID ? NULL : &kallsyms->modules.items[id];
@@ -78,16 +79,16 @@ const struct pd_symbols *kallsyms_module(const struct kallsyms *kallsyms, struct
 	if (!symbols || !symbols->all.count)
 		return NULL;
 	/* A module's code starts on a page, with its first function. */
-	*base = symbols->all.items[0].address / SMALLEST_PAGE * SMALLEST_PAGE;
+	*base = symbols->all.items[0].address / MIN_PAGE_BYTES * MIN_PAGE_BYTES;
 	return symbols;
 }
 
-void kallsyms_release(struct kallsyms *kallsyms)
+void pd_kernel_list_release(struct pd_kernel_list *kallsyms)
 {
 	pd_symbols_release(&kallsyms->kernel);
 	for (size_t i = 0; i < kallsyms->modules.count; i++)
 		pd_symbols_release(&kallsyms->modules.items[i]);
 	free(kallsyms->modules.items);
 	pd_strings_release(&kallsyms->module_names);
-	*kallsyms = (struct kallsyms){ 0 };
+	*kallsyms = (struct pd_kernel_list){ 0 };
 }

@@ -6,7 +6,7 @@
 #include "base/table.h"
 #include "symbols/symbols.h"
 
-struct kallsyms {
+struct pd_kernel_list {
 	struct pd_symbols kernel; /* empty if the addresses are hidden */
 	uint64_t text, stext;	  /* the addresses of _text and _stext, or 0 */
 	struct pd_strings module_names;
@@ -15,11 +15,11 @@ struct kallsyms {
 };
 
 /* Returns 0, or -1 at the first line that is not a symbol. Either way, release the result. */
-int kallsyms_read(struct kallsyms *kallsyms, const char *path, struct pd_error *err);
-void kallsyms_release(struct kallsyms *kallsyms);
+int pd_kernel_list_read(struct pd_kernel_list *kallsyms, const char *path, struct pd_error *err);
+void pd_kernel_list_release(struct pd_kernel_list *kallsyms);
 
 /* A module's symbols, and the address of its code; or NULL. */
-const struct pd_symbols *kallsyms_module(const struct kallsyms *kallsyms, struct pd_str name,
-					 uint64_t *base);
+const struct pd_symbols *pd_kernel_list_module(const struct pd_kernel_list *kallsyms,
+					       struct pd_str name, uint64_t *base);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "text/escape.h"
 
-void answer_add(const struct answer *answer, struct pd_str function, struct pd_str source,
-		bool inlined)
+void pd_answer_add(const struct pd_answer *answer, struct pd_str function, struct pd_str source,
+		   bool inlined)
 {
 	struct pd_buf *text = answer->text;
 
@@ -18,11 +18,12 @@ void answer_add(const struct answer *answer, struct pd_str function, struct pd_s
 	pd_buf_add_char(text, ';');
 }
 
-void answer_add_symbol(const struct answer *answer, struct pd_str symbol, enum pd_name_form form)
+void pd_answer_add_symbol(const struct pd_answer *answer, struct pd_str symbol,
+			  enum pd_name_form form)
 {
 	struct pd_buf name = { 0 };
 
 	pd_add_demangled(&name, symbol, form);
-	answer_add(answer, pd_buf_str(&name), PD_STR(""), false);
+	pd_answer_add(answer, pd_buf_str(&name), PD_STR(""), false);
 	pd_buf_release(&name);
 }

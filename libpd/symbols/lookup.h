@@ -6,7 +6,7 @@
 #include "symbols/names/demangle.h"
 #include "text/frame.h"
 
-struct settings {
+struct pd_naming {
 	struct pd_search search;
 	const char *kallsyms, *vmlinux;
 	enum pd_name_form form;
@@ -14,43 +14,43 @@ struct settings {
 };
 
 /* That a frame has its name, will have it later, or why not; and why a stack is cut short. */
-enum outcome {
-	NAMED,
-	LATER,
+enum pd_outcome {
+	PD_NAMED,
+	PD_LATER,
 
-	NO_SYMBOL,
-	PARTLY_STRIPPED,
-	JIT_UNLISTED,
-	OTHER_MACHINE,
+	PD_NO_SYMBOL,
+	PD_PARTLY_STRIPPED,
+	PD_JIT_UNLISTED,
+	PD_OTHER_MACHINE,
 	/* From here on, a whole object lacks names. */
-	STRIPPED,
-	NO_MAPPING,
-	FILE_MISSING,
-	FILE_DIFFERS,
-	FILE_UNREADABLE,
-	FILE_NOT_ELF,
-	FILE_OVERWRITTEN,
-	VDSO_FOREIGN,
-	KERNEL_HIDDEN,
-	KERNEL_UNPLACED,
-	KERNEL_FOREIGN,
-	KERNEL_DIFFERS,
-	MODULE_MISSING,
-	JIT_MISSING,
-	JIT_REFUSED,
-	JIT_UNFLUSHED,
-	JIT_CLOCK,
+	PD_STRIPPED,
+	PD_NO_MAPPING,
+	PD_FILE_MISSING,
+	PD_FILE_DIFFERS,
+	PD_FILE_UNREADABLE,
+	PD_FILE_NOT_ELF,
+	PD_FILE_OVERWRITTEN,
+	PD_VDSO_FOREIGN,
+	PD_KERNEL_HIDDEN,
+	PD_KERNEL_UNPLACED,
+	PD_KERNEL_FOREIGN,
+	PD_KERNEL_DIFFERS,
+	PD_MODULE_MISSING,
+	PD_JIT_MISSING,
+	PD_JIT_REFUSED,
+	PD_JIT_UNFLUSHED,
+	PD_JIT_CLOCK,
 
-	CUT_STACK,
-	CUT_DEPTH,
-	CUT_BRANCHES,
-	CUT_FILE,
-	CUT_UNWIND,
-	CUT_OTHER,
+	PD_ROOTLESS_STACK,
+	PD_ROOTLESS_DEPTH,
+	PD_ROOTLESS_BRANCHES,
+	PD_ROOTLESS_FILE,
+	PD_ROOTLESS_UNWIND,
+	PD_ROOTLESS_OTHER,
 };
 
 /* Where the frames of one address go. */
-struct answer {
+struct pd_answer {
 	struct pd_buf *text;
 	struct pd_str object; /* as a named frame spells it */
 	enum pd_mark mark;    /* of the function that was not inlined */
@@ -58,10 +58,11 @@ struct answer {
 
 /* Append one frame with a semicolon after it. The source, "file:line", may be empty. Neither it nor
  * the function is escaped yet. */
-void answer_add(const struct answer *answer, struct pd_str function, struct pd_str source,
-		bool inlined);
+void pd_answer_add(const struct pd_answer *answer, struct pd_str function, struct pd_str source,
+		   bool inlined);
 
 /* Likewise for a symbol, which may be mangled. */
-void answer_add_symbol(const struct answer *answer, struct pd_str symbol, enum pd_name_form form);
+void pd_answer_add_symbol(const struct pd_answer *answer, struct pd_str symbol,
+			  enum pd_name_form form);
 
 #endif

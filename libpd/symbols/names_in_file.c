@@ -19,41 +19,41 @@ static const char *function_at(struct image *image, uint64_t address)
 	return *name ? name : NULL;
 }
 
-static struct inlines *inlines_of(struct image *image)
+static struct pd_inlines *inlines_of(struct image *image)
 {
 	if (!image->sought_inlines && image->debug && image->debug->has_dwarf)
-		image->inlines = inlines_open(image->path, image->debug, image->settings);
+		image->inlines = pd_inlines_open(image->path, image->debug, image->settings);
 	image->sought_inlines = true;
 	return image->inlines;
 }
 
 static bool answer_from_go_table(const struct image *image, uint64_t address,
-				 const struct answer *answer)
+				 const struct pd_answer *answer)
 {
 	struct pd_go_function function;
 
 	if (!image->has_go_table || !pd_go_function_at(&image->go_table, address, &function) ||
 	    !function.name.len)
 		return false;
-	answer_add_symbol(answer, function.name, image->settings->form);
+	pd_answer_add_symbol(answer, function.name, image->settings->form);
 	return true;
 }
 
-bool image_answer(struct image *image, uint64_t address, const struct answer *answer)
+bool image_answer(struct image *image, uint64_t address, const struct pd_answer *answer)
 {
 	const char *function = function_at(image, address);
 
 	if ((!function || image->settings->inlines || image->settings->lines) && inlines_of(image))
-		return inlines_answer(image->inlines, address, function, answer);
+		return pd_inlines_answer(image->inlines, address, function, answer);
 	if (!function)
 		return answer_from_go_table(image, address, answer);
-	answer_add(answer, pd_str(function), PD_STR(""), false);
+	pd_answer_add(answer, pd_str(function), PD_STR(""), false);
 	return true;
 }
 
 void image_release(struct image *image)
 {
-	inlines_close(image->inlines);
+	pd_inlines_close(image->inlines);
 	pd_symbols_release(&image->symbols);
 	pd_map_release(&image->demangled, NULL);
 	pd_buf_release(&image->scratch);

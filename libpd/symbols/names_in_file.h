@@ -9,7 +9,7 @@
 
 /* Zero it, set the first three members, then fill and sort the symbols. */
 struct image {
-	const struct settings *settings;
+	const struct pd_naming *settings;
 	const char *path;	    /* as recorded */
 	const struct pd_elf *debug; /* or NULL */
 	struct pd_symbols symbols;
@@ -18,12 +18,12 @@ struct image {
 
 	struct pd_map demangled; /* by symbol */
 	struct pd_buf scratch;
-	struct inlines *inlines;
+	struct pd_inlines *inlines;
 	bool sought_inlines;
 };
 
 /* False, with nothing added, if the address has no name. */
-bool image_answer(struct image *image, uint64_t address, const struct answer *answer);
+bool image_answer(struct image *image, uint64_t address, const struct pd_answer *answer);
 
 void image_release(struct image *image);
 

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 
-bool running_kernel_has(struct pd_str module, const struct pd_build_id *id)
+bool pd_running_kernel_has(struct pd_str module, const struct pd_build_id *id)
 {
 	char *path = module.len ? pd_format("/sys/module/%.*s/notes/.note.gnu.build-id",
 					    PD_STR_ARG(module))
@@ -17,16 +17,16 @@ bool running_kernel_has(struct pd_str module, const struct pd_build_id *id)
 
 static void *read_symbols(void *context)
 {
-	struct running_kernel *kernel = context;
+	struct pd_running_kernel *kernel = context;
 	struct pd_error ignored;
 
 	/* What comes before a line that cannot be read is still right. */
-	kallsyms_read(&kernel->symbols, RUNNING_KALLSYMS, &ignored);
+	pd_kernel_list_read(&kernel->symbols, RUNNING_KALLSYMS, &ignored);
 	kernel->done = true;
 	return NULL;
 }
 
-const struct kallsyms *running_kernel_symbols(struct running_kernel *kernel, bool wait)
+const struct pd_kernel_list *pd_running_kernel_symbols(struct pd_running_kernel *kernel, bool wait)
 {
 	if (!kernel->started) {
 		kernel->started = true;
@@ -42,9 +42,9 @@ const struct kallsyms *running_kernel_symbols(struct running_kernel *kernel, boo
 	return &kernel->symbols;
 }
 
-void running_kernel_reread(struct running_kernel *kernel)
+void pd_running_kernel_reread(struct pd_running_kernel *kernel)
 {
-	running_kernel_symbols(kernel, true);
-	kallsyms_release(&kernel->symbols);
+	pd_running_kernel_symbols(kernel, true);
+	pd_kernel_list_release(&kernel->symbols);
 	read_symbols(kernel);
 }

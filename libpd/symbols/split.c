@@ -90,7 +90,7 @@ static bool narrow_to_unit(struct pd_dwarf_section *sections, struct pd_str inde
 }
 
 /* The skeleton's share of one of the program's tables. */
-static struct pd_str table_from(const struct split_files *files, const char *name,
+static struct pd_str table_from(const struct pd_split_files *files, const char *name,
 				Dwarf_Attribute *base)
 {
 	struct pd_str table = pd_dwarf_section(files->skeletons, name);
@@ -115,7 +115,7 @@ static uint64_t id_of(Dwarf_CU *unit)
 	return id;
 }
 
-static bool take_unit(struct split_files *files, const struct split_source *source,
+static bool take_unit(struct pd_split_files *files, const struct split_source *source,
 		      Dwarf_Die *skeleton, Dwarf_Die *root)
 {
 	struct pd_str index = pd_dwarf_section(source->dwarf, ".debug_cu_index");
@@ -155,7 +155,7 @@ static void close_source(struct split_source *source)
 }
 
 /* Takes over the path. */
-static bool try_file(struct split_files *files, char *path, Dwarf_Die *skeleton, Dwarf_Die *root)
+static bool try_file(struct pd_split_files *files, char *path, Dwarf_Die *skeleton, Dwarf_Die *root)
 {
 	struct split_source source = { .file = pd_elf_open(path) };
 
@@ -175,7 +175,7 @@ static bool try_file(struct split_files *files, char *path, Dwarf_Die *skeleton,
 
 /* At its path, under --symfs, beside the debug file, and in each --debug-dir. Takes over the path.
  */
-static bool try_everywhere(struct split_files *files, char *path, Dwarf_Die *skeleton,
+static bool try_everywhere(struct pd_split_files *files, char *path, Dwarf_Die *skeleton,
 			   Dwarf_Die *root)
 {
 	const char *name = pd_str_basename(pd_str(path)).ptr, *debug = files->debug->path;
@@ -194,7 +194,7 @@ static bool try_everywhere(struct split_files *files, char *path, Dwarf_Die *ske
 	return found;
 }
 
-static bool try_package(struct split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root)
+static bool try_package(struct pd_split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root)
 {
 	if (files->package.dwarf)
 		return take_unit(files, &files->package, skeleton, root);
@@ -202,7 +202,7 @@ static bool try_package(struct split_files *files, Dwarf_Die *skeleton, Dwarf_Di
 	       try_file(files, pd_format("%s.dwp", files->debug->path), skeleton, root);
 }
 
-bool split_unit(struct split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root)
+bool pd_split_unit(struct pd_split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root)
 {
 	Dwarf_Attribute attribute;
 	const char *name =
@@ -227,7 +227,7 @@ bool split_unit(struct split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root)
 	return false;
 }
 
-void split_files_release(struct split_files *files)
+void pd_split_files_release(struct pd_split_files *files)
 {
 	for (size_t i = 0; i < files->opened.count; i++)
 		close_source(&files->opened.items[i]);

@@ -6,7 +6,7 @@
 #include "elf/dwarf.h"
 
 /* Zero it, then set the first four members. */
-struct split_files {
+struct pd_split_files {
 	const char *program_path; /* as recorded */
 	const struct pd_elf *debug;
 	const struct pd_dwarf *skeletons;
@@ -22,8 +22,8 @@ struct split_files {
 
 /* Fill *root with the whole unit, which lives until the release. Warns, once, if a unit is not to
  * be found. The unit knows nothing of its skeleton's base address. */
-bool split_unit(struct split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root);
+bool pd_split_unit(struct pd_split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root);
 
-void split_files_release(struct split_files *files);
+void pd_split_files_release(struct pd_split_files *files);
 
 #endif

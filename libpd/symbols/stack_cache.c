@@ -14,14 +14,14 @@ enum {
 	PREFETCHED_BYTES = 640
 };
 
-static void empty_stacks(struct frames *table)
+static void empty_stacks(struct pd_stack_cache *table)
 {
 	pd_map_release(&table->stacks, NULL);
 	pd_arena_release(&table->stack_arena);
 	table->stack_bytes = 0;
 }
 
-static void empty_frames(struct frames *table)
+static void empty_frames(struct pd_stack_cache *table)
 {
 	for (size_t i = 0; i < table->objects.count; i++)
 		pd_map_release(&table->objects.items[i]->frames, NULL);
@@ -33,32 +33,33 @@ static void empty_frames(struct frames *table)
 	table->outdated = false;
 }
 
-bool frames_need_trimming(const struct frames *table)
+bool pd_stack_cache_needs_trim(const struct pd_stack_cache *table)
 {
 	return table->outdated || table->frame_bytes > MAX_FRAME_BYTES ||
 	       table->stack_bytes > MAX_STACK_BYTES;
 }
 
-void frames_trim(struct frames *table)
+void pd_stack_cache_trim(struct pd_stack_cache *table)
 {
 	empty_stacks(table);
-	if (frames_need_trimming(table))
+	if (pd_stack_cache_needs_trim(table))
 		empty_frames(table);
 }
 
-static void *new_zeroed(struct frames *table, size_t size)
+static void *new_zeroed(struct pd_stack_cache *table, size_t size)
 {
 	table->frame_bytes += size + TABLE_BYTES;
 	return memset(pd_arena_alloc(&table->frame_arena, size), 0, size);
 }
 
-static struct pd_str keep(struct frames *table, struct pd_str text)
+static struct pd_str keep(struct pd_stack_cache *table, struct pd_str text)
 {
 	table->frame_bytes += text.len;
 	return (struct pd_str){ pd_arena_copy(&table->frame_arena, text.ptr, text.len), text.len };
 }
 
-void frames_set_text(struct frames *table, struct frame *frame, struct pd_str text)
+void pd_stack_cache_set_text(struct pd_stack_cache *table, struct pd_cached_frame *frame,
+			     struct pd_str text)
 {
 	frame->text = keep(table, text);
 }
@@ -70,48 +71,48 @@ static void *append(char **next, const void *bytes, size_t len)
 }
 
 /* All in one block: each pointer that a sample must follow is a miss in the processor's cache. */
-void frames_keep_named(struct frames *table, const struct stack *stack,
-		       const struct named_stack *named)
+void pd_stack_cache_keep_named(struct pd_stack_cache *table, const struct pd_cached_stack *stack,
+			       const struct pd_named_stack *named)
 {
-	size_t head_size = sizeof(*stack) + sizeof(struct frame *);
-	size_t gaps_size = named->gap_count * sizeof(struct gap *);
-	size_t size = head_size + sizeof(*named) + gaps_size + named->text.len + named->ip.len;
+	size_t head_size = sizeof(*stack) + sizeof(struct pd_cached_frame *);
+	size_t reasons_size = named->reason_count * sizeof(struct pd_reason *);
+	size_t size = head_size + sizeof(*named) + reasons_size + named->text.len + named->ip.len;
 	char *next = pd_arena_alloc(&table->stack_arena, size);
-	struct stack *head = append(&next, stack, head_size);
-	struct named_stack *copy = append(&next, named, sizeof(*named));
+	struct pd_cached_stack *head = append(&next, stack, head_size);
+	struct pd_named_stack *copy = append(&next, named, sizeof(*named));
 
 	head->depth = 1;
 	head->kept = true;
-	copy->gaps = append(&next, named->gaps, gaps_size);
+	copy->reasons = append(&next, named->reasons, reasons_size);
 	copy->text.ptr = append(&next, named->text.ptr, named->text.len);
 	copy->ip.ptr = append(&next, named->ip.ptr, named->ip.len);
 	pd_map_put(&table->stacks, stack->key, head);
 	table->stack_bytes += size;
 }
 
-static enum object_kind kind_of(struct pd_str name)
+static enum pd_code_kind kind_of(struct pd_str name)
 {
 	if (pd_str_starts(name, "[bpf:") && pd_str_ends(name, "]"))
-		return IN_BPF;
+		return PD_IN_BPF;
 	if (pd_str_is(name, "[kernel]") ||
 	    (pd_str_starts(name, "[module:") && pd_str_ends(name, "]")))
-		return IN_KERNEL;
+		return PD_IN_KERNEL;
 	if (pd_str_is(name, "[jit]"))
-		return IN_JIT;
+		return PD_IN_JIT;
 	if (pd_str_is(name, "[guest]") || pd_str_is(name, "[hypervisor]"))
-		return IN_OTHER_MACHINE;
-	return pd_str_starts(name, "[") && !pd_str_is(name, "[vdso]") ? NOWHERE : IN_FILE;
+		return PD_IN_OTHER_MACHINE;
+	return pd_str_starts(name, "[") && !pd_str_is(name, "[vdso]") ? PD_NOWHERE : PD_IN_FILE;
 }
 
-static struct object *new_object(struct frames *table, struct pd_str key,
-				 const struct pd_raw_frame *raw)
+static struct pd_cached_object *new_object(struct pd_stack_cache *table, struct pd_str key,
+					   const struct pd_raw_frame *raw)
 {
-	struct object *object = new_zeroed(table, sizeof(*object));
+	struct pd_cached_object *object = new_zeroed(table, sizeof(*object));
 	struct pd_buf *path = &table->scratch;
 
 	object->raw = (struct pd_str){ key.ptr, key.len - 1 };
 	object->escaped = (struct pd_str){ key.ptr, raw->object.len };
-	object->base = (enum kernel_base)key.ptr[key.len - 1];
+	object->base = (enum pd_kernel_base)key.ptr[key.len - 1];
 	path->len = 0;
 	pd_unescape(path, raw->object);
 	object->path = pd_arena_copy(&table->frame_arena, path->ptr, path->len);
@@ -120,13 +121,13 @@ static struct object *new_object(struct frames *table, struct pd_str key,
 	object->kind =
 		pd_build_id_parse(raw->build_id, &object->id) && strlen(object->path) == path->len
 			? kind_of(raw->object)
-			: NOWHERE;
+			: PD_NOWHERE;
 	table->frame_bytes += 2 * key.len;
 	return object;
 }
 
-static struct object *object_of(struct frames *table, const struct pd_raw_frame *raw,
-				enum kernel_base base)
+static struct pd_cached_object *object_of(struct pd_stack_cache *table,
+					  const struct pd_raw_frame *raw, enum pd_kernel_base base)
 {
 	struct pd_buf *key = &table->scratch;
 	uint32_t id;
@@ -134,7 +135,7 @@ static struct object *object_of(struct frames *table, const struct pd_raw_frame 
 	key->len = 0;
 	pd_buf_add(key, raw->object.ptr,
 		   raw->object.len + (raw->build_id.len ? 1 + raw->build_id.len : 0));
-	pd_buf_add_char(key, (char)(pd_str_is(raw->object, "[kernel]") ? base : BASE_TEXT));
+	pd_buf_add_char(key, (char)(pd_str_is(raw->object, "[kernel]") ? base : PD_BASE_TEXT));
 	id = pd_strings_add(&table->object_keys, pd_buf_str(key));
 	if (id == table->objects.count)
 		pd_vec_push(&table->objects,
@@ -142,9 +143,10 @@ static struct object *object_of(struct frames *table, const struct pd_raw_frame 
 	return table->objects.items[id];
 }
 
-static struct frame *raw_frame(struct frames *table, struct object *object, uint64_t offset)
+static struct pd_cached_frame *raw_frame(struct pd_stack_cache *table,
+					 struct pd_cached_object *object, uint64_t offset)
 {
-	struct frame *frame = pd_map_get(&object->frames, offset);
+	struct pd_cached_frame *frame = pd_map_get(&object->frames, offset);
 
 	if (!frame) {
 		frame = new_zeroed(table, sizeof(*frame));
@@ -155,7 +157,7 @@ static struct frame *raw_frame(struct frames *table, struct object *object, uint
 	return frame;
 }
 
-static struct frame *named_frame(struct frames *table, struct pd_str text)
+static struct pd_cached_frame *named_frame(struct pd_stack_cache *table, struct pd_str text)
 {
 	uint32_t id;
 
@@ -164,14 +166,14 @@ static struct frame *named_frame(struct frames *table, struct pd_str text)
 	pd_buf_add_char(&table->scratch, ';');
 	id = pd_strings_add(&table->named_texts, pd_buf_str(&table->scratch));
 	if (id == table->named.count) {
-		pd_vec_push(&table->named, new_zeroed(table, sizeof(struct frame)));
+		pd_vec_push(&table->named, new_zeroed(table, sizeof(struct pd_cached_frame)));
 		table->named.items[id]->text = table->named_texts.keys.items[id];
 		table->frame_bytes += text.len;
 	}
 	return table->named.items[id];
 }
 
-static struct object *last_object(const struct frames *table)
+static struct pd_cached_object *last_object(const struct pd_stack_cache *table)
 {
 	for (size_t i = table->path.count; i-- > 0;)
 		if (table->path.items[i]->object)
@@ -179,10 +181,10 @@ static struct object *last_object(const struct frames *table)
 	return NULL;
 }
 
-static void take_apart(struct frames *table, struct pd_str stack, enum kernel_base base)
+static void take_apart(struct pd_stack_cache *table, struct pd_str stack, enum pd_kernel_base base)
 {
 	static const struct pd_raw_frame unknown = { .object = { "[unknown]", 9 } };
-	struct object *object;
+	struct pd_cached_object *object;
 	struct pd_raw_frame raw;
 	struct pd_str text;
 
@@ -199,7 +201,7 @@ static void take_apart(struct frames *table, struct pd_str stack, enum kernel_ba
 	}
 }
 
-static void make_ip_field(struct frames *table, struct frame *leaf)
+static void make_ip_field(struct pd_stack_cache *table, struct pd_cached_frame *leaf)
 {
 	struct pd_buf *text = &table->scratch;
 
@@ -211,17 +213,19 @@ static void make_ip_field(struct frames *table, struct frame *leaf)
 	leaf->ip = keep(table, pd_buf_str(text));
 }
 
-static struct stack *new_stack(struct frames *table, struct pd_str text, enum kernel_base base)
+static struct pd_cached_stack *new_stack(struct pd_stack_cache *table, struct pd_str text,
+					 enum pd_kernel_base base)
 {
 	bool truncated = pd_str_skip(&text, PD_TRUNCATED ";");
-	struct stack *stack;
-	struct frame *leaf;
+	struct pd_cached_stack *stack;
+	struct pd_cached_frame *leaf;
 	size_t size;
 
 	take_apart(table, text, base);
-	size = table->path.count * sizeof(struct frame *);
+	size = table->path.count * sizeof(struct pd_cached_frame *);
 	stack = pd_arena_alloc(&table->stack_arena, sizeof(*stack) + size);
-	*stack = (struct stack){ .depth = (uint32_t)table->path.count, .truncated = truncated };
+	*stack = (struct pd_cached_stack){ .depth = (uint32_t)table->path.count,
+					   .truncated = truncated };
 	memcpy(stack->frames, table->path.items, size);
 	table->stack_bytes += size + TABLE_BYTES;
 	leaf = stack->frames[stack->depth - 1];
@@ -230,11 +234,12 @@ static struct stack *new_stack(struct frames *table, struct pd_str text, enum ke
 	return stack;
 }
 
-struct stack *frames_of_stack(struct frames *table, struct pd_str text, enum kernel_base base)
+struct pd_cached_stack *pd_stack_cache_get(struct pd_stack_cache *table, struct pd_str text,
+					   enum pd_kernel_base base)
 {
 	/* The table holds too few stacks at a time for 64 bits to collide. */
 	uint64_t key = pd_hash(text.ptr, text.len) + base;
-	struct stack *stack = pd_map_get(&table->stacks, key);
+	struct pd_cached_stack *stack = pd_map_get(&table->stacks, key);
 
 	if (!stack) {
 		stack = new_stack(table, text, base);

@@ -6,7 +6,7 @@
 
 static void look_up(const struct pd_go_table *table, uint64_t address, struct pd_buf *text)
 {
-	struct answer answer = { text, PD_STR("app"), PD_MARK_NONE };
+	struct pd_answer answer = { text, PD_STR("app"), PD_MARK_NONE };
 	struct pd_go_function function;
 	int32_t frame_size;
 
@@ -15,7 +15,7 @@ static void look_up(const struct pd_go_table *table, uint64_t address, struct pd
 	assert(function.start <= address && address < function.end);
 	pd_go_frame_size(table, &function, address, &frame_size);
 	text->len = 0;
-	answer_add_symbol(&answer, function.name, PD_NAME_SHORT);
+	pd_answer_add_symbol(&answer, function.name, PD_NAME_SHORT);
 	assert(memchr(text->ptr, ';', text->len) == text->ptr + text->len - 1);
 }
 

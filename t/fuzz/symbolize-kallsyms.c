@@ -20,16 +20,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	int fd = memfd_create("kallsyms", 0);
 	char *path = pd_format("/proc/self/fd/%d", fd);
-	struct kallsyms list;
+	struct pd_kernel_list list;
 	struct pd_error err;
 	uint64_t base;
 
 	pd_write_all(fd, data, size);
-	kallsyms_read(&list, path, &err);
+	pd_kernel_list_read(&list, path, &err);
 	check(&list.kernel);
 	for (size_t i = 0; i < list.module_names.keys.count; i++)
-		check(kallsyms_module(&list, list.module_names.keys.items[i], &base));
-	kallsyms_release(&list);
+		check(pd_kernel_list_module(&list, list.module_names.keys.items[i], &base));
+	pd_kernel_list_release(&list);
 	close(fd);
 	free(path);
 	return 0;

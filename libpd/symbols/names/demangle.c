@@ -7,8 +7,8 @@
 #include "symbols/names/shorten.h"
 
 enum {
-	LONGEST_SYMBOL = 16 << 10, /* libiberty's stack use follows this */
-	LONGEST_NAME = 1 << 20,	   /* back references can double a name with every few bytes */
+	MAX_SYMBOL_BYTES = 16 << 10, /* libiberty's stack use follows this */
+	MAX_NAME_BYTES = 1 << 20,    /* back references can double a name with every few bytes */
 };
 
 typedef int (*demangler)(const char *symbol, int options, demangle_callbackref sink, void *context);
@@ -22,7 +22,7 @@ static void collect(const char *piece, size_t len, void *context)
 {
 	struct sink *sink = context;
 
-	if (sink->name->len + len > LONGEST_NAME)
+	if (sink->name->len + len > MAX_NAME_BYTES)
 		longjmp(sink->too_long, 1);
 	pd_buf_add(sink->name, piece, len);
 }
@@ -72,7 +72,7 @@ static bool add_mangled(struct pd_buf *out, struct pd_str symbol, enum pd_name_f
 	char *text;
 	bool done;
 
-	if (symbol.len > LONGEST_SYMBOL ||
+	if (symbol.len > MAX_SYMBOL_BYTES ||
 	    (!pd_str_starts(symbol, "_Z") && !pd_str_starts(symbol, "_R")))
 		return false;
 	text = pd_strndup(symbol.ptr, symbol.len);
