@@ -1,5 +1,4 @@
 #include <linux/bpf.h>
-#include <linux/btf.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,12 +10,39 @@ enum {
 	LONGEST_NAME = 512
 };
 
+/* The start of Linux 5.0's struct bpf_prog_info, most of which older headers lack. */
+struct program_info {
+	uint32_t type, id;
+	uint8_t tag[BPF_TAG_SIZE];
+	uint32_t jited_prog_len, unused[11];
+	char name[BPF_OBJ_NAME_LEN];
+	uint32_t unused_too[6], nr_jited_ksyms, nr_jited_func_lens;
+	uint64_t jited_ksyms, jited_func_lens;
+	uint32_t btf_id, func_info_rec_size;
+	uint64_t func_info;
+	uint32_t nr_func_info, line_info[8], nr_prog_tags;
+	uint64_t prog_tags;
+};
+
+struct function_info {
+	uint32_t instruction, type_id;
+};
+
+/* Of a program's type information, or BTF. The offsets count from the header's end. */
+struct btf_header {
+	uint32_t magic_and_version, size, types_at, types_size, strings_at;
+};
+
+struct btf_type {
+	uint32_t name_at, info, size;
+};
+
 struct program {
-	struct bpf_prog_info info;
+	struct program_info info;
 	uint64_t addresses[MAX_FUNCTIONS];
 	uint32_t lengths[MAX_FUNCTIONS];
 	uint8_t tags[MAX_FUNCTIONS][BPF_TAG_SIZE];
-	struct bpf_func_info functions[MAX_FUNCTIONS];
+	struct function_info functions[MAX_FUNCTIONS];
 };
 
 /* A program's type information, which has the whole names of its functions. */
@@ -53,39 +79,37 @@ static bool get_info(enum bpf_cmd opening, uint32_t id, void *info, size_t size)
 /* The 32-bit words that follow a type's head; -1 for a kind that is newer than pd. */
 static int words_after(const struct btf_type *type)
 {
-	int members = BTF_INFO_VLEN(type->info);
+	static const struct {
+		uint8_t fixed, per_member;
+	} kinds[] = {
+		[1] = { 1, 0 },	 /* integer */
+		[3] = { 3, 0 },	 /* array */
+		[4] = { 0, 3 },	 /* struct */
+		[5] = { 0, 3 },	 /* union */
+		[6] = { 0, 2 },	 /* enum */
+		[13] = { 0, 2 }, /* prototype */
+		[14] = { 1, 0 }, /* variable */
+		[15] = { 0, 3 }, /* data section */
+		[17] = { 1, 0 }, /* declaration tag */
+		[19] = { 0, 3 }, /* 64-bit enum */
+	};
+	uint32_t kind = type->info >> 24 & 0x1f;
+	int members = (uint16_t)type->info;
 
-	switch (BTF_INFO_KIND(type->info)) {
-	case BTF_KIND_INT:
-	case BTF_KIND_VAR:
-	case BTF_KIND_DECL_TAG:
-		return 1;
-	case BTF_KIND_ARRAY:
-		return 3;
-	case BTF_KIND_ENUM:
-	case BTF_KIND_FUNC_PROTO:
-		return 2 * members;
-	case BTF_KIND_STRUCT:
-	case BTF_KIND_UNION:
-	case BTF_KIND_DATASEC:
-	case BTF_KIND_ENUM64:
-		return 3 * members;
-	default:
-		return BTF_INFO_KIND(type->info) < BTF_KIND_ENUM64 ? 0 : -1;
-	}
+	return kind < PD_COUNT(kinds) ? kinds[kind].fixed + kinds[kind].per_member * members : -1;
 }
 
 /* The kernel has verified these bytes. */
 static void index_names(struct types *types)
 {
 	const struct btf_header *header = (const void *)types->bytes;
-	const char *body = types->bytes + header->hdr_len;
+	const char *body = types->bytes + header->size;
 	int words = 0;
 
-	for (size_t at = 0; at < header->type_len && words >= 0;) {
-		const struct btf_type *type = (const void *)(body + header->type_off + at);
+	for (size_t at = 0; at < header->types_size && words >= 0;) {
+		const struct btf_type *type = (const void *)(body + header->types_at + at);
 
-		pd_vec_push(&types->names, body + header->str_off + type->name_off);
+		pd_vec_push(&types->names, body + header->strings_at + type->name_at);
 		words = words_after(type);
 		at += sizeof(*type) + 4 * words;
 	}
@@ -109,7 +133,7 @@ static void load_types(struct types *types, uint32_t id)
 
 static bool load_program(struct program *program, uint32_t id)
 {
-	program->info = (struct bpf_prog_info){
+	program->info = (struct program_info){
 		.nr_jited_ksyms = MAX_FUNCTIONS,
 		.jited_ksyms = (uintptr_t)program->addresses,
 		.nr_jited_func_lens = MAX_FUNCTIONS,
@@ -117,7 +141,7 @@ static bool load_program(struct program *program, uint32_t id)
 		.nr_prog_tags = MAX_FUNCTIONS,
 		.prog_tags = (uintptr_t)program->tags,
 		.nr_func_info = MAX_FUNCTIONS,
-		.func_info_rec_size = sizeof(struct bpf_func_info),
+		.func_info_rec_size = sizeof(struct function_info),
 		.func_info = (uintptr_t)program->functions,
 	};
 	/* The kernel clears the pointer where addresses are hidden. */

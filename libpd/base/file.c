@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -66,6 +67,20 @@ int pd_write_all(int fd, const void *bytes, size_t len)
 		done += (size_t)written;
 	}
 	return 0;
+}
+
+void pd_close_from(int first)
+{
+	DIR *open_files = opendir("/proc/self/fd");
+	uint64_t fd;
+
+	if (!open_files)
+		return;
+	for (struct dirent *entry; (entry = readdir(open_files));)
+		if (pd_str_to_u64(pd_str(entry->d_name), &fd) && (int)fd >= first &&
+		    (int)fd != dirfd(open_files))
+			close((int)fd);
+	closedir(open_files);
 }
 
 void pd_widen_pipe(int fd)

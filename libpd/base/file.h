@@ -17,6 +17,9 @@ int pd_read_file(const char *path, size_t limit, struct pd_buf *contents);
 /* Write all the bytes, across interruptions. Returns 0, or -1 with errno set. */
 int pd_write_all(int fd, const void *bytes, size_t len);
 
+/* Close this descriptor and all above it, in a process of one thread. */
+void pd_close_from(int first);
+
 /* If the descriptor is a pipe, enlarge it as far as is allowed, so that its ends switch less. */
 void pd_widen_pipe(int fd);
 

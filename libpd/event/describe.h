@@ -2,9 +2,8 @@
 #ifndef PD_EVENT_DESCRIBE_H
 #define PD_EVENT_DESCRIBE_H
 
-#include <linux/perf_event.h>
-
 #include "base/buf.h"
+#include "perf/abi.h"
 
 /* Append a name in the event syntax, such as "cycles:u" or "r1a8", for a recording that has none.
  * Prefer pd_tracepoint_name for a tracepoint, which is "tracepoint:ID" here. */

@@ -3,11 +3,10 @@
 #ifndef PD_EVENT_EVENT_H
 #define PD_EVENT_EVENT_H
 
-#include <linux/perf_event.h>
-
 #include "base/buf.h"
 #include "base/error.h"
 #include "event/probe.h"
+#include "perf/abi.h"
 
 struct pd_event {
 	/* As typed, but each match of a glob has its own name, and so has each of a hybrid CPU's

@@ -2,9 +2,8 @@
 #ifndef PD_EVENT_GENERIC_H
 #define PD_EVENT_GENERIC_H
 
-#include <linux/perf_event.h>
-
 #include "base/buf.h"
+#include "perf/abi.h"
 
 /* Set type and config, if this is one of their names. */
 bool pd_generic_parse(struct pd_str name, struct perf_event_attr *attr);

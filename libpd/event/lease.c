@@ -2,15 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/mount.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/buf.h"
+#include "base/file.h"
 #include "event/tracefs.h"
 
 #define GROUP_PREFIX "pd_probes_"
@@ -22,15 +20,24 @@ enum {
 	MAX_NAPS = 15000,
 };
 
+/* Linux 5.2's calls for mounting, which older headers lack. All machines number them alike. */
+enum {
+	CALL_FSOPEN = 430,
+	CALL_FSCONFIG = 431,
+	CALL_FSMOUNT = 432,
+	FS_CLOSE_ON_EXEC = 1,
+	FS_CREATE = 6,
+};
+
 /* A mount that is attached nowhere, and ends with its descriptor. */
 static int mount_privately(void)
 {
-	int context = (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC), mount = -1;
+	int context = (int)syscall(CALL_FSOPEN, "tracefs", FS_CLOSE_ON_EXEC), mount = -1;
 
 	if (context < 0)
 		return -1;
-	if (syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) == 0)
-		mount = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, 0);
+	if (syscall(CALL_FSCONFIG, context, FS_CREATE, NULL, NULL, 0) == 0)
+		mount = (int)syscall(CALL_FSMOUNT, context, FS_CLOSE_ON_EXEC, 0);
 	close(context);
 	return mount;
 }
@@ -140,7 +147,7 @@ __attribute__((noreturn)) static void keep(struct pd_lease *lease, int leash)
 	dup2(lease->control, STDOUT_FILENO);
 	dup2(leash, STDIN_FILENO);
 	lease->control = STDOUT_FILENO;
-	closefrom(STDERR_FILENO);
+	pd_close_from(STDERR_FILENO);
 	while (read(STDIN_FILENO, &nothing, 1) > 0)
 		continue;
 	for (int naps = 0; !sweep(lease) && naps < MAX_NAPS; naps++)

@@ -1,8 +1,8 @@
 #include "event/pmu.h"
 
-#include <fnmatch.h>
-#include <linux/perf_event.h>
+#include "perf/abi.h"
 
+#include <fnmatch.h>
 static bool load_pmu(struct pd_pmu *pmu, const char *folder, const char *name)
 {
 	char *type_text = pd_sysfs_text("%s/%s/type", folder, name);

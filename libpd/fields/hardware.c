@@ -1,6 +1,6 @@
 #include "fields/hardware.h"
 
-#include <linux/perf_event.h>
+#include "perf/abi.h"
 
 static void add_field(struct pd_buf *out, const char *key, const char *value)
 {

@@ -2,11 +2,11 @@
 #ifndef PD_TARGET_OPEN_H
 #define PD_TARGET_OPEN_H
 
-#include <linux/perf_event.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "perf/abi.h"
 
 /* A close-on-exec descriptor, or -1 with errno set. tid, cpu and group are -1 for any and none.
  * When descriptors run out, the soft limit is raised to the hard one. ESRCH means that the thread

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/str.h"
+#include "base/file.h"
 #include "target/tasks.h"
 
 enum {
@@ -92,7 +92,12 @@ static void end_family(pid_t root, pid_t spared)
 
 static ssize_t receive(int socket, void *bytes, size_t len)
 {
-	return TEMP_FAILURE_RETRY(recv(socket, bytes, len, 0));
+	ssize_t got;
+
+	do
+		got = recv(socket, bytes, len, 0);
+	while (got < 0 && errno == EINTR);
+	return got;
 }
 
 __attribute__((noreturn)) static void run_command(int gate, char *const *argv,
@@ -122,7 +127,7 @@ __attribute__((noreturn)) static void run_watchdog(int leash, pid_t workload)
 	prctl(PR_SET_NAME, "pd-watchdog");
 	setpgid(0, 0);
 	dup2(leash, STDIN_FILENO);
-	closefrom(STDIN_FILENO + 1);
+	pd_close_from(STDIN_FILENO + 1);
 	receive(STDIN_FILENO, &nothing, 1);
 	end_family(workload, 0);
 	_exit(0);
