@@ -9,7 +9,7 @@
 #include "event/nearest.h"
 #include "event/tracefs.h"
 #include "fields/format.h"
-#include "target/open.h"
+#include "sampling/open.h"
 
 static const struct {
 	const char *name, *abbreviation;

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "cli/output.h"
-#include "target/open.h"
+#include "sampling/open.h"
 
 void adapt_frequencies(struct plan *plan)
 {

@@ -2,7 +2,7 @@
 #ifndef PD_RECORD_ADAPT_H
 #define PD_RECORD_ADAPT_H
 
-#include "cmd/record/plan.h"
+#include "sampling/plan.h"
 
 /* Lower any frequency above the kernel's limit. */
 void adapt_frequencies(struct plan *plan);

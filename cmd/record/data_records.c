@@ -1,7 +1,7 @@
 #include "cmd/record/data_records.h"
 
-#include "cmd/record/compose.h"
 #include "elf/live.h"
+#include "perf/compose.h"
 #include "perf/file.h"
 #include "unwind/unwind.h"
 

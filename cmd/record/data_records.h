@@ -4,8 +4,8 @@
 #ifndef PD_RECORD_DATA_RECORDS_H
 #define PD_RECORD_DATA_RECORDS_H
 
-#include "cmd/record/plan.h"
 #include "resolve/resolved.h"
+#include "sampling/plan.h"
 
 /* What the features say about the records. */
 struct data_summary {

@@ -2,9 +2,9 @@
 #ifndef PD_RECORD_FORMAT_H
 #define PD_RECORD_FORMAT_H
 
-#include "cmd/record/plan.h"
 #include "cmd/record/sink.h"
 #include "resolve/resolved.h"
+#include "sampling/plan.h"
 
 /* The start of each format's own state. What is added reaches the sink at the next flush. */
 struct format {

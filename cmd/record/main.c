@@ -3,10 +3,10 @@
 
 #include "cli/output.h"
 #include "cmd/record/adapt.h"
-#include "cmd/record/attach.h"
 #include "cmd/record/machine.h"
-#include "cmd/record/session.h"
-#include "target/signals.h"
+#include "sampling/attach.h"
+#include "sampling/sampler.h"
+#include "sampling/signals.h"
 
 static void open_events(struct session *session, bool *has_doubles)
 {

@@ -7,7 +7,7 @@
 
 #include "cli/options.h"
 #include "cli/output.h"
-#include "target/open.h"
+#include "sampling/open.h"
 
 enum {
 	OPTION_CALL_GRAPH = PD_LONG_ONLY,

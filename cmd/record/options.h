@@ -4,7 +4,7 @@
 
 #include "elf/search.h"
 #include "event/event.h"
-#include "target/target.h"
+#include "sampling/target.h"
 
 enum call_graph {
 	CALL_GRAPH_UNSET, /* auto, but none for tracepoints */

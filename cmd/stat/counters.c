@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/output.h"
-#include "target/open.h"
+#include "sampling/open.h"
 
 enum {
 	MAX_ATTACHMENTS = 10

@@ -3,7 +3,7 @@
 #define PD_STAT_COUNTERS_H
 
 #include "event/event.h"
-#include "target/target.h"
+#include "sampling/target.h"
 
 /* As the kernel gives it. The times are nanoseconds. */
 struct reading {

@@ -8,8 +8,8 @@
 #include "cli/output.h"
 #include "cmd/stat/options.h"
 #include "cmd/stat/report.h"
-#include "target/signals.h"
-#include "target/workload.h"
+#include "sampling/signals.h"
+#include "sampling/workload.h"
 
 /* How often to look whether the processes of -p have ended. */
 #define WATCH_SECONDS 0.02

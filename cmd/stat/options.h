@@ -3,7 +3,7 @@
 #define PD_STAT_OPTIONS_H
 
 #include "event/event.h"
-#include "target/target.h"
+#include "sampling/target.h"
 
 struct options {
 	struct pd_event_list events;

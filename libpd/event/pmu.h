@@ -2,7 +2,7 @@
 #ifndef PD_EVENT_PMU_H
 #define PD_EVENT_PMU_H
 
-#include "event/sysfs.h"
+#include "procfs/sysfs.h"
 
 struct pd_pmu {
 	char *name;

@@ -3,7 +3,7 @@
 #define PD_EVENT_PROBE_H
 
 #include "base/error.h"
-#include "event/sysfs.h"
+#include "procfs/sysfs.h"
 
 /* All of its sites have the same fields, since the kernel makes one tracepoint of them. */
 struct pd_probe {

@@ -3,7 +3,7 @@
 #define PD_EVENT_TRACEFS_H
 
 #include "base/error.h"
-#include "event/sysfs.h"
+#include "procfs/sysfs.h"
 
 /* Where it is mounted, to be freed. NULL with a message that says how to get at it. */
 char *pd_tracefs_find(struct pd_error *err);

@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "event/sysfs.h"
 #include "perf/cursor.h"
+#include "procfs/sysfs.h"
 
 enum {
 	NOTE_TYPE = 3,

@@ -1,0 +1,232 @@
+#include "sampling/rings.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "cmd/record/machine.h"
+
+enum {
+	USUAL_RING = 512 << 10,
+	TRACKING_RING = 256 << 10,
+	LARGEST_RING = 32 << 20,
+	ALL_RINGS = 512 << 20, /* the most for all CPUs together, unless -m asks for more */
+	SMALLEST_RING = 16 << 10,
+	RINGFULS_A_SECOND = 4,
+	MAX_RINGFULS_A_SECOND = 8,
+	ASSUMED_RATE = 100000, /* for events whose rate cannot be known */
+	SAMPLE_BYTES = 256,    /* roughly, without a stack copy */
+	/* So that a new program's files are seen before it can exit, and not for every record. */
+	TRACKING_WAKEUP_BYTES = 256,
+};
+
+static size_t power_of_two_from(size_t bytes)
+{
+	size_t size = getpagesize();
+
+	while (size < bytes)
+		size *= 2;
+	return size;
+}
+
+static uint64_t expected_rate(const struct perf_event_attr *attr)
+{
+	bool is_clock =
+		attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+
+	if (attr->freq || !attr->sample_period)
+		return attr->sample_period;
+	return is_clock ? PD_MIN(SECOND / attr->sample_period, ASSUMED_RATE) : ASSUMED_RATE;
+}
+
+static uint64_t bytes_a_second(const struct plan *plan)
+{
+	uint64_t flow = 0;
+
+	for (size_t i = 0; i < plan->sources.count; i++) {
+		const struct perf_event_attr *attr = &plan->sources.items[i].attr;
+
+		flow += expected_rate(attr) * PD_MAX(attr->sample_stack_user, SAMPLE_BYTES);
+	}
+	return flow;
+}
+
+/* A deep stack that is cut short is better than a sample lost. Only a shortage of locked memory
+ * is worth halving twice. */
+static void fit_stack_copies(const struct rings *rings, struct plan *plan)
+{
+	int halvings = rings->sample_ring_bytes < rings->wanted_bytes ? 2 : 1;
+
+	if (plan->opt->stack_bytes)
+		return;
+	while (halvings-- &&
+	       bytes_a_second(plan) / MAX_RINGFULS_A_SECOND > rings->sample_ring_bytes)
+		for (size_t i = 0; i < plan->sources.count; i++)
+			plan->sources.items[i].attr.sample_stack_user /= 2;
+}
+
+/* A ring too small for two of the largest samples would lose nearly all. */
+static size_t least_bytes(const struct plan *plan)
+{
+	size_t least = SMALLEST_RING;
+
+	for (size_t i = 0; i < plan->sources.count; i++)
+		least = PD_MAX(least,
+			       2 * ((size_t)plan->sources.items[i].attr.sample_stack_user + 2048));
+	return power_of_two_from(least);
+}
+
+static size_t wanted_bytes(const struct plan *plan)
+{
+	size_t size;
+
+	if (plan->opt->ring_bytes)
+		return PD_MAX(power_of_two_from(plan->opt->ring_bytes), least_bytes(plan));
+
+	size = power_of_two_from(
+		PD_MIN(PD_MAX(bytes_a_second(plan) / RINGFULS_A_SECOND, USUAL_RING), LARGEST_RING));
+	while (size > USUAL_RING && size * pd_cpus_count(&plan->opt->target.cpus) > ALL_RINGS)
+		size /= 2;
+	return size;
+}
+
+static struct perf_event_attr holder_attr(const struct plan *plan, size_t wakeup_bytes)
+{
+	struct perf_event_attr attr = plan->tracker.attr;
+
+	attr.disabled = attr.watermark = attr.use_clockid = 1;
+	attr.wakeup_watermark = wakeup_bytes;
+	attr.clockid = CLOCK_MONOTONIC;
+	return attr;
+}
+
+enum attempt {
+	ATTEMPT_DONE,
+	ATTEMPT_REFUSED,
+	ATTEMPT_TOO_LARGE
+};
+
+static enum attempt add_rings(struct rings *rings, const struct plan *plan, bool tracks,
+			      size_t bytes)
+{
+	const struct pd_target *target = &plan->opt->target;
+	struct perf_event_attr attr = holder_attr(plan, tracks ? TRACKING_WAKEUP_BYTES : bytes / 4);
+
+	pd_cpus_each(cpu, tracks ? &target->online : &target->cpus) {
+		struct ring ring = { pd_perf_open(&attr, 0, cpu, -1), cpu, .tracks = tracks };
+
+		if (ring.fd < 0)
+			return ATTEMPT_REFUSED;
+		ring.page = mmap(NULL, getpagesize() + bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+				 ring.fd, 0);
+		if (ring.page == MAP_FAILED) {
+			close(ring.fd);
+			return ATTEMPT_TOO_LARGE;
+		}
+		pd_vec_push(&rings->all, ring);
+	}
+	return ATTEMPT_DONE;
+}
+
+static void remove_rings(struct rings *rings)
+{
+	for (size_t i = 0; i < rings->all.count; i++) {
+		struct ring *ring = &rings->all.items[i];
+
+		munmap(ring->page, getpagesize() + ring->page->data_size);
+		close(ring->fd);
+	}
+	rings->all.count = 0;
+}
+
+static enum attempt try_size(struct rings *rings, const struct plan *plan, size_t bytes)
+{
+	size_t tracking_bytes = bytes < rings->wanted_bytes ? PD_MIN(bytes / 2, TRACKING_RING)
+							    : PD_MAX(bytes / 16, TRACKING_RING);
+	enum attempt attempt;
+
+	remove_rings(rings);
+	rings->sample_ring_bytes = bytes;
+	attempt = add_rings(rings, plan, false, bytes);
+	rings->sample_rings = rings->all.count;
+	if (attempt != ATTEMPT_DONE)
+		return attempt;
+	return add_rings(rings, plan, true, tracking_bytes);
+}
+
+static void advise_locked_memory(struct pd_advice *advice, size_t least)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	pd_error_set(&advice->fault, 0,
+		     "too little locked memory for even %zu KB a CPU: ulimit -l is %llu, "
+		     "kernel.perf_event_mlock_kb is %ld",
+		     least >> 10, (unsigned long long)limit.rlim_cur >> 10,
+		     pd_perf_setting("mlock_kb", 0));
+	pd_error_set(&advice->fix, 0, "raise either, or end this user's other recordings");
+}
+
+int rings_open(struct rings *rings, struct plan *plan, struct pd_advice *advice)
+{
+	size_t least = least_bytes(plan);
+
+	rings->wanted_bytes = wanted_bytes(plan);
+	for (size_t bytes = rings->wanted_bytes; bytes >= least; bytes /= 2) {
+		enum attempt attempt = try_size(rings, plan, bytes);
+
+		if (attempt == ATTEMPT_DONE) {
+			fit_stack_copies(rings, plan);
+			return 0;
+		}
+		if (attempt == ATTEMPT_REFUSED) {
+			int error = errno;
+
+			remove_rings(rings); /* the advice needs a descriptor to read settings */
+			pd_perf_advise(advice, error, plan->sources.items[0].name,
+				       &plan->tracker.attr, 0);
+			return -1;
+		}
+	}
+	advise_locked_memory(advice, least);
+	return -1;
+}
+
+int rings_find(const struct rings *rings, int cpu, bool tracks)
+{
+	for (size_t i = tracks ? rings->sample_rings : 0; i < rings->all.count; i++)
+		if (rings->all.items[i].cpu == cpu)
+			return rings->all.items[i].fd;
+	return -1;
+}
+
+void ring_begin(struct ring *ring)
+{
+	ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+	if (ring->head > ring->tail)
+		ring->was_full =
+			ring->head - ring->tail + PD_LONGEST_RECORD > ring->page->data_size;
+}
+
+bool ring_next(struct rings *rings, struct ring *ring, struct pd_perf_record *record)
+{
+	const char *data = (const char *)ring->page + ring->page->data_offset;
+	size_t size = ring->page->data_size, start = ring->tail & (size - 1);
+
+	if (ring->tail >= ring->head)
+		return false;
+	*record = pd_perf_record_at(data + start, false);
+	if (record->size > size - start) {
+		memcpy(rings->joined, data + start, size - start);
+		memcpy(rings->joined + (size - start), data, record->size - (size - start));
+		record->bytes = rings->joined;
+	}
+	ring->tail += record->size;
+	return true;
+}
+
+void ring_end(struct ring *ring)
+{
+	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
+}

@@ -1,0 +1,20 @@
+/* The signals that end a measurement, as a descriptor to poll. */
+#ifndef PD_SAMPLING_SIGNALS_H
+#define PD_SAMPLING_SIGNALS_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+/* Block SIGINT, SIGTERM, SIGHUP and SIGCHLD, and return a descriptor that is readable when one is
+ * pending, or -1 with *err set. SIGPIPE and SIGXFSZ are blocked too, so that a write fails instead
+ * and the workload can be ended. Call it before pd_workload_start and any thread. */
+int pd_signals_open(struct pd_error *err);
+
+/* Take the pending signals, without blocking. True if one of them asks to stop. */
+bool pd_signals_take(int fd);
+
+/* Let the next Ctrl-C or SIGTERM kill the calling process, while it finishes up. */
+void pd_signals_restore(void);
+
+#endif
