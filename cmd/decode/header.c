@@ -223,7 +223,13 @@ static void add_events(struct pd_buf *out, const struct pd_perf_events *events)
 
 		pd_buf_add_text(out, "event: name = ");
 		pd_add_printable(out, pd_str(event->name));
-		add_attr_text(out, &event->attr);
+		pd_add_attr_text(
+			out, &event->attr,
+			"+type +size +config sample_period sample_type read_format * precise_ip "
+			"wakeup_events bp_type config1 config2 branch_sample_type "
+			"sample_regs_user sample_stack_user clockid sample_regs_intr "
+			"aux_watermark sample_max_stack aux_sample_size",
+			&(struct pd_attr_style){ ", ", " = ", true });
 		for (const char *before = ", ids = "; id->value == event; id++, before = " ")
 			pd_buf_printf(out, "%s%" PRIu64, before, id->key);
 		pd_buf_add_char(out, '\n');

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/load.h"
 #include "perf/events.h"
 
 /* The names of bits, from the lowest. */
@@ -22,14 +23,44 @@ static const char flags[] =
 	"aux_output cgroup text_poke build_id inherit_thread remove_on_exec sigtrap "
 	"defer_callchain defer_output";
 
-static void add_bits(struct pd_buf *out, const char *key, uint64_t bits, const char *names)
+#define MEMBER(name, hex, bit_names)                                                               \
+	{                                                                                          \
+#name, offsetof(struct perf_event_attr, name),                                     \
+			sizeof(((struct perf_event_attr *)0)->name), hex, bit_names                \
+	}
+
+static const struct member {
+	const char *name;
+	uint8_t offset, size;
+	bool hex;
+	const char *bit_names;
+} members[] = {
+	MEMBER(type, false, NULL),
+	MEMBER(size, false, NULL),
+	MEMBER(config, true, NULL),
+	MEMBER(sample_period, false, NULL),
+	MEMBER(sample_type, true, sample_types),
+	MEMBER(read_format, true, read_formats),
+	MEMBER(wakeup_events, false, NULL),
+	MEMBER(bp_type, false, NULL),
+	MEMBER(config1, true, NULL),
+	MEMBER(config2, true, NULL),
+	MEMBER(branch_sample_type, true, branch_types),
+	MEMBER(sample_regs_user, true, NULL),
+	MEMBER(sample_stack_user, false, NULL),
+	MEMBER(clockid, false, NULL),
+	MEMBER(sample_regs_intr, true, NULL),
+	MEMBER(aux_watermark, false, NULL),
+	MEMBER(sample_max_stack, false, NULL),
+	MEMBER(aux_sample_size, false, NULL),
+};
+
+static void add_bit_names(struct pd_buf *out, uint64_t bits, const char *names)
 {
 	struct pd_str rest = pd_str(names), name;
 	const char *separator = "";
 	uint64_t bit = 1;
 
-	if (bits)
-		pd_buf_printf(out, ", %s = ", key);
 	for (; pd_str_split(&rest, ' ', &name); bit <<= 1) {
 		if (bits & bit) {
 			pd_buf_printf(out, "%s%.*s", separator, PD_STR_ARG(name));
@@ -40,47 +71,49 @@ static void add_bits(struct pd_buf *out, const char *key, uint64_t bits, const c
 		pd_buf_printf(out, "%s0x%" PRIx64, separator, bits & -bit);
 }
 
-static void add_flags(struct pd_buf *out, const struct perf_event_attr *attr)
+/* A bit field has no entry in `members`, and leaves *member alone. */
+static uint64_t value_of(const struct perf_event_attr *attr, struct pd_str key,
+			 struct member *member)
 {
 	struct pd_str rest = pd_str(flags), name;
 
+	for (size_t i = 0; i < PD_COUNT(members); i++) {
+		if (pd_str_is(key, members[i].name)) {
+			*member = members[i];
+			return pd_load((const char *)attr + member->offset, member->size, false);
+		}
+	}
 	for (unsigned flag = 0; pd_str_split(&rest, ' ', &name); flag++)
-		if (pd_attr_has_flag(attr, flag) && !pd_str_is(name, "-"))
-			pd_buf_printf(out, ", %.*s = 1", PD_STR_ARG(name));
+		if (pd_str_equal(name, key))
+			return !pd_str_is(name, "-") && pd_attr_has_flag(attr, flag);
+	return pd_str_is(key, "precise_ip") ? attr->precise_ip : 0;
 }
 
-static void add_number(struct pd_buf *out, const char *key, uint64_t value)
+void pd_add_attr_text(struct pd_buf *out, const struct perf_event_attr *attr, const char *keys,
+		      const struct pd_attr_style *style)
 {
-	if (value)
-		pd_buf_printf(out, ", %s = %" PRIu64, key, value);
-}
+	struct pd_str rest = pd_str(keys), key;
 
-static void add_hex(struct pd_buf *out, const char *key, uint64_t value)
-{
-	if (value)
-		pd_buf_printf(out, ", %s = 0x%" PRIx64, key, value);
-}
+	while (pd_str_split(&rest, ' ', &key)) {
+		struct member member = { 0 };
+		bool always = pd_str_skip(&key, "+"), is_short = pd_str_is(key, "period");
+		uint64_t value = value_of(attr, is_short ? PD_STR("sample_period") : key, &member);
 
-void add_attr_text(struct pd_buf *out, const struct perf_event_attr *attr)
-{
-	pd_buf_printf(out, ", type = %u, size = %u, config = 0x%" PRIx64, attr->type, attr->size,
-		      (uint64_t)attr->config);
-	add_number(out, attr->freq ? "sample_freq" : "sample_period", attr->sample_period);
-	add_bits(out, "sample_type", attr->sample_type, sample_types);
-	add_bits(out, "read_format", attr->read_format, read_formats);
-	add_flags(out, attr);
-	add_number(out, "precise_ip", attr->precise_ip);
-	add_number(out, attr->watermark ? "wakeup_watermark" : "wakeup_events",
-		   attr->wakeup_events);
-	add_number(out, "bp_type", attr->bp_type);
-	add_hex(out, "config1", attr->config1);
-	add_hex(out, "config2", attr->config2);
-	add_bits(out, "branch_sample_type", attr->branch_sample_type, branch_types);
-	add_hex(out, "sample_regs_user", attr->sample_regs_user);
-	add_number(out, "sample_stack_user", attr->sample_stack_user);
-	add_number(out, "clockid", (uint32_t)attr->clockid);
-	add_hex(out, "sample_regs_intr", attr->sample_regs_intr);
-	add_number(out, "aux_watermark", attr->aux_watermark);
-	add_number(out, "sample_max_stack", attr->sample_max_stack);
-	add_number(out, "aux_sample_size", attr->aux_sample_size);
+		if (pd_str_is(key, "*"))
+			pd_add_attr_text(out, attr, flags, style);
+		if (!value && !always)
+			continue;
+		if (attr->freq && pd_str_ends(key, "period"))
+			key = is_short ? PD_STR("freq") : PD_STR("sample_freq");
+		else if (attr->watermark && pd_str_is(key, "wakeup_events"))
+			key = PD_STR("wakeup_watermark");
+		pd_buf_printf(out, "%s%.*s%s", style->before, PD_STR_ARG(key), style->equals);
+		if (member.bit_names && style->names_bits)
+			add_bit_names(out, value, member.bit_names);
+		else
+			pd_buf_printf(out,
+				      member.hex && (value || style->names_bits) ? "0x%" PRIx64
+										 : "%" PRIu64,
+				      value);
+	}
 }

@@ -5,7 +5,14 @@
 #include "base/buf.h"
 #include "perf/abi.h"
 
-/* Append ", name = value" for the type, the config and each other member that is not zero. */
-void add_attr_text(struct pd_buf *out, const struct perf_event_attr *attr);
+struct pd_attr_style {
+	const char *before, *equals; /* what precedes each name, and what follows it */
+	bool names_bits;	     /* "IP|TID" in place of 0x3 */
+};
+
+/* Append the members that `keys` names, with blanks between. One that is zero is left out, unless
+ * its name follows a "+". "*" stands for every flag, and "period" is short for sample_period. */
+void pd_add_attr_text(struct pd_buf *out, const struct perf_event_attr *attr, const char *keys,
+		      const struct pd_attr_style *style);
 
 #endif
