@@ -18,10 +18,15 @@ struct pd_arena_chunk {
 	char bytes[];
 };
 
+void pd_out_of_memory(void)
+{
+	errx(2, "out of memory");
+}
+
 static void *checked(void *memory)
 {
 	if (!memory)
-		errx(2, "out of memory");
+		pd_out_of_memory();
 	return memory;
 }
 

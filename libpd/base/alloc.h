@@ -13,6 +13,9 @@
 #define PD_NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
 #define PD_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+/* For memory that was sought in some other way. */
+void pd_out_of_memory(void) __attribute__((noreturn));
+
 /* All of these are released with free(). pd_alloc zeroes; pd_realloc does not. */
 void *pd_alloc(size_t count, size_t size) PD_NEVER_NULL;
 void *pd_realloc(void *memory, size_t count, size_t size) PD_NEVER_NULL;

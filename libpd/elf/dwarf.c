@@ -1,19 +1,23 @@
 #include "elf/dwarf.h"
 
-#include <fcntl.h>
 #include <libdeflate.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
 
+#include "base/file.h"
+#include "base/load.h"
 #include "elf/debuginfod.h"
 #include "elf/places.h"
 
 enum {
 	COMPRESSED_WITH_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
 	MAX_EXPANSION = 1100,	  /* deflate's best is 1032 */
-	MAX_SECTIONS = 64,
+	MIN_MAPPED_BYTES = 64 << 10,
+	MAX_SECTIONS = 32,
+	NAMES_AT = 3 << 10, /* after the headers of that many sections */
+	MAX_HEADER_BYTES = 4 << 10,
 	WITH_DIES = PD_DWARF_UNITS | PD_DWARF_LINES
 };
 
@@ -30,6 +34,8 @@ static const struct {
 	{ "line", PD_DWARF_LINES },   { "frame", PD_DWARF_FRAMES },
 };
 
+_Static_assert(2 * PD_COUNT(debug_sections) < MAX_SECTIONS, "each may have a .dwo twin");
+
 static bool is_wanted(struct pd_str kind, unsigned parts)
 {
 	if (pd_str_ends(kind, ".dwo"))
@@ -40,115 +46,175 @@ static bool is_wanted(struct pd_str kind, unsigned parts)
 	return false;
 }
 
-static bool inflate_zlib(struct pd_str packed, char *out, size_t size)
+static bool inflate(const struct pd_dwarf_section *section, char *out)
 {
-	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-	bool done = inflater &&
-		    !libdeflate_zlib_decompress(inflater, packed.ptr, packed.len, out, size, NULL);
+	struct pd_str packed = section->bytes;
+	struct libdeflate_decompressor *inflater;
+	bool done;
 
+	if (section->compression == COMPRESSED_WITH_ZSTD)
+		return ZSTD_decompress(out, section->size, packed.ptr, packed.len) == section->size;
+	inflater = libdeflate_alloc_decompressor();
+	if (!inflater)
+		pd_out_of_memory();
+	done = section->compression == ELFCOMPRESS_ZLIB &&
+	       !libdeflate_zlib_decompress(inflater, packed.ptr, packed.len, out, section->size,
+					   NULL);
 	libdeflate_free_decompressor(inflater);
 	return done;
 }
 
-static struct pd_str inflate(struct pd_dwarf *dwarf, struct pd_str bytes, size_t header_size,
-			     const GElf_Chdr *header)
+/* Take the compression header off the section's bytes. False if that is damaged. */
+static bool read_compression(struct pd_dwarf_section *section, Elf *elf, Elf_Scn *source,
+			     bool gnu_style)
 {
-	struct pd_str packed = { bytes.ptr + header_size, bytes.len - header_size };
-	size_t size = header->ch_size;
-	char *out;
+	struct pd_str bytes = section->bytes;
+	GElf_Chdr header = { .ch_type = ELFCOMPRESS_ZLIB };
+	size_t skipped = gnu_style ? 12 : gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
 
-	if (size > MAX_SECTION_BYTES || size / MAX_EXPANSION > packed.len)
-		return (struct pd_str){ 0 };
-	out = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (out == MAP_FAILED)
-		return (struct pd_str){ 0 };
-	madvise(out, size, MADV_HUGEPAGE);
-	pd_vec_push(&dwarf->inflated, (struct pd_str){ out, size });
-	if (header->ch_type == COMPRESSED_WITH_ZSTD
-		    ? ZSTD_decompress(out, size, packed.ptr, packed.len) == size
-		    : header->ch_type == ELFCOMPRESS_ZLIB && inflate_zlib(packed, out, size))
-		return (struct pd_str){ out, size };
-	return (struct pd_str){ 0 };
+	if (bytes.len < skipped || (!gnu_style && !gelf_getchdr(source, &header)))
+		return false;
+	section->bytes = (struct pd_str){ bytes.ptr + skipped, bytes.len - skipped };
+	section->compression = header.ch_type;
+	section->size = gnu_style ? pd_load_u64(bytes.ptr + 4, PD_FROM_BIG_ENDIAN) : header.ch_size;
+	return section->compression && section->size <= MAX_SECTION_BYTES &&
+	       section->size / MAX_EXPANSION <= bytes.len;
 }
 
-static struct pd_str contents_of(struct pd_dwarf *dwarf, Elf *elf, Elf_Scn *section,
-				 const GElf_Shdr *header, bool gnu_compressed)
+static bool is_mappable(const struct pd_elf *file, const struct pd_dwarf_section *section)
 {
-	const Elf_Data *raw = elf_rawdata(section, NULL);
-	GElf_Chdr compression = { .ch_type = ELFCOMPRESS_ZLIB };
-	struct pd_str bytes;
-
-	if (!raw || !raw->d_buf)
-		return (struct pd_str){ 0 };
-	bytes = (struct pd_str){ raw->d_buf, raw->d_size };
-	if (header->sh_flags & SHF_COMPRESSED) {
-		if (!gelf_getchdr(section, &compression))
-			return (struct pd_str){ 0 };
-		return inflate(dwarf, bytes, gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT),
-			       &compression);
-	}
-	if (!gnu_compressed || bytes.len < 12 || !pd_str_starts(bytes, "ZLIB"))
-		return bytes;
-	memcpy(&compression.ch_size, bytes.ptr + 4, 8);
-	compression.ch_size = be64toh(compression.ch_size);
-	return inflate(dwarf, bytes, 12, &compression);
+	return file->map && !file->map->copied && !section->compression &&
+	       section->size >= MIN_MAPPED_BYTES &&
+	       (uintptr_t)section->bytes.ptr - (uintptr_t)file->image < file->size;
 }
 
-static Elf_Scn *add_section(Elf *view, size_t name, GElf_Word type, struct pd_str contents)
+/* Debug sections can be gigabytes, of which little is read, so mapping beats copying. */
+static bool map_section(const struct pd_elf *file, struct pd_str bytes, char *out)
 {
-	GElf_Shdr header = { .sh_name = name, .sh_type = type, .sh_size = contents.len };
-	Elf_Scn *section = elf_newscn(view);
-	Elf_Data *data = elf_newdata(section);
+	size_t offset = bytes.ptr - file->image, lead = offset % getpagesize();
+	struct stat status;
+	int fd = pd_open_regular(file->path, &status);
+	bool mapped = fd >= 0 && status.st_dev == file->status.st_dev &&
+		      status.st_ino == file->status.st_ino &&
+		      mmap(out - lead, lead + bytes.len, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, fd,
+			   (off_t)(offset - lead)) != MAP_FAILED;
 
-	if (!data || !gelf_update_shdr(section, &header))
-		return NULL;
-	data->d_buf = (void *)contents.ptr;
-	data->d_size = contents.len;
-	return section;
-}
-
-/* The view is an ELF file that exists only as libelf's tables. libelf wants a descriptor for it,
- * and never uses that. Takes over the half-built handle. */
-static struct pd_dwarf *begin_view(struct pd_dwarf *dwarf, GElf_Ehdr header)
-{
-	int fd = open("/", O_PATH | O_CLOEXEC);
-	Elf_Scn *names;
-
-	dwarf->view = elf_begin(fd, ELF_C_WRITE, NULL);
-	if (dwarf->view && gelf_newehdr(dwarf->view, header.e_ident[EI_CLASS])) {
-		pd_buf_add_char(&dwarf->names, '\0');
-		for (size_t i = 0; i < dwarf->sections.count; i++) {
-			const struct pd_dwarf_section *section = &dwarf->sections.items[i];
-
-			/* An index makes libdw 0.188 overlook the rest of a package. */
-			if (pd_str_ends(pd_str(section->name), "_index"))
-				continue;
-			if (section->bytes.len && add_section(dwarf->view, dwarf->names.len,
-							      SHT_PROGBITS, section->bytes))
-				pd_buf_add(&dwarf->names, section->name, strlen(section->name) + 1);
-		}
-		names = add_section(dwarf->view, 0, SHT_STRTAB, pd_buf_str(&dwarf->names));
-		header.e_shstrndx = elf_ndxscn(names);
-		header.e_phnum = 0;
-		if (names && gelf_update_ehdr(dwarf->view, &header))
-			dwarf->dwarf = dwarf_begin_elf(dwarf->view, DWARF_C_READ, NULL);
-	}
 	if (fd >= 0)
 		close(fd);
-	if (dwarf->dwarf)
-		return dwarf;
-	pd_dwarf_close(dwarf);
-	return NULL;
+	return mapped;
 }
 
-struct pd_dwarf *pd_dwarf_of_sections(const struct pd_elf *like,
+/* Give each section its offset, and return the image's size. A mapped one gets whole pages. */
+static size_t lay_out(struct pd_dwarf *dwarf, const struct pd_elf *file)
+{
+	size_t page = getpagesize(), end = MAX_HEADER_BYTES;
+
+	for (size_t i = 0; i < dwarf->sections.count; i++) {
+		struct pd_dwarf_section *section = &dwarf->sections.items[i];
+
+		if (!section->compression)
+			section->size = section->bytes.len;
+		section->offset = end;
+		end += section->size;
+		if (is_mappable(file, section)) {
+			section->offset = ((section->offset + page - 1) & -page) +
+					  (section->bytes.ptr - file->image) % page;
+			end = (section->offset + section->size + page - 1) & -page;
+		}
+	}
+	return end;
+}
+
+static void fill_section(const struct pd_elf *file, struct pd_dwarf_section *section, char *out)
+{
+	if (section->compression)
+		section->bytes = inflate(section, out) ? (struct pd_str){ out, section->size }
+						       : (struct pd_str){ 0 };
+	else if (section->size &&
+		 !(is_mappable(file, section) && map_section(file, section->bytes, out)))
+		memcpy(out, section->bytes.ptr, section->size);
+}
+
+/* Write numbers in the file's byte order. Each letter of the layout gives one's width: 2 or 4
+ * bytes, or 'A' for that of an address. */
+static char *put_fields(char *out, const struct pd_elf *file, const char *layout,
+			const uint64_t *values)
+{
+	bool big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB;
+	int address = file->header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+
+	for (; *layout; layout++, values++)
+		for (int i = 0, width = *layout == 'A' ? address : *layout - '0'; i < width; i++)
+			*out++ = (char)(*values >> 8 * (big_endian ? width - 1 - i : i));
+	return out;
+}
+
+static char *put_section_header(char *out, const struct pd_elf *file, size_t name, uint32_t type,
+				uint64_t offset, uint64_t size)
+{
+	return put_fields(out, file, "44AAAA44AA",
+			  (uint64_t[]){ name, type, 0, 0, offset, size, 0, 0, 1, 0 });
+}
+
+/* The image starts with the file header, the section headers and the sections' names. */
+static void put_headers(const struct pd_dwarf *dwarf, const struct pd_elf *file)
+{
+	bool wide = file->header.e_ident[EI_CLASS] == ELFCLASS64;
+	size_t entry = wide ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr), count = 1, names = 1;
+	char *image = dwarf->image->start, *out = image + sizeof(Elf64_Ehdr) + entry;
+
+	for (size_t i = 0; i < dwarf->sections.count; i++) {
+		const struct pd_dwarf_section *section = &dwarf->sections.items[i];
+
+		/* A package's index is for symbols/split.c alone. */
+		if (!section->bytes.len || pd_str_ends(pd_str(section->name), "_index"))
+			continue;
+		out = put_section_header(out, file, names, SHT_PROGBITS, section->offset,
+					 section->size);
+		names = stpcpy(image + NAMES_AT + names, section->name) + 1 - (image + NAMES_AT);
+		count++;
+	}
+	put_section_header(out, file, 0, SHT_STRTAB, NAMES_AT, names);
+	put_fields(mempcpy(image, file->header.e_ident, EI_NIDENT), file, "224AAA4222222",
+		   (uint64_t[]){ file->header.e_type, file->header.e_machine, EV_CURRENT, 0, 0,
+				 sizeof(Elf64_Ehdr), file->header.e_flags,
+				 wide ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr), 0, 0, entry,
+				 count + 1, count });
+}
+
+/* Takes over the handle, which so far has only its list of sections. */
+static struct pd_dwarf *begin(struct pd_dwarf *dwarf, const struct pd_elf *file)
+{
+	size_t size = lay_out(dwarf, file);
+	struct pd_error err;
+
+	dwarf->image = pd_map_zeroes(size, file->map, file->path, &err);
+	if (!dwarf->image)
+		pd_out_of_memory();
+	madvise(dwarf->image->start, size, MADV_HUGEPAGE);
+	for (size_t i = 0; i < dwarf->sections.count; i++)
+		fill_section(file, &dwarf->sections.items[i],
+			     dwarf->image->start + dwarf->sections.items[i].offset);
+	put_headers(dwarf, file);
+	dwarf->elf = elf_memory(dwarf->image->start, size);
+	dwarf->dwarf = dwarf->elf ? dwarf_begin_elf(dwarf->elf, DWARF_C_READ, NULL) : NULL;
+	if (!dwarf->dwarf) {
+		pd_dwarf_close(dwarf);
+		return NULL;
+	}
+	dwarf_new_oom_handler(dwarf->dwarf, pd_out_of_memory);
+	return dwarf;
+}
+
+struct pd_dwarf *pd_dwarf_of_sections(const struct pd_elf *file,
 				      const struct pd_dwarf_section *sections, size_t count)
 {
 	struct pd_dwarf *dwarf = pd_alloc(1, sizeof(*dwarf));
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count && i < MAX_SECTIONS; i++)
 		pd_vec_push(&dwarf->sections, sections[i]);
-	return begin_view(dwarf, like->header);
+	return begin(dwarf, file);
 }
 
 struct pd_str pd_dwarf_section(const struct pd_dwarf *dwarf, const char *name)
@@ -159,43 +225,45 @@ struct pd_str pd_dwarf_section(const struct pd_dwarf *dwarf, const char *name)
 	return (struct pd_str){ 0 };
 }
 
-/* Sets *link to the contents of .gnu_debugaltlink, which stays out of the view so that libdw never
+/* Sets *link to the contents of .gnu_debugaltlink, which stays out of the image so that libdw never
  * opens that path unchecked. */
 static struct pd_dwarf *open_alone(const struct pd_elf *file, unsigned parts, struct pd_str *link)
 {
 	struct pd_dwarf *dwarf = pd_alloc(1, sizeof(*dwarf));
-	Elf *source = elf_memory((char *)file->image, file->size);
+	Elf *elf = elf_memory((char *)file->image, file->size);
 	GElf_Shdr header;
 
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(source, section));) {
+	for (Elf_Scn *source = NULL; elf && (source = elf_nextscn(elf, source));) {
+		struct pd_dwarf_section section = { .compression = 0 };
 		struct pd_str name;
-		bool gnu_compressed;
 		const char *text;
-		char plain[32];
+		bool gnu_style;
 
-		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
-		    !(text = elf_strptr(source, file->header.e_shstrndx, header.sh_name)))
+		if (!gelf_getshdr(source, &header) || header.sh_type == SHT_NOBITS ||
+		    !(text = elf_strptr(elf, file->header.e_shstrndx, header.sh_name)))
 			continue;
 		name = pd_str(text);
+		section.bytes = pd_elf_bytes(file, header.sh_offset, header.sh_size);
 		if (pd_str_is(name, ".gnu_debugaltlink") && !link->ptr)
-			*link = contents_of(dwarf, source, section, &header, false);
-		gnu_compressed = pd_str_skip(&name, ".zdebug_");
-		if (!(gnu_compressed || pd_str_skip(&name, ".debug_")) || !is_wanted(name, parts))
+			*link = section.bytes;
+		gnu_style = pd_str_skip(&name, ".zdebug_");
+		if (!(gnu_style || pd_str_skip(&name, ".debug_")) || !is_wanted(name, parts))
 			continue;
-		snprintf(plain, sizeof(plain), ".debug_%s", name.ptr);
-		if (!pd_dwarf_section(dwarf, plain).ptr && dwarf->sections.count < MAX_SECTIONS)
-			pd_vec_push(&dwarf->sections,
-				    (struct pd_dwarf_section){
-					    pd_arena_copy(&dwarf->arena, plain, strlen(plain)),
-					    contents_of(dwarf, source, section, &header,
-							gnu_compressed) });
+		gnu_style = gnu_style && pd_str_starts(section.bytes, "ZLIB");
+		if ((gnu_style || header.sh_flags & SHF_COMPRESSED) &&
+		    !read_compression(&section, elf, source, gnu_style))
+			continue;
+		snprintf(section.name, sizeof(section.name), ".debug_%.16s", name.ptr);
+		if (section.bytes.len && !pd_dwarf_section(dwarf, section.name).ptr)
+			pd_vec_push(&dwarf->sections, section);
 	}
-	elf_end(source);
-	/* An alternate file may hold nothing but strings, which libdw takes for no DWARF at all. */
+	elf_end(elf);
+	/* dwz may leave only strings in an alternate file. An empty table makes it a DWARF file. */
 	if (dwarf->sections.count == 1 && pd_dwarf_section(dwarf, ".debug_str").len)
 		pd_vec_push(&dwarf->sections,
-			    (struct pd_dwarf_section){ ".debug_frame", PD_STR("\0") });
-	return begin_view(dwarf, file->header);
+			    (struct pd_dwarf_section){ .name = ".debug_frame",
+						       .bytes = PD_STR("\0\0\0\0") });
+	return begin(dwarf, file);
 }
 
 static struct pd_elf *find_alternate(const struct pd_elf *file, const struct pd_search *search,
@@ -253,13 +321,9 @@ static void close_alone(struct pd_dwarf *dwarf)
 	if (!dwarf)
 		return;
 	dwarf_end(dwarf->dwarf);
-	elf_end(dwarf->view);
-	for (size_t i = 0; i < dwarf->inflated.count; i++)
-		munmap((void *)dwarf->inflated.items[i].ptr, dwarf->inflated.items[i].len);
-	free(dwarf->inflated.items);
+	elf_end(dwarf->elf);
+	pd_unmap(dwarf->image);
 	free(dwarf->sections.items);
-	pd_arena_release(&dwarf->arena);
-	pd_buf_release(&dwarf->names);
 	free(dwarf);
 }
 

@@ -1,5 +1,5 @@
-/* A libdw handle that sees only the debug sections asked for, since inflating the others would
- * take most of a run. zlib and zstd sections are both read. */
+/* A libdw handle on only the debug sections asked for, since inflating the others would take most
+ * of a run. libdw gets them as an ELF image in memory. zlib and zstd sections are both read. */
 #ifndef PD_ELF_DWARF_H
 #define PD_ELF_DWARF_H
 
@@ -16,23 +16,23 @@ enum {
 };
 
 struct pd_dwarf_section {
-	const char *name;
+	char name[24];
 	struct pd_str bytes; /* borrowed; a section with none is left out */
+
+	uint32_t compression;  /* ELFCOMPRESS_*, or 0 */
+	uint64_t size, offset; /* once inflated; in the image */
 };
 
 struct pd_dwarf {
 	Dwarf *dwarf;
-	/* The file shares its DIEs or strings through dwz, and that file was not found: some names
-	 * will be missing. This is its path, or NULL. */
+	/* The path of a dwz file that was not found, so that some names are missing; or NULL. */
 	const char *missing_alternate;
 
 	struct pd_dwarf *alternate;
 	struct pd_elf *alternate_file;
-	Elf *view;
-	struct pd_buf names;
+	struct pd_mapped *image;
+	Elf *elf;
 	PD_VEC(struct pd_dwarf_section) sections;
-	struct pd_arena arena;
-	PD_VEC(struct pd_str) inflated;
 };
 
 /* NULL if libdw finds none of those parts, or they are damaged. dwz's alternate file is found
@@ -43,8 +43,9 @@ struct pd_dwarf *pd_dwarf_open(const struct pd_elf *file, unsigned parts,
 /* The bytes, inflated, of a section that was asked for; a null ptr if there is none. */
 struct pd_str pd_dwarf_section(const struct pd_dwarf *dwarf, const char *name);
 
-/* A handle on these sections alone, with the class, byte order and machine of a file; or NULL. */
-struct pd_dwarf *pd_dwarf_of_sections(const struct pd_elf *like,
+/* A handle on these sections alone, with the class, byte order and machine of a file; or NULL.
+ * Large sections that lie in that file are not copied. */
+struct pd_dwarf *pd_dwarf_of_sections(const struct pd_elf *file,
 				      const struct pd_dwarf_section *sections, size_t count);
 void pd_dwarf_close(struct pd_dwarf *dwarf);
 

@@ -19,7 +19,7 @@ enum {
 	HOST_BYTE_ORDER = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? ELFDATA2LSB : ELFDATA2MSB
 };
 
-static struct pd_str bytes_at(const struct pd_elf *file, uint64_t offset, uint64_t size)
+struct pd_str pd_elf_bytes(const struct pd_elf *file, uint64_t offset, uint64_t size)
 {
 	if (offset > file->size || size > file->size - offset)
 		return (struct pd_str){ 0 };
@@ -48,14 +48,14 @@ struct pd_str pd_elf_section_bytes(const struct pd_elf *file, const char *name)
 
 	if (!pd_elf_section(file, name, &header))
 		return (struct pd_str){ 0 };
-	return bytes_at(file, header.sh_offset, header.sh_size);
+	return pd_elf_bytes(file, header.sh_offset, header.sh_size);
 }
 
 static struct pd_str note_at(const struct pd_elf *file, uint64_t offset, uint64_t size,
 			     size_t alignment, const char *owner, uint32_t type)
 {
-	struct pd_notes notes = { bytes_at(file, offset,
-					   PD_MIN(size, (uint64_t)PD_MAX_NOTES_BYTES)),
+	struct pd_notes notes = { pd_elf_bytes(file, offset,
+					       PD_MIN(size, (uint64_t)PD_MAX_NOTES_BYTES)),
 				  alignment, file->header.e_ident[EI_DATA] != HOST_BYTE_ORDER };
 
 	return pd_note_find(notes, owner, type);
@@ -112,9 +112,9 @@ static void read_identity(struct pd_elf *file)
 	file->build_id = pd_build_id_from(note.ptr, note.len);
 	/* Without a build id, the entry point and the tables' offsets are the best cheap sign. */
 	if (!note.len)
-		note = bytes_at(file, offsetof(Elf64_Ehdr, e_entry), PD_BUILD_ID_SIZE);
-	file->witness = note.ptr;
-	file->witnessed = pd_build_id_from(note.ptr, note.len);
+		note = pd_elf_bytes(file, offsetof(Elf64_Ehdr, e_entry), PD_BUILD_ID_SIZE);
+	file->marker = note.ptr;
+	file->marker_was = pd_build_id_from(note.ptr, note.len);
 }
 
 /* libelf allocates for every section at once, and the extended count allows billions. */
@@ -168,26 +168,25 @@ struct pd_elf *pd_elf_from_memory(void *image, size_t size, const char *path)
 
 struct pd_elf *pd_elf_from_fd(int fd, const char *path)
 {
-	struct pd_file_map *map;
+	struct pd_mapped *map;
 	struct pd_elf *file;
-	struct pd_str bytes;
+	struct pd_error err;
 	struct stat status;
 
 	/* Mapped, never read: a read of a file such as /proc/kmsg would consume it. */
-	if (fstat(fd, &status) < 0 || !(map = pd_map_file(fd, status.st_size))) {
+	if (fstat(fd, &status) < 0 || !(map = pd_map_file(fd, status.st_size, path, &err))) {
 		errno = ENOEXEC;
 		return NULL;
 	}
-	bytes = (struct pd_str){ map->start, map->size };
 	file = pd_alloc(1, sizeof(*file));
 	file->status = status;
-	if (pd_is_packed(bytes)) {
-		file->image = pd_unpack(bytes, &file->size);
-		pd_unmap_file(map);
+	file->image = pd_unpack((struct pd_str){ map->start, map->size }, &file->size);
+	if (file->image) {
+		pd_unmap(map);
 	} else {
 		file->map = map;
-		file->image = bytes.ptr;
-		file->size = bytes.len;
+		file->image = map->start;
+		file->size = map->size;
 	}
 	return parse(file, path);
 }
@@ -221,7 +220,7 @@ void pd_elf_close(struct pd_elf *file)
 		return;
 	elf_end(file->elf);
 	if (file->map)
-		pd_unmap_file(file->map);
+		pd_unmap(file->map);
 	else
 		free((void *)file->image);
 	free(file->segments.items);
@@ -229,9 +228,22 @@ void pd_elf_close(struct pd_elf *file)
 	free(file);
 }
 
+/* A file without a build id has no bytes that are sure to change, so its time must tell. */
+static bool was_written(const struct pd_elf *file)
+{
+	const struct stat *was = &file->status;
+	struct stat now;
+
+	return !file->build_id.len && !stat(file->path, &now) && now.st_dev == was->st_dev &&
+	       now.st_ino == was->st_ino &&
+	       memcmp(&now.st_mtim, &was->st_mtim, sizeof(now.st_mtim)) != 0;
+}
+
 bool pd_elf_intact(const struct pd_elf *file)
 {
-	return !memcmp(file->witness, file->witnessed.bytes, file->witnessed.len);
+	return !file->map ||
+	       (!memcmp(file->marker, file->marker_was.bytes, file->marker_was.len) &&
+		pd_mapped_is_whole(file->map) && (file->map->copied || !was_written(file)));
 }
 
 void pd_elf_pin(struct pd_elf *file)
@@ -239,8 +251,12 @@ void pd_elf_pin(struct pd_elf *file)
 	struct pd_str path = pd_str(file->path);
 
 	/* Package managers rename new files into place. */
-	if (file->map && !pd_str_starts(path, "/usr/") && !pd_str_starts(path, "/lib"))
-		pd_pin_file(file->map);
+	if (!file->map || file->map->copied || pd_str_starts(path, "/usr/") ||
+	    pd_str_starts(path, "/lib"))
+		return;
+	pd_mapped_copy(file->map);
+	if (was_written(file))
+		file->map->cut = true;
 }
 
 struct pd_build_id pd_elf_digest(const struct pd_elf *file, bool whole)

@@ -6,7 +6,7 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
-#include "base/alloc.h"
+#include "base/mapped.h"
 #include "elf/build_id.h"
 
 /* Read only, outside libpd/elf. */
@@ -22,10 +22,10 @@ struct pd_elf {
 	bool has_symtab;
 	bool has_dwarf;
 
-	struct stat status;	 /* of the file; all zeroes if there was none */
-	struct pd_file_map *map; /* NULL if the image is from the heap */
-	const char *witness;	 /* bytes of the image that another build would change */
-	struct pd_build_id witnessed;
+	struct stat status;    /* of the file; all zeroes if there was none */
+	struct pd_mapped *map; /* NULL if the image is from the heap */
+	const char *marker;    /* bytes of the image that another build would change */
+	struct pd_build_id marker_was;
 };
 
 /* NULL with errno set: EINVAL for what is not a regular file, ENOEXEC for what is not ELF. A file
@@ -39,8 +39,8 @@ struct pd_elf *pd_elf_from_memory(void *image, size_t size, const char *path);
 struct pd_elf *pd_elf_vdso(void);
 void pd_elf_close(struct pd_elf *file);
 
-/* False once the file has been overwritten in place, as by cp. What was read from it since the
- * last true answer is then not to be trusted. Costs no system call. */
+/* False once the file has been cut short, or overwritten in place as by cp. What was read from it
+ * since the last true answer is then not to be trusted. It is cheap. */
 bool pd_elf_intact(const struct pd_elf *file);
 
 /* Copy a small file that may be rebuilt in place into memory, where that cannot harm it. */
@@ -51,6 +51,9 @@ void pd_elf_pin(struct pd_elf *file);
 struct pd_build_id pd_elf_digest(const struct pd_elf *file, bool whole);
 /* Whether the id is the file's build id or its digest. */
 bool pd_elf_is(const struct pd_elf *file, const struct pd_build_id *id);
+
+/* A null ptr if they are not all in the file. */
+struct pd_str pd_elf_bytes(const struct pd_elf *file, uint64_t offset, uint64_t size);
 
 /* The first section with this name that has contents, or NULL. Fills *header. */
 Elf_Scn *pd_elf_section(const struct pd_elf *file, const char *name, GElf_Shdr *header);

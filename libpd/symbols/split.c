@@ -4,6 +4,7 @@
 #include "symbols/split.h"
 
 #include <dwarf.h>
+#include <stdio.h>
 
 #include "cli/output.h"
 
@@ -18,9 +19,10 @@ enum part {
 	PARTS
 };
 
+/* By their names in a file that is not split. */
 static const char *const part_names[PARTS] = {
-	".debug_info.dwo", ".debug_abbrev.dwo", ".debug_str_offsets.dwo", ".debug_rnglists.dwo",
-	".debug_str.dwo",  ".debug_addr.dwo",	".debug_ranges.dwo",
+	".debug_info", ".debug_abbrev", ".debug_str_offsets", ".debug_rnglists",
+	".debug_str",  ".debug_addr",	".debug_ranges",
 };
 
 /* The head of .debug_cu_index. After it come each slot's unit id, each slot's row, the kind of
@@ -89,22 +91,39 @@ static bool narrow_to_unit(struct pd_dwarf_section *sections, struct pd_str inde
 	return row;
 }
 
-/* The skeleton's share of one of the program's tables. */
-static struct pd_str table_from(const struct pd_split_files *files, const char *name,
-				Dwarf_Attribute *base)
-{
-	struct pd_str table = pd_dwarf_section(files->skeletons, name);
-	Dwarf_Word offset = 0;
-
-	if ((base && dwarf_formudata(base, &offset)) || offset >= table.len)
-		return (struct pd_str){ 0 };
-	return (struct pd_str){ table.ptr + offset, table.len - offset };
-}
-
 static Dwarf_Attribute *either(Dwarf_Die *die, unsigned int name, unsigned int gnu_name,
 			       Dwarf_Attribute *attribute)
 {
 	return dwarf_attr(die, name, attribute) ? attribute : dwarf_attr(die, gnu_name, attribute);
+}
+
+/* Where a unit's share of .debug_addr or .debug_ranges starts. */
+static Dwarf_Word base_of(Dwarf_Die *skeleton, enum part part)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word base = 0;
+
+	dwarf_formudata(part == ADDR
+				? either(skeleton, DW_AT_addr_base, DW_AT_GNU_addr_base, &attribute)
+				: dwarf_attr(skeleton, DW_AT_GNU_ranges_base, &attribute),
+			&base);
+	return base;
+}
+
+/* The share gets copied, so it ends where that of the next unit starts. */
+static struct pd_str share_of(const struct pd_dwarf *skeletons, Dwarf_Die *skeleton, enum part part)
+{
+	struct pd_str table = pd_dwarf_section(skeletons, part_names[part]);
+	Dwarf_Word start = base_of(skeleton, part), end = 0;
+	Dwarf_CU *unit;
+	Dwarf_Die next;
+
+	if (start >= table.len)
+		return (struct pd_str){ 0 };
+	if (!dwarf_get_units(skeletons->dwarf, skeleton->cu, &unit, NULL, NULL, &next, NULL))
+		end = base_of(&next, part);
+	return pd_str_between(table.ptr + start,
+			      table.ptr + (end > start ? PD_MIN(end, table.len) : table.len));
 }
 
 static uint64_t id_of(Dwarf_CU *unit)
@@ -119,23 +138,21 @@ static bool take_unit(struct pd_split_files *files, const struct split_source *s
 		      Dwarf_Die *skeleton, Dwarf_Die *root)
 {
 	struct pd_str index = pd_dwarf_section(source->dwarf, ".debug_cu_index");
-	struct pd_dwarf_section sections[PARTS];
+	struct pd_dwarf_section sections[PARTS] = { 0 };
 	uint64_t id = id_of(skeleton->cu);
-	Dwarf_Attribute base;
 	Dwarf_CU *unit = NULL;
 	struct pd_dwarf *dwarf;
 
 	for (enum part part = INFO; part < PARTS; part++) {
-		sections[part].name = part_names[part];
-		sections[part].bytes = pd_dwarf_section(source->dwarf, part_names[part]);
+		char name[sizeof(sections->name)];
+
+		snprintf(name, sizeof(name), "%s.dwo", part_names[part]);
+		snprintf(sections[part].name, sizeof(name), "%s", part_names[part]);
+		sections[part].bytes = part < ADDR ? pd_dwarf_section(source->dwarf, name)
+						   : share_of(files->skeletons, skeleton, part);
 	}
 	if (index.len && !narrow_to_unit(sections, index, id))
 		return false;
-	sections[ADDR].bytes =
-		table_from(files, ".debug_addr",
-			   either(skeleton, DW_AT_addr_base, DW_AT_GNU_addr_base, &base));
-	sections[RANGES].bytes = table_from(files, ".debug_ranges",
-					    dwarf_attr(skeleton, DW_AT_GNU_ranges_base, &base));
 	dwarf = pd_dwarf_of_sections(source->file, sections, PARTS);
 	while (dwarf && !dwarf_get_units(dwarf->dwarf, unit, &unit, NULL, NULL, root, NULL)) {
 		if (id_of(unit) == id) {
