@@ -2,7 +2,7 @@
 #ifndef PD_LIST_LIST_H
 #define PD_LIST_LIST_H
 
-#include "event/event.h"
+#include "event/list.h"
 
 struct listing {
 	const char *word; /* NULL for everything */

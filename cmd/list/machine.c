@@ -53,17 +53,9 @@ static bool is_countable(const struct machine *machine, const char *name)
 	bool countable = false;
 
 	pd_event_list_parse(&list, name, &err);
-	for (size_t i = 0; i < list.all.count && !countable; i++) {
-		struct perf_event_attr *attr = &list.all.items[i].attr;
-		int fd;
-
-		attr->disabled = 1;
-		pd_perf_user_only(attr);
-		fd = pd_perf_open(attr, 0, -1, -1);
-		countable = fd >= 0 || (pd_perf_denied(errno) && machine->pmus.cores);
-		if (fd >= 0)
-			close(fd);
-	}
+	for (size_t i = 0; i < list.all.count && !countable; i++)
+		countable = pd_can_open(list.all.items[i].attr, &err) ||
+			    (pd_perf_denied(err.code) && machine->pmus.cores);
 	pd_event_list_release(&list);
 	return countable;
 }

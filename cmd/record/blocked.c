@@ -1,9 +1,10 @@
 #include "cmd/record/blocked.h"
 
-#include "cmd/record/machine.h"
+#include "base/clock.h"
+#include "unwind/unwind.h"
 
 /* With -a, a thread still switches after its EXIT record, and the last time it never comes back. */
-#define LONGEST_EXIT (10 * SECOND)
+#define MAX_EXIT_TIME (10 * PD_SECOND)
 
 enum whereabouts {
 	ON_CPU,
@@ -108,13 +109,13 @@ static void sweep(struct blocked *blocked, uint64_t now)
 	for (size_t i = 0; i < blocked->threads.capacity; i++) {
 		const struct thread *thread = blocked->threads.slots[i].value;
 
-		if (thread && thread->where == EXITED && thread->since + LONGEST_EXIT < now)
+		if (thread && thread->where == EXITED && thread->since + MAX_EXIT_TIME < now)
 			pd_vec_push(&gone, blocked->threads.slots[i].key);
 	}
 	for (size_t i = 0; i < gone.count; i++)
 		free_thread(pd_map_remove(&blocked->threads, gone.items[i]));
 	free(gone.items);
-	blocked->next_sweep = now + SECOND;
+	blocked->next_sweep = now + PD_SECOND;
 }
 
 static void add_exit(struct blocked *blocked, int32_t tid, uint64_t time)

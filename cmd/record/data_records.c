@@ -1,41 +1,19 @@
 #include "cmd/record/data_records.h"
 
 #include "elf/live.h"
-#include "perf/compose.h"
-#include "perf/file.h"
 #include "unwind/unwind.h"
 
 enum {
-	FIRST_EVENT_ID = 1,
 	SAMPLE_OVERHEAD = 256 /* bytes: more than its fixed fields and a chain's markers */
 };
-
-static void list_build_id(struct data_summary *summary, struct pd_str path,
-			  const struct pd_build_id *id, uint16_t mode)
-{
-	struct pd_perf_build_id_entry entry = { .header.misc = mode | PD_BUILD_ID_HAS_SIZE,
-						.pid = -1,
-						.id_size = id->len };
-	size_t start = summary->build_ids.len;
-
-	memcpy(entry.id, id->bytes, id->len);
-	pd_buf_add(&summary->build_ids, &entry, sizeof(entry));
-	compose_text(&summary->build_ids, path);
-	compose_end(&summary->build_ids, start);
-}
 
 static bool has_public_id(const struct pd_object *object)
 {
 	return object->build_id.len && !object->id_is_private;
 }
 
-static void summarize(struct data_records *records, const struct pd_resolved *sample)
+static void list_build_ids(struct data_records *records, const struct pd_resolved *sample)
 {
-	struct data_summary *summary = &records->summary;
-
-	if (!summary->first_time)
-		summary->first_time = sample->time;
-	summary->last_time = sample->time;
 	for (size_t i = sample->kernel_depth; i < sample->depth; i++) {
 		const struct pd_object *object = sample->frames[i].image->object;
 
@@ -43,8 +21,9 @@ static void summarize(struct data_records *records, const struct pd_resolved *sa
 			continue;
 		records->listed.items[object->index] = true;
 		if (has_public_id(object))
-			list_build_id(summary, pd_str(object->path), &object->build_id,
-				      PERF_RECORD_MISC_USER);
+			pd_writer_add_build_id(&records->writer, pd_str(object->path),
+					       object->build_id.bytes, object->build_id.len,
+					       PERF_RECORD_MISC_USER);
 	}
 }
 
@@ -98,18 +77,17 @@ static struct pd_perf_sample without_record(const struct pd_resolved *sample)
 
 void data_add_sample(struct data_records *records, const struct pd_resolved *sample)
 {
-	const struct source *source = &records->plan->sources.items[sample->event->index];
+	const struct pd_source *source = &records->plan->sources.items[sample->event->index];
 	struct pd_perf_sample out = sample->parsed ? *sample->parsed : without_record(sample);
 	uint16_t mode = out.misc & PERF_RECORD_MISC_CPUMODE_MASK;
 
 	out.event = source->shown;
-	out.id = data_event_id(source->shown);
 	out.period = sample->weight;
-	if (plan_unwinds(records->plan, source) &&
+	if (pd_plan_unwinds(records->plan, source) &&
 	    (mode == PERF_RECORD_MISC_KERNEL || mode == PERF_RECORD_MISC_USER))
 		out.chain = unwound_chain(records, sample, out.raw.len + 8 * out.branches.count);
-	compose_sample(&records->bytes, &out);
-	summarize(records, sample);
+	pd_writer_add_sample(&records->writer, &out);
+	list_build_ids(records, sample);
 }
 
 static struct pd_build_id user_build_id(struct data_records *records,
@@ -131,7 +109,7 @@ static void complete_mapping(struct data_records *records, const struct pd_perf_
 			     char *copy)
 {
 	struct pd_perf_mmap mmap;
-	struct mmap2_head head;
+	struct pd_mmap2_head head;
 	struct pd_build_id id;
 
 	if (!pd_perf_parse_mmap(record, &mmap))
@@ -141,42 +119,29 @@ static void complete_mapping(struct data_records *records, const struct pd_perf_
 		if (pd_str_starts(mmap.path, "[kernel.kallsyms]"))
 			mmap.path = PD_STR("[kernel.kallsyms]");
 		if (id.len)
-			list_build_id(&records->summary, mmap.path, &id, PERF_RECORD_MISC_KERNEL);
+			pd_writer_add_build_id(&records->writer, mmap.path, id.bytes, id.len,
+					       PERF_RECORD_MISC_KERNEL);
 	} else if (!mmap.build_id.len) {
 		id = user_build_id(records, &mmap);
 		memcpy(&head, copy, sizeof(head));
-		compose_set_build_id(&head, &id);
+		pd_compose_set_build_id(&head, id.bytes, id.len);
 		memcpy(copy, &head, sizeof(head));
 	}
 }
 
-void data_add_record(struct data_records *records, const struct pd_perf_record *record)
+void data_add_record(struct data_records *records, const struct pd_perf_event *event,
+		     const struct pd_perf_record *record)
 {
-	const struct plan *plan = records->plan;
-	const struct pd_perf_event *shown =
-		plan->sources.items[pd_perf_record_event(&plan->opened, record)->index].shown;
-	uint64_t id = shown ? data_event_id(shown) : FIRST_EVENT_ID;
-	char *copy;
+	char *copy = pd_writer_add_record(&records->writer,
+					  records->plan->sources.items[event->index].shown, record);
 
-	pd_buf_add(&records->bytes, record->bytes, record->size);
-	copy = records->bytes.ptr + records->bytes.len - record->size;
-	memcpy(copy + record->size - sizeof(id), &id, sizeof(id));
 	if (record->type == PERF_RECORD_MMAP2)
 		complete_mapping(records, record, copy);
-	else if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE)
-		memcpy(copy + sizeof(struct perf_event_header) + sizeof(uint64_t), &id, sizeof(id));
-}
-
-void data_add_lost(struct data_records *records, uint64_t samples)
-{
-	compose_lost(&records->bytes, samples,
-		     (struct trailer){ .time = records->summary.last_time, .id = FIRST_EVENT_ID });
 }
 
 void data_records_release(struct data_records *records)
 {
-	pd_buf_release(&records->bytes);
-	pd_buf_release(&records->summary.build_ids);
+	pd_writer_release(&records->writer);
 	free(records->listed.items);
 	free(records->chain.items);
 }

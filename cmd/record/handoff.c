@@ -3,7 +3,7 @@
 #include "cli/output.h"
 
 enum {
-	LARGEST_IDLE =
+	MAX_IDLE_SIZE =
 		16 << 20 /* a buffer that a stall has swollen past this is given back later */
 };
 
@@ -47,7 +47,7 @@ void handoff_close(struct handoff *handoff)
 
 bool handoff_take(struct handoff *handoff, struct pd_buf *bytes)
 {
-	if (bytes->capacity > LARGEST_IDLE && bytes->len < bytes->capacity / 8)
+	if (bytes->capacity > MAX_IDLE_SIZE && bytes->len < bytes->capacity / 8)
 		pd_buf_release(bytes);
 	bytes->len = 0;
 	pthread_mutex_lock(&handoff->lock);

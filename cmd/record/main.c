@@ -1,33 +1,48 @@
 /* pd-record: sample a command, running tasks or whole CPUs. */
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "cli/output.h"
-#include "cmd/record/adapt.h"
-#include "cmd/record/machine.h"
+#include "perf/attr_text.h"
 #include "sampling/attach.h"
 #include "sampling/sampler.h"
 #include "sampling/signals.h"
 
+static void show_attributes(const struct pd_source *source)
+{
+	struct pd_buf text = { 0 };
+
+	pd_add_attr_text(&text, &source->event->attr,
+			 "+type +config +config1 +sample_period +sample_type +branch_sample_type "
+			 "+sample_stack_user +precise_ip +inherit +exclude_kernel "
+			 "+exclude_callchain_user +mmap_data",
+			 &(struct pd_attr_style){ " ", "=", false });
+	pd_buf_add_text(&text, " cpus=");
+	pd_cpus_each(cpu, &source->cpus)
+		pd_buf_printf(&text, "%s%d", text.ptr[text.len - 1] == '=' ? "" : ",", cpu);
+	pd_warn("%s:%s", source->event->name, pd_buf_cstr(&text));
+	pd_buf_release(&text);
+}
+
 static void open_events(struct session *session, bool *has_doubles)
 {
-	struct plan *plan = &session->plan;
-	struct pd_advice advice = { 0 };
+	struct pd_plan *plan = &session->plan;
+	struct pd_error err;
 	bool failed;
 
 	pd_raise_descriptor_limit(); /* the workload has been forked, and keeps its own */
-	adapt_frequencies(plan);
-	failed = rings_open(&session->rings, plan, &advice) < 0 ||
-		 attach_all(plan, &session->rings, session->workload.pid, has_doubles, &advice) < 0;
-	adapt_show(plan);
+	failed = pd_rings_open(&session->rings, plan, &err) < 0 ||
+		 pd_attach_all(plan, &session->rings, session->workload.pid, has_doubles, &err) < 0;
+	for (size_t i = 0; i < plan->sources.count && session->opt.verbose; i++)
+		show_attributes(&plan->sources.items[i]);
 	if (failed) {
-		pd_warn("%s", advice.fault.text);
-		if (advice.fix.text[0])
-			pd_warn("%s", advice.fix.text);
-		pd_event_list_release(&session->opt.events);
-		exit(PD_EXIT_TROUBLE);
+		pd_attach_close(plan);
+		if (err.code == EMFILE)
+			pd_attach_fail_descriptors(plan, &err);
+		pd_plan_release(plan);
+		pd_die("%s", err.text);
 	}
-	adapt_report(plan);
-	plan_settle(plan);
+	pd_plan_settle(plan);
 }
 
 static void set_up(struct session *session)
@@ -36,7 +51,8 @@ static void set_up(struct session *session)
 	bool has_doubles = false;
 	struct pd_error err;
 
-	plan_make(&session->plan, opt);
+	if (pd_plan_make(&session->plan, &opt->sampling, &err) < 0)
+		pd_die("%s", err.text);
 	if (opt->workload &&
 	    pd_workload_fork(&session->workload, opt->workload, options_use_stdout(opt), &err) < 0)
 		pd_die("%s", err.text);
@@ -46,7 +62,7 @@ static void set_up(struct session *session)
 	if (session->signals < 0)
 		pd_die("%s", err.text);
 	sink_start(&session->sink);
-	worker_start(&session->worker, &session->plan, &session->sink, has_doubles);
+	worker_start(&session->worker, opt, &session->plan, &session->sink, has_doubles);
 }
 
 /* Returns the workload's status. */
@@ -59,8 +75,8 @@ static int record(struct session *session)
 	session_begin(session);
 	started = !has_workload || pd_workload_start(&session->workload, &err) == 0;
 	cut_short = started && !session_run(session);
-	attach_disable(&session->plan);
-	end_time = machine_time(CLOCK_MONOTONIC);
+	pd_attach_disable(&session->plan);
+	end_time = pd_clock(CLOCK_MONOTONIC);
 	/* The workload goes first, as some runtimes write their JIT map on the way out. */
 	if (has_workload && cut_short)
 		pd_workload_stop(&session->workload);
@@ -114,7 +130,7 @@ int main(int argc, char **argv)
 		report_gaps(&session);
 	else
 		status = PD_EXIT_TROUBLE;
-	attach_close(&session.plan);
-	pd_event_list_release(&session.opt.events);
+	pd_attach_close(&session.plan);
+	pd_event_list_release(&session.opt.sampling.events);
 	return status;
 }

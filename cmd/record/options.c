@@ -20,11 +20,9 @@ enum {
 };
 
 enum {
-
 	DWARF_STACK_BYTES = 8192, /* as in perf */
 	MAX_STACK_BYTES = 65528,
-	DEFAULT_BACKLOG = 256 << 20,
-	LARGEST_RING = 1 << 30,
+	MAX_RING_SIZE = 1 << 30,
 };
 
 static const struct pd_option option_table[] = {
@@ -88,23 +86,23 @@ static uint64_t parse_size(const char *option, const char *text, uint64_t unit, 
 static void parse_call_graph(struct options *opt, const char *text)
 {
 	static const char *const names[] = {
-		[CALL_GRAPH_AUTO] = "auto",   [CALL_GRAPH_FP] = "fp",
-		[CALL_GRAPH_DWARF] = "dwarf", [CALL_GRAPH_LBR] = "lbr",
-		[CALL_GRAPH_NONE] = "none",
+		[PD_CALL_GRAPH_AUTO] = "auto",	 [PD_CALL_GRAPH_FP] = "fp",
+		[PD_CALL_GRAPH_DWARF] = "dwarf", [PD_CALL_GRAPH_LBR] = "lbr",
+		[PD_CALL_GRAPH_NONE] = "none",
 	};
 	struct pd_str name = { text, strcspn(text, ",") };
 	const char *size = text[name.len] ? text + name.len + 1 : NULL;
-	enum call_graph mode = CALL_GRAPH_AUTO;
+	enum pd_call_graph mode = PD_CALL_GRAPH_AUTO;
 	uint64_t frames = 0;
 
-	while (mode < CALL_GRAPH_NONE && !pd_str_is(name, names[mode]))
+	while (mode < PD_CALL_GRAPH_NONE && !pd_str_is(name, names[mode]))
 		mode++;
-	if (!pd_str_is(name, names[mode]) || (size && mode >= CALL_GRAPH_LBR))
+	if (!pd_str_is(name, names[mode]) || (size && mode >= PD_CALL_GRAPH_LBR))
 		pd_die("--call-graph takes auto[,SIZE], fp[,DEPTH], dwarf[,SIZE], lbr or none, not '%s'",
 		       text);
-	opt->call_graph = mode;
-	opt->stack_bytes = mode == CALL_GRAPH_DWARF ? DWARF_STACK_BYTES : 0;
-	if (size && mode == CALL_GRAPH_FP) {
+	opt->sampling.call_graph = mode;
+	opt->sampling.stack_bytes = mode == PD_CALL_GRAPH_DWARF ? DWARF_STACK_BYTES : 0;
+	if (size && mode == PD_CALL_GRAPH_FP) {
 		long limit = pd_perf_setting("max_stack", UINT16_MAX);
 
 		if (!pd_str_to_u64(pd_str(size), &frames) || !frames ||
@@ -114,50 +112,52 @@ static void parse_call_graph(struct options *opt, const char *text)
 	} else if (size) {
 		uint64_t bytes = parse_size("--call-graph", size, 1, 65536);
 
-		opt->stack_bytes = PD_MIN((bytes + 7) / 8 * 8, MAX_STACK_BYTES);
+		opt->sampling.stack_bytes = PD_MIN((bytes + 7) / 8 * 8, MAX_STACK_BYTES);
 	}
-	opt->most_frames = frames;
+	opt->sampling.max_frames = frames;
 }
 
-static int add_blocked_time(struct options *opt, enum blocked_time mode, struct pd_error *err)
+static int add_blocked_time(struct options *opt, enum pd_blocked_time mode, struct pd_error *err)
 {
-	if (opt->blocked == mode)
+	if (opt->sampling.blocked == mode)
 		return 0;
-	if (opt->blocked)
+	if (opt->sampling.blocked)
 		pd_usage_error("--wall includes what --off-cpu records; give one of them");
-	opt->blocked = mode;
-	opt->switch_event = opt->events.all.count;
+	opt->sampling.blocked = mode;
+	opt->sampling.switch_event = opt->sampling.events.all.count;
 	return pd_event_list_parse(
-		&opt->events,
-		mode == BLOCKED_WALL ? "context-switches,cpu-clock" : "context-switches", err);
+		&opt->sampling.events,
+		mode == PD_BLOCKED_WALL ? "context-switches,cpu-clock" : "context-switches", err);
 }
 
 static int take_sampling_option(struct options *opt, int key, struct pd_error *err)
 {
 	switch (key) {
 	case 'e':
-		return pd_event_list_parse(&opt->events, optarg, err);
+		return pd_event_list_parse(&opt->sampling.events, optarg, err);
 	case OPTION_FILTER:
-		return pd_event_list_filter(&opt->events, optarg, err);
+		return pd_event_list_filter(&opt->sampling.events, optarg, err);
 	case OPTION_MEM:
-		opt->memory = opt->data_addresses = true;
-		return pd_event_list_add_memory(&opt->events, err);
+		opt->sampling.memory = opt->sampling.data_addresses = true;
+		return pd_event_list_add_memory(&opt->sampling.events, err);
 	case OPTION_OFF_CPU:
-		return add_blocked_time(opt, BLOCKED_OFF_CPU, err);
+		return add_blocked_time(opt, PD_BLOCKED_OFF_CPU, err);
 	case OPTION_WALL:
-		return add_blocked_time(opt, BLOCKED_WALL, err);
+		return add_blocked_time(opt, PD_BLOCKED_WALL, err);
 	case 'F':
-		opt->frequency = strcmp(optarg, "max")
-					 ? pd_option_integer(1, INT_MAX)
-					 : (uint64_t)pd_perf_setting("max_sample_rate", 100000);
+		opt->sampling.frequency =
+			strcmp(optarg, "max")
+				? pd_option_integer(1, INT_MAX)
+				: (uint64_t)pd_perf_setting("max_sample_rate", 100000);
 		return 0;
 	case 'c':
-		opt->period = pd_option_integer(1, INT64_MAX);
+		opt->sampling.period = pd_option_integer(1, INT64_MAX);
 		return 0;
 	case 'g':
 		/* As in perf, it yields to a --call-graph that chose a way. */
-		if (opt->call_graph == CALL_GRAPH_UNSET || opt->call_graph == CALL_GRAPH_NONE)
-			opt->call_graph = CALL_GRAPH_FP;
+		if (opt->sampling.call_graph == PD_CALL_GRAPH_UNSET ||
+		    opt->sampling.call_graph == PD_CALL_GRAPH_NONE)
+			opt->sampling.call_graph = PD_CALL_GRAPH_FP;
 		return 0;
 	case OPTION_CALL_GRAPH:
 		parse_call_graph(opt, optarg);
@@ -174,15 +174,15 @@ static int take_option(struct options *opt, int key, struct pd_error *err)
 	case 'C':
 	case 'p':
 	case 't':
-		return pd_target_option(&opt->target, key, optarg, err);
+		return pd_target_option(&opt->sampling.target, key, optarg, err);
 	case 'i':
-		opt->no_inherit = true;
+		opt->sampling.no_inherit = true;
 		break;
 	case 'd':
-		opt->data_addresses = true;
+		opt->sampling.data_addresses = true;
 		break;
 	case 'b':
-		opt->branches = true;
+		opt->sampling.branches = true;
 		break;
 	case 'o':
 		opt->output = optarg;
@@ -191,13 +191,14 @@ static int take_option(struct options *opt, int key, struct pd_error *err)
 		opt->compress = true;
 		break;
 	case OPTION_MAX_SIZE:
-		opt->most_output = parse_size("--max-size", optarg, 1, INT64_MAX);
+		opt->max_output = parse_size("--max-size", optarg, 1, INT64_MAX);
 		break;
 	case OPTION_BACKLOG:
-		opt->most_backlog = parse_size("--backlog", optarg, 1, INT64_MAX);
+		opt->sampling.max_backlog = parse_size("--backlog", optarg, 1, INT64_MAX);
 		break;
 	case 'm':
-		opt->ring_bytes = parse_size("--mmap-pages", optarg, getpagesize(), LARGEST_RING);
+		opt->sampling.ring_bytes =
+			parse_size("--mmap-pages", optarg, getpagesize(), MAX_RING_SIZE);
 		break;
 	case 'q':
 		opt->quiet = true;
@@ -216,15 +217,9 @@ bool options_use_stdout(const struct options *opt)
 	return !opt->output || !strcmp(opt->output, "-") || !strcmp(opt->output, "/dev/stdout");
 }
 
-bool options_inherit(const struct options *opt)
-{
-	return !opt->no_inherit &&
-	       (opt->target.scope == PD_SCOPE_WORKLOAD || opt->target.pids.count);
-}
-
 static void check_together(const struct options *opt)
 {
-	if (opt->frequency && opt->period)
+	if (opt->sampling.frequency && opt->sampling.period)
 		pd_usage_error("-F and -c both set the rate; give one of them");
 	if (opt->compress && !opt->output)
 		pd_usage_error("-z needs -o; to compress the sample stream, pipe it through zstd");
@@ -232,13 +227,14 @@ static void check_together(const struct options *opt)
 		pd_usage_error("standard output is closed; redirect it, or give -o FILE");
 	if (opt->output && options_use_stdout(opt) && isatty(STDOUT_FILENO))
 		pd_usage_error("-o - writes binary data; send it to a pipe or a file");
-	if (opt->branches && opt->call_graph == CALL_GRAPH_LBR)
+	if (opt->sampling.branches && opt->sampling.call_graph == PD_CALL_GRAPH_LBR)
 		pd_usage_error(
 			"-b and --call-graph lbr both need the branch records; give one of them");
-	if (opt->blocked && opt->target.some_cpus)
+	if (opt->sampling.blocked && opt->sampling.target.some_cpus)
 		pd_usage_error(
 			"a thread may wake on any CPU, so --off-cpu and --wall cannot go with -C");
-	if (opt->blocked && (opt->branches || opt->call_graph == CALL_GRAPH_LBR))
+	if (opt->sampling.blocked &&
+	    (opt->sampling.branches || opt->sampling.call_graph == PD_CALL_GRAPH_LBR))
 		pd_usage_error("a context switch has no branch records for --off-cpu or --wall");
 }
 
@@ -246,13 +242,19 @@ void options_parse(struct options *opt, int argc, char **argv)
 {
 	struct pd_error err;
 
-	*opt = (struct options){ .most_backlog = DEFAULT_BACKLOG, .argv = argv };
+	*opt = (struct options){ .sampling.max_backlog = PD_DEFAULT_BACKLOG, .argv = argv };
 	for (int key; (key = pd_next_option(&command, argc, argv)) != -1;)
 		if (take_option(opt, key, &err) < 0)
 			pd_die("%s", err.text);
 	if (optind < argc)
 		opt->workload = argv + optind;
 	check_together(opt);
-	if (pd_target_settle(&opt->target, opt->workload != NULL, &err) < 0)
+	opt->sampling.events.warn = pd_warn;
+	opt->sampling.note = opt->quiet ? NULL : pd_warn;
+	/* perf's unwinder reads a file's tables through the mappings that hold no code. */
+	opt->sampling.data_mappings =
+		opt->sampling.data_addresses ||
+		(opt->output && opt->sampling.call_graph == PD_CALL_GRAPH_DWARF);
+	if (pd_target_settle(&opt->sampling.target, opt->workload != NULL, &err) < 0)
 		pd_die("%s", err.text);
 }

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "cli/output.h"
+#include "perf/file.h"
 
 /* A device, a FIFO or one of the kernel's links to a descriptor is written to, never replaced. */
 static bool is_conduit(const char *path)
@@ -87,8 +88,9 @@ static void write_out(struct sink *sink, struct pd_str bytes)
 		return;
 	}
 	sink->written += bytes.len;
-	count = sink->written - sink->counted_from;
-	if (sink->count_at && pwrite(sink->fd, &count, sizeof(count), sink->count_at) < 0)
+	count = sink->written - sink->data_offset;
+	if (sink->is_own_file && pwrite(sink->fd, &count, sizeof(count),
+					offsetof(struct pd_perf_file_header, data.size)) < 0)
 		sink->error = errno;
 }
 

@@ -15,9 +15,8 @@ struct sink {
 	bool is_text;
 	uint64_t given; /* bytes so far */
 
-	/* If not 0: the file offset of a 64-bit count of the bytes written past `counted_from`,
-	 * which is kept true. Set both before the first sink_give. */
-	uint64_t count_at, counted_from;
+	/* Where an own file's records begin. The size in its header is kept true as they grow. */
+	uint64_t data_offset;
 
 	atomic_int error; /* the errno that stopped the writing, or 0 */
 	uint64_t written;

@@ -16,22 +16,45 @@ static void write_sample(void *context, const struct pd_resolved *sample)
 		worker->turned_away++;
 		worker->unreported++;
 	} else {
-		worker->format->add_sample(worker->format, sample);
+		output_add_sample(&worker->output, sample);
 	}
+}
+
+static void free_ids(void *ids)
+{
+	if (ids)
+		pd_map_release(ids, NULL);
+	free(ids);
+}
+
+/* A thread that starts during the attach can both inherit an event and be given its own. Each of
+ * the two sees everything, so only the first to report is kept. */
+static bool is_duplicate(struct worker *worker, const struct pd_perf_sample *sample)
+{
+	uint64_t place = (uint64_t)sample->event->index << 32 | (uint32_t)sample->cpu;
+	struct pd_map *ids = pd_map_get(&worker->first_ids, sample->tid);
+	void *id = (void *)(uintptr_t)sample->id, *first;
+
+	if (!ids)
+		pd_map_put(&worker->first_ids, sample->tid, ids = pd_alloc(1, sizeof(*ids)));
+	first = pd_map_get(ids, place);
+	if (!first)
+		pd_map_put(ids, place, id);
+	return first && first != id;
 }
 
 static void on_sample(void *context, const struct pd_resolved *sample)
 {
 	struct worker *worker = context;
-	enum role role = worker->plan->sources.items[sample->event->index].role;
+	enum pd_role role = worker->plan->sources.items[sample->event->index].role;
 	bool is_thread = sample->tid > 0; /* not the idle task, nor one that is all but gone */
 
 	worker->newest = sample->time;
-	if (worker->has_doubles && doubles_is_repeat(&worker->doubles, sample->parsed))
+	if (worker->has_duplicates && is_duplicate(worker, sample->parsed))
 		return;
-	if (role == ROLE_SWITCHES && is_thread)
+	if (role == PD_ROLE_SWITCHES && is_thread)
 		blocked_add_sample(&worker->blocked, sample);
-	else if (role == ROLE_SAMPLES || (role == ROLE_WALL_CLOCK && is_thread))
+	else if (role == PD_ROLE_SAMPLES || (role == PD_ROLE_WALL_CLOCK && is_thread))
 		write_sample(worker, sample);
 }
 
@@ -42,7 +65,7 @@ static void on_record(void *context, const struct pd_perf_event *event,
 	struct pd_perf_task task;
 	uint64_t lost;
 
-	if (worker->plan->opt->blocked)
+	if (worker->opt->sampling.blocked)
 		blocked_add_record(&worker->blocked, event, record);
 	switch (record->type) {
 	case PERF_RECORD_SWITCH:
@@ -57,27 +80,26 @@ static void on_record(void *context, const struct pd_perf_event *event,
 		break;
 	case PERF_RECORD_EXIT:
 		if (pd_perf_parse_task(record, &task))
-			doubles_forget(&worker->doubles, task.tid);
+			free_ids(pd_map_remove(&worker->first_ids, task.tid));
 		break;
 	default:
 		break;
 	}
-	worker->format->add_record(worker->format, record);
+	output_add_record(&worker->output, event, record);
 }
 
 /* A file must be in the store before any reader can see a sample that is in it. */
 static void flush(struct worker *worker)
 {
-	const struct options *opt = worker->plan->opt;
+	const struct options *opt = worker->opt;
 
 	pd_objects_keep(worker->objects, pd_warn);
-	if (worker->unreported)
-		worker->format->add_lost(worker->format, worker->unreported);
+	output_add_loss(&worker->output, PD_LOST_SAMPLES, worker->unreported);
 	worker->lost += worker->unreported;
 	worker->unreported = 0;
-	worker->sink_is_full = handoff_backlog(&worker->sink->queue) > opt->most_backlog;
-	worker->format->flush(worker->format);
-	worker->full = opt->most_output && worker->sink->given >= opt->most_output;
+	worker->sink_is_full = handoff_backlog(&worker->sink->queue) > opt->sampling.max_backlog;
+	output_flush(&worker->output);
+	worker->full = opt->max_output && worker->sink->given >= opt->max_output;
 }
 
 static void take_records(struct worker *worker, struct pd_buf *records)
@@ -114,26 +136,27 @@ static void *run(void *argument)
 	/* This completes the copies of JIT maps, which the last samples may need. */
 	pd_resolver_close(worker->resolver);
 	flush(worker);
-	worker->format->finish(worker->format);
+	output_finish(&worker->output);
 	loans_release(&worker->loans);
-	doubles_release(&worker->doubles);
+	pd_map_release(&worker->first_ids, free_ids);
 	pd_formats_release(&worker->formats);
 	return NULL;
 }
 
-void worker_start(struct worker *worker, const struct plan *plan, struct sink *sink,
-		  bool has_doubles)
+void worker_start(struct worker *worker, const struct options *opt, const struct pd_plan *plan,
+		  struct sink *sink, bool has_duplicates)
 {
-	const struct options *opt = plan->opt;
 	struct pd_error err;
 
 	*worker = (struct worker){
 		.queue = HANDOFF_EMPTY,
+		.opt = opt,
 		.plan = plan,
 		.sink = sink,
 		.objects = pd_objects_new(&opt->search),
-		.blocked = { opt->blocked == BLOCKED_WALL, write_sample, .context = worker },
-		.has_doubles = has_doubles,
+		.blocked = { opt->sampling.blocked == PD_BLOCKED_WALL, write_sample,
+			     .context = worker },
+		.has_duplicates = has_duplicates,
 	};
 	/* A perf.data keeps the arguments as they came. */
 	if (!opt->output && plan->tracing_data.len &&
@@ -145,12 +168,12 @@ void worker_start(struct worker *worker, const struct plan *plan, struct sink *s
 		.objects = worker->objects,
 		.search = &opt->search,
 		.formats = &worker->formats,
+		.lbr_depth = plan->lbr_depth,
 		.warn = pd_warn,
 		.context = worker,
 		.on_sample = on_sample,
 		.on_record = on_record,
 	});
-	worker->format = opt->output ? format_perf_data(plan, sink, worker->objects)
-				     : format_stream(plan, sink);
+	output_begin(&worker->output, sink, opt, plan, worker->objects);
 	handoff_start(&worker->thread, run, worker);
 }

@@ -3,9 +3,8 @@
 #define PD_RECORD_WORKER_H
 
 #include "cmd/record/blocked.h"
-#include "cmd/record/doubles.h"
-#include "cmd/record/format.h"
 #include "cmd/record/loans.h"
+#include "cmd/record/output.h"
 #include "resolve/resolver.h"
 
 struct worker {
@@ -20,21 +19,22 @@ struct worker {
 	uint64_t turned_away; /* those of them for which the sink had no room */
 	uint64_t throttled;
 
-	const struct plan *plan;
+	const struct options *opt;
+	const struct pd_plan *plan;
 	struct sink *sink;
 	struct pd_objects *objects;
 	struct pd_formats formats;
 	struct pd_resolver *resolver;
 	struct loans loans;
-	struct format *format;
+	struct output output;
 	struct blocked blocked;
-	struct doubles doubles;
-	bool has_doubles, sink_is_full;
+	struct pd_map first_ids; /* by tid: a map from an event and a CPU to the id that counts */
+	bool has_duplicates, sink_is_full;
 	uint64_t unreported, newest;
 };
 
 /* It writes the output's header at once, and finishes the output when its queue is closed. */
-void worker_start(struct worker *worker, const struct plan *plan, struct sink *sink,
-		  bool has_doubles);
+void worker_start(struct worker *worker, const struct options *opt, const struct pd_plan *plan,
+		  struct sink *sink, bool has_duplicates);
 
 #endif

@@ -14,41 +14,17 @@ enum {
 struct place {
 	pid_t tid;
 	int cpu;
+	bool repeats_time; /* it is a further CPU of the same thread */
 };
 
-/* Ask for less, in a way that the user allowed or will be told of. False if nothing is left. */
-static bool relax(struct counters *counters, struct pd_event *event, struct place place, int *group)
+static void die_for_descriptors(const struct counters *counters)
 {
-	char *name = event->name;
+	size_t events = counters->events->all.count, cpus = pd_cpus_count(&counters->target->cpus);
+	size_t places = counters->threads.count * (counters->by_cpu ? cpus : 1) ?: cpus;
+	struct pd_error err;
 
-	if (pd_perf_denied(errno)) {
-		if (place.tid < 0 || event->chose_levels ||
-		    event->attr.type == PERF_TYPE_TRACEPOINT)
-			return false;
-		event->name =
-			pd_format("%s%su", name, strchr(name, ':') || strchr(name, '/') ? "" : ":");
-		free(name);
-		pd_perf_user_only(&event->attr);
-		event->chose_levels = counters->narrowed = true;
-	} else if (event->most_precise && event->attr.precise_ip) {
-		event->attr.precise_ip--;
-	} else if (event->weak_group && *group >= 0) {
-		*group = -1;
-	} else {
-		return false;
-	}
-	return true;
-}
-
-static void refuse(const struct pd_event *event, pid_t tid, int error)
-{
-	struct pd_advice advice;
-
-	pd_perf_advise(&advice, error, event->name, &event->attr, tid);
-	pd_warn("%s", advice.fault.text);
-	if (*advice.fix.text)
-		pd_warn("%s", advice.fix.text);
-	exit(PD_EXIT_TROUBLE);
+	pd_fail_descriptors(counters->threads.count, events * places, events * cpus, &err);
+	pd_die("%s", err.text);
 }
 
 /* The descriptor, or -1 for a thread that has ended or an optional event that is not there. */
@@ -57,28 +33,29 @@ static int open_counter(struct counters *counters, size_t index, struct place pl
 	struct pd_event *event = &counters->events->all.items[index];
 	bool at_exec = counters->target->scope == PD_SCOPE_WORKLOAD && place.tid > 0;
 	struct perf_event_attr *attr = &event->attr;
+	struct pd_error err;
 	int fd;
 
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
 	attr->sample_period = attr->freq = 0;
 	attr->inherit = counters->inherit && place.tid > 0;
-	do {
-		attr->disabled = group < 0;
-		attr->enable_on_exec = group < 0 && at_exec;
-		fd = pd_perf_open(attr, place.tid, place.cpu, group);
-	} while (fd < 0 && errno != ESRCH && relax(counters, event, place, &group));
-	if (fd < 0 && errno != ESRCH &&
-	    !(index >= counters->required && (pd_perf_unsupported(errno) || errno == EINVAL)))
-		refuse(event, place.tid, errno);
-	if (fd < 0)
-		return -1;
-	if (event->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, event->filter) < 0)
-		pd_die("%s: the kernel refused the filter '%s'; 'pd-list %s' shows its fields",
-		       event->name, event->filter, event->name);
-	pd_vec_push(&counters->all, (struct counter){ .event = index,
-						      .cpu = place.cpu,
-						      .fd = fd,
-						      .needs_enabling = group < 0 && !at_exec });
+	attr->disabled = group < 0 || event->alone;
+	attr->enable_on_exec = at_exec && (group < 0 || event->weak_group);
+	fd = pd_event_open(event, place.tid, place.cpu, group, &err);
+	counters->narrowed |= event->narrowed;
+	counters->by_cpu |= event->by_cpu;
+	if (fd >= 0)
+		pd_vec_push(&counters->all,
+			    (struct counter){ .event = index,
+					      .cpu = place.tid < 0 ? place.cpu : -1,
+					      .fd = fd,
+					      .repeats_time = place.repeats_time,
+					      .needs_enabling = attr->disabled && !at_exec });
+	else if (err.code == EMFILE)
+		die_for_descriptors(counters);
+	else if (err.code != ESRCH && (index < counters->required ||
+				       !(pd_perf_unsupported(err.code) || err.code == EINVAL)))
+		pd_die("%s", err.text);
 	return fd;
 }
 
@@ -92,10 +69,11 @@ static void open_group(struct counters *counters, size_t leader, struct place pl
 		open_counter(counters, i, place, group);
 }
 
-static void open_group_on_cpus(struct counters *counters, size_t leader)
+static void open_group_on_cpus(struct counters *counters, size_t leader, pid_t tid)
 {
 	const struct pd_event *event = &counters->events->all.items[leader];
 	struct pd_cpus own = { 0 };
+	size_t first = counters->all.count;
 
 	if (!event->cpus)
 		own = counters->target->cpus;
@@ -103,22 +81,30 @@ static void open_group_on_cpus(struct counters *counters, size_t leader)
 		pd_die("%s: sysfs gives its CPUs as '%s'", event->name, event->cpus);
 	pd_cpus_each(cpu, &own)
 		if (event->whole_cpu || pd_cpus_has(&counters->target->cpus, cpu))
-			open_group(counters, leader, (struct place){ -1, cpu });
+			open_group(
+				counters, leader,
+				(struct place){ tid, cpu, tid > 0 && counters->all.count > first });
 }
 
-static void open_all(struct counters *counters, const pd_task_ids *threads)
+static void open_all(struct counters *counters)
 {
+	const pd_task_ids *threads = &counters->threads;
+
 	for (size_t leader = 0; leader < counters->events->all.count; leader++) {
 		const struct pd_event *event = &counters->events->all.items[leader];
 
 		if (event->leader != leader)
 			continue;
 		if (counters->target->scope == PD_SCOPE_CPUS || event->whole_cpu) {
-			open_group_on_cpus(counters, leader);
+			open_group_on_cpus(counters, leader, -1);
 			continue;
 		}
 		for (size_t i = 0; i < threads->count; i++)
-			open_group(counters, leader, (struct place){ threads->items[i], -1 });
+			if (counters->by_cpu && event->cpus)
+				open_group_on_cpus(counters, leader, threads->items[i]);
+			else
+				open_group(counters, leader,
+					   (struct place){ threads->items[i], .cpu = -1 });
 	}
 }
 
@@ -136,26 +122,26 @@ static bool has_new_threads(const struct pd_target *target, const pd_task_ids *k
 
 void counters_open(struct counters *counters, pid_t workload)
 {
-	bool was_narrowed = counters->narrowed;
-	pd_task_ids threads = { 0 };
+	bool was_narrowed = counters->narrowed, was_by_cpu;
+	pd_task_ids *threads = &counters->threads;
 	int attachments = 0;
 
 	/* A thread that started meanwhile may or may not have inherited counters, so start over. */
 	do {
 		counters_close(counters);
-		threads.count = 0;
-		pd_target_threads(counters->target, &threads);
+		was_by_cpu = counters->by_cpu;
+		pd_target_threads(counters->target, threads);
 		if (counters->target->scope == PD_SCOPE_WORKLOAD)
-			pd_vec_push(&threads, workload);
-		open_all(counters, &threads);
-	} while (has_new_threads(counters->target, &threads) && ++attachments < MAX_ATTACHMENTS);
+			pd_vec_push(threads, workload);
+		open_all(counters);
+	} while (counters->by_cpu != was_by_cpu ||
+		 (has_new_threads(counters->target, threads) && ++attachments < MAX_ATTACHMENTS));
 	if (attachments == MAX_ATTACHMENTS)
 		pd_warn("threads kept starting while pd-stat attached; some of those may go uncounted");
 	if (counters->narrowed && !was_narrowed)
 		pd_warn("counting user mode only (:u), as kernel.perf_event_paranoid is %ld; "
 			"run as root to count the kernel too",
 			pd_perf_setting("paranoid", 2));
-	free(threads.items);
 }
 
 void counters_enable(struct counters *counters)
@@ -176,6 +162,7 @@ void counters_read(struct counters *counters)
 		if (read(counter->fd, &now, sizeof(now)) < 0)
 			pd_die("cannot read %s: %m",
 			       counters->events->all.items[counter->event].name);
+		now.enabled *= !counter->repeats_time;
 		counter->growth =
 			(struct reading){ now.count - before.count, now.enabled - before.enabled,
 					  now.running - before.running };
@@ -188,6 +175,8 @@ void counters_close(struct counters *counters)
 	for (size_t i = 0; i < counters->all.count; i++)
 		close(counters->all.items[i].fd);
 	free(counters->all.items);
+	free(counters->threads.items);
+	counters->threads = (pd_task_ids){ 0 };
 	counters->all.items = NULL;
 	counters->all.count = counters->all.capacity = 0;
 }

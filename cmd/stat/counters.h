@@ -2,7 +2,7 @@
 #ifndef PD_STAT_COUNTERS_H
 #define PD_STAT_COUNTERS_H
 
-#include "event/event.h"
+#include "event/list.h"
 #include "sampling/target.h"
 
 /* As the kernel gives it. The times are nanoseconds. */
@@ -15,6 +15,7 @@ struct counter {
 	int cpu; /* -1 if it follows a task */
 	int fd;
 	bool needs_enabling;
+	bool repeats_time; /* another counter has the time for which its thread was enabled */
 	struct reading total;
 	struct reading growth; /* between the last two reads */
 };
@@ -27,6 +28,8 @@ struct counters {
 	size_t required; /* the events from here on may be ones that the machine lacks */
 
 	PD_VEC(struct counter) all;
+	pd_task_ids threads;
+	bool by_cpu;   /* a thread needs a counter on each CPU of a hybrid machine */
 	bool narrowed; /* an event was limited to user mode */
 };
 

@@ -169,7 +169,7 @@ static void prepare(struct stat_run *run)
 				       .intervals = opt->interval_milliseconds > 0,
 				       .repeated = opt->repeats > 1 };
 	run->signals = pd_signals_open(&err);
-	if (run->signals < 0 || pd_event_list_arm(&opt->events, &err) < 0)
+	if (run->signals < 0 || pd_event_list_define_probes(&opt->events, &err) < 0)
 		pd_die("%s", err.text);
 }
 

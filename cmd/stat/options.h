@@ -2,7 +2,7 @@
 #ifndef PD_STAT_OPTIONS_H
 #define PD_STAT_OPTIONS_H
 
-#include "event/event.h"
+#include "event/list.h"
 #include "sampling/target.h"
 
 struct options {

@@ -4,10 +4,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "event/event.h"
 #include "event/lease.h"
+#include "event/list.h"
 #include "event/nearest.h"
 #include "event/tracefs.h"
+#include "procfs/kallsyms.h"
 
 static int check_support(const struct pd_lease *lease, const struct pd_event *event,
 			 struct pd_error *err)
@@ -27,14 +28,19 @@ static int refuse_kernel_function(const struct pd_event *event, struct pd_str fu
 				  struct pd_error *err)
 {
 	struct pd_nearest nearest = { .typed = function };
-	FILE *symbols = fopen("/proc/kallsyms", "re");
-	char type, name[512];
+	struct pd_buf name = { 0 };
+	struct pd_kallsyms list;
+	struct pd_kallsym symbol;
 
-	while (symbols && fscanf(symbols, "%*s %c %511s%*[^\n]", &type, name) == 2)
-		if (type == 't' || type == 'T')
-			pd_nearest_offer(&nearest, name);
-	if (symbols)
-		fclose(symbols);
+	if (pd_kallsyms_open(&list, PD_KALLSYMS, err) == 0) {
+		for (; pd_kallsyms_next(&list, &symbol, err) > 0; name.len = 0) {
+			pd_buf_add_str(&name, symbol.name);
+			if (pd_kallsym_is_function(&symbol))
+				pd_nearest_offer(&nearest, pd_buf_cstr(&name));
+		}
+		pd_kallsyms_close(&list);
+	}
+	pd_buf_release(&name);
 	pd_error_set(err, 0, "%s: the kernel has no such function", event->name);
 	return pd_nearest_advise(&nearest, err, "/proc/kallsyms lists those that were not inlined");
 }
@@ -88,7 +94,7 @@ static int define_probe(const struct pd_lease *lease, const struct pd_event *eve
 	return status;
 }
 
-int pd_event_list_arm(struct pd_event_list *list, struct pd_error *err)
+int pd_event_list_define_probes(struct pd_event_list *list, struct pd_error *err)
 {
 	for (size_t i = 0; i < list->all.count; i++) {
 		struct pd_event *event = &list->all.items[i];

@@ -1,5 +1,4 @@
-/* What to measure: lists of events in perf's syntax, as pd-list(1) gives it. The order of calls is
- * parse (and filter) for each option, arm, perf_event_open, close, release. */
+/* An event to measure, and a list of them. event/list.h makes them from text. */
 #ifndef PD_EVENT_EVENT_H
 #define PD_EVENT_EVENT_H
 
@@ -15,8 +14,8 @@ struct pd_event {
 
 	/* Holds size, type, the configs, exclude_*, precise_ip, pinned and exclusive. A
 	 * sample_period other than 0 (with freq, a frequency) was asked for by a term, and beats -F
-	 * and -c. The rest is the caller's to fill. Probes are tracepoints, whose config is set by
-	 * arming. */
+	 * and -c. The rest is the caller's to fill. Probes are tracepoints, whose config is set
+	 * when they are defined. */
 	struct perf_event_attr attr;
 
 	size_t leader;	/* the index of its group's first event; its own, if it stands alone */
@@ -25,10 +24,16 @@ struct pd_event {
 	char *filter;	/* for PERF_EVENT_IOC_SET_FILTER, or NULL */
 
 	bool chose_levels; /* :u, :k or :h was given, so never narrow it to user mode */
-	bool most_precise; /* :P, so lower precise_ip until it opens */
+	bool max_precise;  /* :P, so lower precise_ip until it opens */
 	bool group_read;   /* :S, so only the leader samples, and reads the others */
 	bool weak_group;   /* :W, so open it alone if it does not fit its group */
 	bool only_leads;   /* --mem needs it as a leader; it must not sample */
+
+	/* Set by pd_event_open. */
+	bool opened;   /* somewhere, so its attr is final */
+	bool narrowed; /* to user mode, for want of permission */
+	bool alone;    /* it did not fit its weak group */
+	bool by_cpu;   /* the kernel tells a hybrid CPU's PMUs apart only by the CPU */
 
 	double scale;	  /* a count times this is in count_unit */
 	char *count_unit; /* from sysfs ("Joules"), or NULL */
@@ -41,30 +46,11 @@ struct pd_event {
 /* All zeroes is empty. A group's events are next to each other. */
 struct pd_event_list {
 	PD_VEC(struct pd_event) all;
-	pd_warn_fn warn; /* if set, arming tells it of arguments that cannot be read */
+	pd_warn_fn warn; /* if set, it is told of probes' arguments that cannot be read */
 	size_t latest;	 /* where the events of the last parse begin */
 	char *tracefs;	 /* where it is, once a tracepoint or probe needs it */
 	struct pd_probes probes;
 	struct pd_lease *lease;
 };
-
-/* Append the events of one -e option. Changes nothing on the machine. Returns 0, or -1 with the
- * list as it was. A generic hardware event parses even where there are no counters: it is
- * perf_event_open that refuses it. */
-int pd_event_list_parse(struct pd_event_list *list, const char *text, struct pd_error *err);
-
-/* --filter: applies to the tracepoints and probes of the last parse. */
-int pd_event_list_filter(struct pd_event_list *list, const char *filter, struct pd_error *err);
-
-/* --mem: append this CPU's load and store events, or fail if it has none. The caller adds
- * PERF_SAMPLE_ADDR, _DATA_SRC and _WEIGHT (or _WEIGHT_STRUCT). */
-int pd_event_list_add_memory(struct pd_event_list *list, struct pd_error *err);
-
-/* Make the list's probes, if it has any. Call it once, before starting threads or a
- * workload: it forks a detached process that removes them however this one ends. */
-int pd_event_list_arm(struct pd_event_list *list, struct pd_error *err);
-
-/* Removes the probes, so close the events first. */
-void pd_event_list_release(struct pd_event_list *list);
 
 #endif

@@ -1,5 +1,5 @@
 /* The events that sample loads and stores with their addresses, latencies and levels. */
-#include "event/event.h"
+#include "event/list.h"
 #include "event/pmu.h"
 
 /* Intel's CPUs sample only loads slower than this many cycles; it is perf's default too. */
@@ -55,7 +55,7 @@ int pd_event_list_add_memory(struct pd_event_list *list, struct pd_error *err)
 
 		event->only_leads = strstr(event->name, "/mem-loads-aux/") != NULL;
 		if (event->only_leads) {
-			event->most_precise = false;
+			event->max_precise = false;
 			event->attr.precise_ip = 0;
 		}
 	}

@@ -6,7 +6,7 @@
 #include "base/buf.h"
 
 enum {
-	LONGEST_COMPARED = 127,
+	MAX_COMPARED_SIZE = 127,
 	MAX_EDITS = 4,
 	FAR = 1000,
 };
@@ -20,9 +20,9 @@ static bool alike(char a, char b)
  * give FAR. */
 static size_t edit_distance(struct pd_str a, struct pd_str b)
 {
-	uint8_t rows[3][LONGEST_COMPARED + 1] = { 0 };
+	uint8_t rows[3][MAX_COMPARED_SIZE + 1] = { 0 };
 
-	if (PD_MAX(a.len, b.len) > PD_MIN(PD_MIN(a.len, b.len) + MAX_EDITS, LONGEST_COMPARED))
+	if (PD_MAX(a.len, b.len) > PD_MIN(PD_MIN(a.len, b.len) + MAX_EDITS, MAX_COMPARED_SIZE))
 		return FAR;
 	for (size_t j = 0; j <= b.len; j++)
 		rows[0][j] = j;

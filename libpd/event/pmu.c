@@ -67,6 +67,23 @@ void pd_pmus_release(struct pd_pmus *pmus)
 	free(pmus->all.items);
 }
 
+uint32_t pd_pmus_lbr_depth(void)
+{
+	struct pd_pmus pmus;
+	uint64_t least = 0, depth;
+
+	pd_pmus_load(&pmus);
+	for (size_t i = 0; i < pmus.all.count; i++) {
+		char *text = pd_sysfs_text("%s/caps/branches", pmus.all.items[i].path);
+
+		if (text && pd_str_to_u64(pd_str(text), &depth) && (!least || depth < least))
+			least = depth;
+		free(text);
+	}
+	pd_pmus_release(&pmus);
+	return least;
+}
+
 static bool is_numbered(struct pd_str whole, const char *stem)
 {
 	uint64_t number;

@@ -21,6 +21,9 @@ struct pd_pmus {
 void pd_pmus_load(struct pd_pmus *pmus);
 void pd_pmus_release(struct pd_pmus *pmus);
 
+/* How many branches the CPU keeps, the least if its cores differ; 0 if sysfs does not say. */
+uint32_t pd_pmus_lbr_depth(void);
+
 /* Whether a user who writes "name/.../" means this PMU: "imc" means every "uncore_imc_N". */
 bool pd_pmu_is_called(const struct pd_pmu *pmu, const char *name);
 

@@ -1,6 +1,12 @@
 #include "event/syntax.h"
 
-#include "event/terms.h"
+bool pd_are_modifiers(struct pd_str letters)
+{
+	for (size_t i = 0; i < letters.len; i++)
+		if (!strchr(PD_MODIFIERS, letters.ptr[i]))
+			return false;
+	return letters.len > 0;
+}
 
 enum pd_event_form pd_event_form_of(struct pd_str text)
 {

@@ -5,6 +5,10 @@
 #include "base/error.h"
 #include "base/str.h"
 
+#define PD_MODIFIERS "ukhIGHpPSDWe"
+
+bool pd_are_modifiers(struct pd_str letters);
+
 enum pd_event_form {
 	PD_FORM_NAMED,	    /* NAME or SYSTEM:NAME, perhaps with terms */
 	PD_FORM_BREAKPOINT, /* mem:... */

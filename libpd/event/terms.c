@@ -3,8 +3,7 @@
 #include <inttypes.h>
 
 #include "event/nearest.h"
-
-#define MODIFIERS "ukhIGHpPSDWe"
+#include "event/syntax.h"
 
 struct term {
 	struct pd_str key, value;
@@ -247,14 +246,6 @@ static size_t count_letter(struct pd_str letters, char letter)
 	return count;
 }
 
-bool pd_are_modifiers(struct pd_str letters)
-{
-	for (size_t i = 0; i < letters.len; i++)
-		if (!count_letter(PD_STR(MODIFIERS), letters.ptr[i]))
-			return false;
-	return letters.len > 0;
-}
-
 int pd_apply_modifiers(struct pd_event *event, struct pd_str letters, struct pd_error *err)
 {
 	struct perf_event_attr *attr = &event->attr;
@@ -263,7 +254,7 @@ int pd_apply_modifiers(struct pd_event *event, struct pd_str letters, struct pd_
 	bool guest = count_letter(letters, 'G'), host = count_letter(letters, 'H');
 
 	if (letters.len && !pd_are_modifiers(letters))
-		return pd_fail(err, "'%.*s' is not made of the modifiers " MODIFIERS,
+		return pd_fail(err, "'%.*s' is not made of the modifiers " PD_MODIFIERS,
 			       PD_STR_ARG(letters));
 	if (count_letter(letters, 'p') > 3)
 		return pd_fail(err, "the most precise that an event can be is ppp");
@@ -276,8 +267,8 @@ int pd_apply_modifiers(struct pd_event *event, struct pd_str letters, struct pd_
 	attr->exclude_idle = count_letter(letters, 'I') > 0;
 	attr->pinned = count_letter(letters, 'D') > 0;
 	attr->exclusive = count_letter(letters, 'e') > 0;
-	event->most_precise = count_letter(letters, 'P');
-	attr->precise_ip = event->most_precise ? 3 : count_letter(letters, 'p');
+	event->max_precise = count_letter(letters, 'P');
+	attr->precise_ip = event->max_precise ? 3 : count_letter(letters, 'p');
 	event->group_read = count_letter(letters, 'S');
 	event->weak_group = count_letter(letters, 'W');
 	return 0;

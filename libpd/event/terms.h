@@ -9,7 +9,6 @@
 int pd_apply_terms(struct pd_event *event, const struct pd_pmu *pmu, struct pd_str terms,
 		   struct pd_error *err);
 
-bool pd_are_modifiers(struct pd_str letters);
 int pd_apply_modifiers(struct pd_event *event, struct pd_str letters, struct pd_error *err);
 
 #endif

@@ -8,7 +8,7 @@
 #include "perf/compose.h"
 
 enum {
-	LONGEST_FORMAT = 1 << 20
+	MAX_FORMAT_SIZE = 1 << 20
 };
 
 struct writer {
@@ -22,11 +22,11 @@ static int add_file(struct writer *writer, const char *name, const char *suffix)
 {
 	char *path = pd_format("%s/events/%s%s", writer->tracefs, name, suffix);
 	struct pd_buf contents = { 0 };
-	int status = pd_read_file(path, LONGEST_FORMAT, &contents);
+	int status = pd_read_file(path, MAX_FORMAT_SIZE, &contents);
 
 	if (status < 0)
 		pd_error_set(writer->err, 0, "cannot read %s: %m", path);
-	compose_u64(writer->out, contents.len);
+	pd_compose_u64(writer->out, contents.len);
 	pd_buf_add_str(writer->out, pd_buf_str(&contents));
 	pd_buf_release(&contents);
 	free(path);
@@ -52,7 +52,7 @@ static int add_system(struct writer *writer, struct pd_str system)
 	for (size_t i = 0; i < writer->tracepoints.keys.count; i++)
 		count += pd_str_equal(system_of(tracepoints[i]), system);
 	pd_buf_add(writer->out, system.ptr, system.len + 1);
-	compose_u32(writer->out, count);
+	pd_compose_u32(writer->out, count);
 	for (size_t i = 0; i < writer->tracepoints.keys.count; i++)
 		if (pd_str_equal(system_of(tracepoints[i]), system) &&
 		    add_file(writer, tracepoints[i].ptr, "/format") < 0)
@@ -68,23 +68,22 @@ static int add_all(struct writer *writer)
 	pd_buf_add(out, magic_and_version, sizeof(magic_and_version));
 	pd_buf_add_char(out, __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 	pd_buf_add_char(out, sizeof(long));
-	compose_u32(out, (uint32_t)sysconf(_SC_PAGESIZE));
+	pd_compose_u32(out, (uint32_t)sysconf(_SC_PAGESIZE));
 	if (add_header_file(writer, "header_page") < 0 ||
 	    add_header_file(writer, "header_event") < 0)
 		return -1;
-	compose_u32(out,
-		    0); /* ftrace's own formats: "ftrace" is written as a system like any other */
-	compose_u32(out, (uint32_t)writer->systems.keys.count);
+	pd_compose_u32(out, 0); /* ftrace's formats: it is written as any other system */
+	pd_compose_u32(out, (uint32_t)writer->systems.keys.count);
 	for (size_t i = 0; i < writer->systems.keys.count; i++)
 		if (add_system(writer, writer->systems.keys.items[i]) < 0)
 			return -1;
-	compose_u32(out, 0); /* kallsyms */
-	compose_u32(out, 0); /* printk formats */
-	compose_u64(out, 0); /* command names */
+	pd_compose_u32(out, 0); /* kallsyms */
+	pd_compose_u32(out, 0); /* printk formats */
+	pd_compose_u64(out, 0); /* command names */
 	return 0;
 }
 
-int tracing_data_add(const struct pd_event_list *list, struct pd_buf *out, struct pd_error *err)
+int pd_add_tracing_data(const struct pd_event_list *list, struct pd_buf *out, struct pd_error *err)
 {
 	struct writer writer = { .out = out, .tracefs = list->tracefs, .err = err };
 	int status = 0;

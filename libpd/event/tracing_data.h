@@ -4,7 +4,7 @@
 
 #include "event/event.h"
 
-/* Append that of an armed list's tracepoints and probes, unpadded; nothing if there are none. */
-int tracing_data_add(const struct pd_event_list *list, struct pd_buf *out, struct pd_error *err);
+/* Append that of a list's tracepoints and defined probes, unpadded; nothing if there are none. */
+int pd_add_tracing_data(const struct pd_event_list *list, struct pd_buf *out, struct pd_error *err);
 
 #endif

@@ -5,8 +5,13 @@
 #include "base/buf.h"
 #include "perf/sample.h"
 
-/* How every record but a sample ends, given COMMON_SAMPLE_TYPE. */
-struct trailer {
+/* Every event that pd opens asks for these. */
+#define PD_COMMON_SAMPLE_TYPE                                                                      \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |            \
+	 PERF_SAMPLE_CPU)
+
+/* How every record but a sample ends, given PD_COMMON_SAMPLE_TYPE. */
+struct pd_sample_id {
 	int32_t pid, tid;
 	uint64_t time;
 	int32_t cpu, reserved;
@@ -14,7 +19,7 @@ struct trailer {
 };
 
 /* The start of an MMAP2 record, which the path follows. */
-struct mmap2_head {
+struct pd_mmap2_head {
 	struct perf_event_header header;
 	int32_t pid, tid;
 	uint64_t start, length, offset;
@@ -30,40 +35,39 @@ struct mmap2_head {
 	uint32_t protection, flags;
 };
 
-static inline void compose_u64(struct pd_buf *out, uint64_t value)
+static inline void pd_compose_u64(struct pd_buf *out, uint64_t value)
 {
 	pd_buf_add(out, &value, sizeof(value));
 }
 
-static inline void compose_u32(struct pd_buf *out, uint32_t value)
+static inline void pd_compose_u32(struct pd_buf *out, uint32_t value)
 {
 	pd_buf_add(out, &value, sizeof(value));
 }
 
 /* Zeroes, until what follows `start` is a multiple of 8 bytes. */
-void compose_padding(struct pd_buf *out, size_t start);
+void pd_compose_padding(struct pd_buf *out, size_t start);
 /* With a NUL, and padded likewise. */
-void compose_text(struct pd_buf *out, struct pd_str text);
+void pd_compose_text(struct pd_buf *out, struct pd_str text);
 
-/* Returns where the record starts, for compose_end, which pads it and fills in its size. */
-size_t compose_begin(struct pd_buf *out, uint32_t type, uint16_t misc);
-void compose_end(struct pd_buf *out, size_t start);
+/* Returns where the record starts, for pd_compose_end, which pads it and fills in its size. */
+size_t pd_compose_begin(struct pd_buf *out, uint32_t type, uint16_t misc);
+void pd_compose_end(struct pd_buf *out, size_t start);
 /* For the kernel's types. Time 0 makes a record take effect at once. */
-void compose_end_with(struct pd_buf *out, size_t start, struct trailer trailer);
+void pd_compose_end_with(struct pd_buf *out, size_t start, struct pd_sample_id sample_id);
 
-struct pd_build_id;
-
-/* Makes no change for an unknown id. */
-void compose_set_build_id(struct mmap2_head *head, const struct pd_build_id *id);
+/* Makes no change for an empty id. */
+void pd_compose_set_build_id(struct pd_mmap2_head *head, const uint8_t *id, size_t len);
 /* The head needs no type or size. */
-void compose_mmap2(struct pd_buf *out, const struct mmap2_head *head, struct pd_str path);
-void compose_lost(struct pd_buf *out, uint64_t count, struct trailer trailer);
-void compose_round(struct pd_buf *out);
+void pd_compose_mmap2(struct pd_buf *out, const struct pd_mmap2_head *head, struct pd_str path);
+void pd_compose_lost(struct pd_buf *out, uint64_t count, bool of_mappings,
+		     struct pd_sample_id sample_id);
+void pd_compose_round(struct pd_buf *out);
 
 /* The fields that sample->event asks for, among those that pd-record uses, bar PERF_SAMPLE_READ. */
-void compose_sample(struct pd_buf *out, const struct pd_perf_sample *sample);
+void pd_compose_sample(struct pd_buf *out, const struct pd_perf_sample *sample);
 
 /* The field PERF_SAMPLE_STACK_USER, without the room that the kernel left unfilled. */
-void compose_stack(struct pd_buf *out, const struct pd_perf_sample *sample);
+void pd_compose_stack(struct pd_buf *out, const struct pd_perf_sample *sample);
 
 #endif

@@ -89,4 +89,15 @@ bool pd_perf_parse_deferred(const struct pd_perf_record *record, struct pd_perf_
 /* LOST and LOST_SAMPLES. */
 bool pd_perf_parse_lost(const struct pd_perf_record *record, uint64_t *count);
 
+/* pd-record puts this id in a LOST record that counts records of tasks and mappings, not samples.
+ */
+#define PD_LOST_MAPPINGS_ID UINT64_MAX
+
+static inline bool pd_perf_lost_mappings(const struct pd_perf_record *record)
+{
+	struct pd_cursor body = pd_perf_record_body(record);
+
+	return record->type == PERF_RECORD_LOST && pd_take_u64(&body) == PD_LOST_MAPPINGS_ID;
+}
+
 #endif

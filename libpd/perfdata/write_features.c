@@ -1,10 +1,12 @@
-#include "perfdata/write_features.h"
-
+/* The optional sections of a perf.data, which describe the machine and the recording. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/sysinfo.h>
+#include <sys/utsname.h>
 
-#include "cmd/record/machine.h"
-#include "perf/compose.h"
+#include "base/clock.h"
+#include "perfdata/writer.h"
+#include "procfs/cpus.h"
 #include "procfs/sysfs.h"
 
 enum {
@@ -12,29 +14,10 @@ enum {
 	DECOMPRESSED_ROOM = 1 << 20, /* what perf sets aside for each compressed record */
 };
 
-void data_add_attr(struct pd_buf *out, const struct pd_perf_event *event)
-{
-	struct perf_event_attr attr = event->attr;
-
-	attr.size = PERF_ATTR_SIZE_VER7;
-	pd_buf_add(out, &attr, attr.size);
-}
-
 static void add_string(struct pd_buf *out, const char *text)
 {
-	compose_u32(out, strlen(text) / 8 * 8 + 8);
-	compose_text(out, pd_str(text));
-}
-
-static void add_name(struct pd_buf *out, enum pd_perf_feature feature)
-{
-	struct utsname names;
-
-	uname(&names);
-	if (feature == PD_FEATURE_HOSTNAME)
-		add_string(out, names.nodename);
-	else
-		add_string(out, feature == PD_FEATURE_ARCH ? names.machine : names.release);
+	pd_compose_u32(out, strlen(text) / 8 * 8 + 8);
+	pd_compose_text(out, pd_str(text));
 }
 
 /* The first CPU's values for these keys, joined by commas; nothing if one is missing. */
@@ -60,14 +43,17 @@ static void add_cpu_facts(struct pd_buf *out, const char *const *keys)
 	pd_buf_release(&facts);
 }
 
-static void add_cpu_counts(struct pd_buf *out, const struct pd_cpus *online)
+static void add_cpu_counts(struct pd_buf *out)
 {
+	struct pd_cpus online = { 0 };
+	struct pd_error ignored;
 	int present = 0;
 
-	pd_cpus_each(cpu, online)
+	pd_cpus_read(&online, PD_ONLINE_CPUS, &ignored);
+	pd_cpus_each(cpu, &online)
 		present = cpu + 1;
-	compose_u32(out, PD_MAX(present, get_nprocs_conf()));
-	compose_u32(out, pd_cpus_count(online));
+	pd_compose_u32(out, PD_MAX(present, get_nprocs_conf()));
+	pd_compose_u32(out, pd_cpus_count(&online));
 }
 
 static void add_total_memory(struct pd_buf *out)
@@ -75,7 +61,7 @@ static void add_total_memory(struct pd_buf *out)
 	struct sysinfo info;
 
 	if (sysinfo(&info) == 0)
-		compose_u64(out, (uint64_t)info.totalram * info.mem_unit >> 10);
+		pd_compose_u64(out, (uint64_t)info.totalram * info.mem_unit >> 10);
 }
 
 static void add_command_line(struct pd_buf *out, char *const *argv)
@@ -84,20 +70,20 @@ static void add_command_line(struct pd_buf *out, char *const *argv)
 
 	while (argv[count])
 		count++;
-	compose_u32(out, count);
+	pd_compose_u32(out, count);
 	for (uint32_t i = 0; i < count; i++)
 		add_string(out, argv[i]);
 }
 
-static void add_events(struct pd_buf *out, const struct pd_perf_events *shown)
+static void add_events(struct pd_buf *out, const struct pd_perf_events *events)
 {
-	compose_u32(out, shown->all.count);
-	compose_u32(out, PERF_ATTR_SIZE_VER7);
-	for (size_t i = 0; i < shown->all.count; i++) {
-		data_add_attr(out, shown->all.items[i]);
-		compose_u32(out, 1);
-		add_string(out, shown->all.items[i]->name);
-		compose_u64(out, data_event_id(shown->all.items[i]));
+	pd_compose_u32(out, events->all.count);
+	pd_compose_u32(out, PERF_ATTR_SIZE_VER7);
+	for (size_t i = 0; i < events->all.count; i++) {
+		pd_buf_add(out, &events->all.items[i]->attr, PERF_ATTR_SIZE_VER7);
+		pd_compose_u32(out, 1);
+		add_string(out, events->all.items[i]->name);
+		pd_compose_u64(out, pd_writer_event_id(events->all.items[i]));
 	}
 }
 
@@ -105,27 +91,23 @@ static void add_events(struct pd_buf *out, const struct pd_perf_events *shown)
 static void add_counted(struct pd_buf *out, uint32_t count, struct pd_buf *entries)
 {
 	if (count) {
-		compose_u32(out, count);
+		pd_compose_u32(out, count);
 		pd_buf_add_str(out, pd_buf_str(entries));
 	}
 	pd_buf_release(entries);
 }
 
-static void add_groups(struct pd_buf *out, const struct plan *plan)
+static void add_groups(struct pd_buf *out, const struct pd_writer *writer)
 {
-	const struct source *sources = plan->sources.items;
 	struct pd_buf entries = { 0 };
 	uint32_t groups = 0;
 
-	for (size_t first = 0, end; first < plan->sources.count; first = end) {
-		for (end = first + 1;
-		     end < plan->sources.count && sources[end].asked->leader == first;)
-			end++;
-		if (end - first < 2 || !sources[first].shown)
+	for (size_t i = 0; i < writer->events->all.count; i++) {
+		if (writer->group_sizes[i] < 2)
 			continue;
 		add_string(&entries, "{anon_group}");
-		compose_u32(&entries, sources[first].shown->index);
-		compose_u32(&entries, end - first);
+		pd_compose_u32(&entries, i);
+		pd_compose_u32(&entries, writer->group_sizes[i]);
 		groups++;
 	}
 	add_counted(out, groups, &entries);
@@ -143,7 +125,7 @@ static void add_pmus(struct pd_buf *out)
 		uint64_t type;
 
 		if (text && pd_parse_number(pd_str(text), &type)) {
-			compose_u32(&entries, type);
+			pd_compose_u32(&entries, type);
 			add_string(&entries, pmus.all.items[i]);
 			count++;
 		}
@@ -158,15 +140,34 @@ static void add_clock_resolution(struct pd_buf *out)
 	struct timespec resolution;
 
 	clock_getres(CLOCK_MONOTONIC, &resolution);
-	compose_u64(out, resolution.tv_nsec);
+	pd_compose_u64(out, resolution.tv_nsec);
 }
 
 static void add_time_of_day(struct pd_buf *out)
 {
-	compose_u32(out, 1); /* the section's version */
-	compose_u32(out, CLOCK_MONOTONIC);
-	compose_u64(out, machine_time(CLOCK_REALTIME));
-	compose_u64(out, machine_time(CLOCK_MONOTONIC));
+	pd_compose_u32(out, 1); /* the section's version */
+	pd_compose_u32(out, CLOCK_MONOTONIC);
+	pd_compose_u64(out, pd_clock(CLOCK_REALTIME));
+	pd_compose_u64(out, pd_clock(CLOCK_MONOTONIC));
+}
+
+static void add_branch_feature(struct pd_buf *out, enum pd_perf_feature feature,
+			       const struct pd_writer *writer)
+{
+	char depth[16];
+
+	for (size_t i = 0; i < writer->events->all.count && feature == PD_FEATURE_BRANCH_STACK; i++)
+		if (writer->events->all.items[i]->attr.branch_sample_type &
+		    PERF_SAMPLE_BRANCH_ANY) {
+			pd_compose_u64(out, 0); /* only its presence counts */
+			return;
+		}
+	if (feature == PD_FEATURE_CPU_PMU_CAPS && writer->lbr_depth) {
+		snprintf(depth, sizeof(depth), "%" PRIu32, writer->lbr_depth);
+		pd_compose_u32(out, 1);
+		add_string(out, "branches");
+		add_string(out, depth);
+	}
 }
 
 static void add_machine_feature(struct pd_buf *out, enum pd_perf_feature feature)
@@ -174,12 +175,17 @@ static void add_machine_feature(struct pd_buf *out, enum pd_perf_feature feature
 	static const char *const description[] = { "model name", NULL };
 	static const char *const identity[] = { "vendor_id", "cpu family", "model", "stepping",
 						NULL };
+	struct utsname names;
 
-	if (feature == PD_FEATURE_HOSTNAME || feature == PD_FEATURE_OSRELEASE ||
-	    feature == PD_FEATURE_ARCH)
-		add_name(out, feature);
+	uname(&names);
+	if (feature == PD_FEATURE_HOSTNAME)
+		add_string(out, names.nodename);
+	else if (feature == PD_FEATURE_OSRELEASE || feature == PD_FEATURE_ARCH)
+		add_string(out, feature == PD_FEATURE_ARCH ? names.machine : names.release);
 	else if (feature == PD_FEATURE_VERSION)
 		add_string(out, "pd " PD_VERSION);
+	else if (feature == PD_FEATURE_NRCPUS)
+		add_cpu_counts(out);
 	else if (feature == PD_FEATURE_CPUDESC || feature == PD_FEATURE_CPUID)
 		add_cpu_facts(out, feature == PD_FEATURE_CPUID ? identity : description);
 	else if (feature == PD_FEATURE_TOTAL_MEM)
@@ -192,31 +198,29 @@ static void add_machine_feature(struct pd_buf *out, enum pd_perf_feature feature
 		add_time_of_day(out);
 }
 
-void data_add_feature(struct pd_buf *out, enum pd_perf_feature feature, const struct plan *plan,
-		      const struct data_summary *summary)
+void pd_writer_add_feature(const struct pd_writer *writer, enum pd_perf_feature feature,
+			   struct pd_buf *out)
 {
 	/* Its version, the method, the level, the ratio (which need not be known) and the room. */
-	static const uint32_t compression[] = { 0, COMPRESSION_ZSTD, DATA_COMPRESSION_LEVEL, 1,
+	static const uint32_t compression[] = { 0, COMPRESSION_ZSTD, PD_COMPRESSION_LEVEL, 1,
 						DECOMPRESSED_ROOM };
-	const uint64_t times[] = { summary->first_time, summary->last_time };
+	const uint64_t times[] = { writer->first_time, writer->last_time };
 
 	if (feature == PD_FEATURE_TRACING_DATA)
-		pd_buf_add_str(out, pd_buf_str(&plan->tracing_data));
+		pd_buf_add_str(out, writer->tracing_data);
 	else if (feature == PD_FEATURE_BUILD_ID)
-		pd_buf_add_str(out, pd_buf_str(&summary->build_ids));
-	else if (feature == PD_FEATURE_NRCPUS)
-		add_cpu_counts(out, &plan->opt->target.online);
+		pd_buf_add_str(out, pd_buf_str(&writer->build_ids));
 	else if (feature == PD_FEATURE_CMDLINE)
-		add_command_line(out, plan->opt->argv);
+		add_command_line(out, writer->argv);
 	else if (feature == PD_FEATURE_EVENT_DESC)
-		add_events(out, &plan->shown);
+		add_events(out, writer->events);
 	else if (feature == PD_FEATURE_GROUP_DESC)
-		add_groups(out, plan);
-	else if (feature == PD_FEATURE_BRANCH_STACK && plan->opt->branches)
-		compose_u64(out, 0); /* only its presence counts */
-	else if (feature == PD_FEATURE_SAMPLE_TIME && summary->first_time)
+		add_groups(out, writer);
+	else if (feature == PD_FEATURE_BRANCH_STACK || feature == PD_FEATURE_CPU_PMU_CAPS)
+		add_branch_feature(out, feature, writer);
+	else if (feature == PD_FEATURE_SAMPLE_TIME && writer->first_time)
 		pd_buf_add(out, times, sizeof(times));
-	else if (feature == PD_FEATURE_COMPRESSED && plan->opt->compress)
+	else if (feature == PD_FEATURE_COMPRESSED && writer->compress)
 		pd_buf_add(out, compression, sizeof(compression));
 	else
 		add_machine_feature(out, feature);

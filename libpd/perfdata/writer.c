@@ -2,101 +2,87 @@
  * preamble, where perf never looks, repeats the features as the pipe form has them, so that a file
  * whose end is missing still has its names and tracepoint formats. The header claims no features
  * until they are all written. */
-#include <zstd.h>
+#include "perfdata/writer.h"
 
-#include "cli/output.h"
-#include "cmd/record/format.h"
-#include "perf/compose.h"
-#include "perfdata/write_features.h"
+#include <zstd.h>
 
 enum {
 	EVENT_UPDATE_NAME = 2,
 	COMPRESSED_PIECE = 60 << 10, /* even if it grows, it fits a record */
 };
 
-struct data_format {
-	struct format format;
-	struct sink *sink;
-	struct data_records records;
-	struct pd_perf_file_header header;
-	ZSTD_CCtx *compressor; /* NULL without -z */
-	struct pd_buf out;
-};
-
-static void add_attr_records(struct pd_buf *out, const struct pd_perf_events *shown)
+static void add_attr_records(struct pd_buf *out, const struct pd_perf_events *events)
 {
-	for (size_t i = 0; i < shown->all.count; i++) {
-		size_t start = compose_begin(out, PD_RECORD_ATTR, 0);
+	for (size_t i = 0; i < events->all.count; i++) {
+		size_t start = pd_compose_begin(out, PD_RECORD_ATTR, 0);
 
-		data_add_attr(out, shown->all.items[i]);
-		compose_u64(out, data_event_id(shown->all.items[i]));
-		compose_end(out, start);
+		pd_buf_add(out, &events->all.items[i]->attr, PERF_ATTR_SIZE_VER7);
+		pd_compose_u64(out, pd_writer_event_id(events->all.items[i]));
+		pd_compose_end(out, start);
 	}
 }
 
 /* One that is too long for a record is left out; for the events, name records make up for it. */
-static void add_feature_records(struct pd_buf *out, const struct data_records *records)
+static void add_feature_records(struct pd_buf *out, const struct pd_writer *writer)
 {
-	for (enum pd_perf_feature feature = PD_FEATURE_HOSTNAME; feature <= DATA_LAST_FEATURE;
+	for (enum pd_perf_feature feature = PD_FEATURE_HOSTNAME; feature <= PD_FEATURE_PMU_CAPS;
 	     feature++) {
-		size_t start = compose_begin(out, PD_RECORD_FEATURE, 0), empty;
+		size_t start = pd_compose_begin(out, PD_RECORD_FEATURE, 0), empty;
 
-		compose_u64(out, feature);
+		pd_compose_u64(out, feature);
 		empty = out->len;
-		data_add_feature(out, feature, records->plan, &records->summary);
+		pd_writer_add_feature(writer, feature, out);
 		if (out->len == empty || out->len - start > PD_LONGEST_RECORD - 8)
 			out->len = start;
 		else
-			compose_end(out, start);
+			pd_compose_end(out, start);
 	}
 }
 
-static void add_name_records(struct pd_buf *out, const struct pd_perf_events *shown)
+static void add_name_records(struct pd_buf *out, const struct pd_perf_events *events)
 {
-	for (size_t i = 0; i < shown->all.count; i++) {
-		size_t start = compose_begin(out, PD_RECORD_EVENT_UPDATE, 0);
+	for (size_t i = 0; i < events->all.count; i++) {
+		size_t start = pd_compose_begin(out, PD_RECORD_EVENT_UPDATE, 0);
 
-		compose_u64(out, EVENT_UPDATE_NAME);
-		compose_u64(out, data_event_id(shown->all.items[i]));
-		compose_text(out, pd_str(shown->all.items[i]->name));
-		compose_end(out, start);
+		pd_compose_u64(out, EVENT_UPDATE_NAME);
+		pd_compose_u64(out, pd_writer_event_id(events->all.items[i]));
+		pd_compose_text(out, pd_str(events->all.items[i]->name));
+		pd_compose_end(out, start);
 	}
 }
 
-static void add_tracing_record(struct pd_buf *out, const struct pd_buf *tracing_data)
+static void add_tracing_record(struct pd_buf *out, struct pd_str tracing_data)
 {
 	size_t start;
 
-	if (!tracing_data->len)
+	if (!tracing_data.len)
 		return;
-	start = compose_begin(out, PD_RECORD_TRACING_DATA, 0);
-	compose_u32(out, (tracing_data->len + 7) / 8 * 8);
-	compose_end(out, start);
-	pd_buf_add_str(out, pd_buf_str(tracing_data));
-	compose_padding(out, start);
+	start = pd_compose_begin(out, PD_RECORD_TRACING_DATA, 0);
+	pd_compose_u32(out, (tracing_data.len + 7) / 8 * 8);
+	pd_compose_end(out, start);
+	pd_buf_add_str(out, tracing_data);
+	pd_compose_padding(out, start);
 }
 
-static void begin_pipe(struct data_format *self, const struct plan *plan)
+static void begin_pipe(struct pd_writer *writer, struct pd_buf *out)
 {
-	struct pd_buf *out = &self->out;
 	size_t start;
 
-	compose_u64(out, PD_PERF_MAGIC);
-	compose_u64(out, PD_PERF_PIPE_HEADER_SIZE);
-	add_attr_records(out, &plan->shown);
-	add_feature_records(out, &self->records);
-	start = compose_begin(out, PD_RECORD_FEATURE, 0); /* an empty one ends them */
-	compose_u64(out, DATA_LAST_FEATURE + 1);
-	compose_end(out, start);
-	add_tracing_record(out, &plan->tracing_data);
-	add_name_records(out, &plan->shown);
+	pd_compose_u64(out, PD_PERF_MAGIC);
+	pd_compose_u64(out, PD_PERF_PIPE_HEADER_SIZE);
+	add_attr_records(out, writer->events);
+	add_feature_records(out, writer);
+	start = pd_compose_begin(out, PD_RECORD_FEATURE, 0); /* an empty one ends them */
+	pd_compose_u64(out, PD_FEATURE_PMU_CAPS + 1);
+	pd_compose_end(out, start);
+	add_tracing_record(out, writer->tracing_data);
+	add_name_records(out, writer->events);
 }
 
-static void begin_file(struct data_format *self, const struct plan *plan)
+static void begin_file(struct pd_writer *writer, struct pd_buf *out)
 {
-	struct pd_perf_file_header *header = &self->header;
-	const struct pd_perf_events *shown = &plan->shown;
-	struct pd_buf *out = &self->out;
+	struct pd_perf_file_header *header = &writer->header;
+	const struct pd_perf_events *events = writer->events;
 
 	*header = (struct pd_perf_file_header){
 		.magic = PD_PERF_MAGIC,
@@ -104,134 +90,139 @@ static void begin_file(struct data_format *self, const struct plan *plan)
 		.attr_size = PERF_ATTR_SIZE_VER7 + sizeof(struct pd_perf_section),
 	};
 	pd_buf_add(out, header, sizeof(*header));
-	for (size_t i = 0; i < shown->all.count; i++)
-		compose_u64(out, data_event_id(shown->all.items[i]));
-	header->attrs = (struct pd_perf_section){ out->len, shown->all.count * header->attr_size };
-	for (size_t i = 0; i < shown->all.count; i++) {
-		data_add_attr(out, shown->all.items[i]);
-		compose_u64(out, sizeof(*header) + i * sizeof(uint64_t));
-		compose_u64(out, sizeof(uint64_t));
+	for (size_t i = 0; i < events->all.count; i++)
+		pd_compose_u64(out, pd_writer_event_id(events->all.items[i]));
+	header->attrs = (struct pd_perf_section){ out->len, events->all.count * header->attr_size };
+	for (size_t i = 0; i < events->all.count; i++) {
+		pd_buf_add(out, &events->all.items[i]->attr, PERF_ATTR_SIZE_VER7);
+		pd_compose_u64(out, sizeof(*header) + i * sizeof(uint64_t));
+		pd_compose_u64(out, sizeof(uint64_t));
 	}
-	add_feature_records(out, &self->records);
-	add_tracing_record(out, &plan->tracing_data);
-	add_name_records(out, shown);
+	add_feature_records(out, writer);
+	add_tracing_record(out, writer->tracing_data);
+	add_name_records(out, events);
 	header->data.offset = out->len;
 	memcpy(out->ptr, header, sizeof(*header));
-	compose_round(out); /* perf takes a file with no data to be damaged */
-	self->sink->count_at = offsetof(struct pd_perf_file_header, data.size);
-	self->sink->counted_from = header->data.offset;
+	pd_compose_round(out); /* perf takes a file with no data to be damaged */
 }
 
-static void finish_file(struct data_format *self)
+void pd_writer_begin(struct pd_writer *writer, struct pd_buf *out)
 {
-	struct pd_perf_file_header *header = &self->header;
-	PD_VEC(struct pd_perf_section) table = { 0 };
-	struct pd_buf *sections = &self->out;
-	uint64_t table_at = self->sink->written, sections_at;
+	(writer->is_pipe ? begin_pipe : begin_file)(writer, out);
+}
 
-	for (enum pd_perf_feature feature = 1; feature <= DATA_LAST_FEATURE; feature++) {
-		size_t start = sections->len;
+void pd_writer_add_sample(struct pd_writer *writer, struct pd_perf_sample *sample)
+{
+	writer->first_time = writer->first_time ?: sample->time;
+	writer->last_time = sample->time;
+	sample->id = pd_writer_event_id(sample->event);
+	pd_compose_sample(&writer->records, sample);
+}
 
-		data_add_feature(sections, feature, self->records.plan, &self->records.summary);
-		if (sections->len == start)
-			continue;
-		pd_vec_push(&table, (struct pd_perf_section){ start, sections->len - start });
-		header->features[0] |= (uint64_t)1 << feature;
-	}
-	sections_at = table_at + table.count * sizeof(*table.items);
-	for (size_t i = 0; i < table.count; i++)
-		table.items[i].offset += sections_at;
-	header->data.size = table_at - header->data.offset;
-	sink_write_at(self->sink, (struct pd_str){ (char *)table.items, sections_at - table_at },
-		      table_at);
-	sink_write_at(self->sink, pd_buf_str(sections), sections_at);
-	sink_write_at(self->sink, (struct pd_str){ (char *)header, sizeof(*header) }, 0);
-	free(table.items);
+char *pd_writer_add_record(struct pd_writer *writer, const struct pd_perf_event *event,
+			   const struct pd_perf_record *record)
+{
+	uint64_t id = pd_writer_event_id(event ?: writer->events->all.items[0]);
+	char *copy = pd_buf_room(&writer->records, record->size);
+
+	pd_buf_add(&writer->records, record->bytes, record->size);
+	memcpy(copy + record->size - sizeof(id), &id, sizeof(id));
+	if (record->type == PERF_RECORD_THROTTLE || record->type == PERF_RECORD_UNTHROTTLE)
+		memcpy(copy + sizeof(struct perf_event_header) + sizeof(uint64_t), &id, sizeof(id));
+	return copy;
+}
+
+void pd_writer_add_lost(struct pd_writer *writer, uint64_t count, bool of_mappings)
+{
+	pd_compose_lost(
+		&writer->records, count, of_mappings,
+		(struct pd_sample_id){ .time = writer->last_time,
+				       .id = pd_writer_event_id(writer->events->all.items[0]) });
+}
+
+void pd_writer_add_build_id(struct pd_writer *writer, struct pd_str path, const uint8_t *id,
+			    size_t len, uint16_t mode)
+{
+	struct pd_perf_build_id_entry entry = { .header.misc = mode | PD_BUILD_ID_HAS_SIZE,
+						.pid = -1,
+						.id_size = len };
+	size_t start = writer->build_ids.len;
+
+	memcpy(entry.id, id, len);
+	pd_buf_add(&writer->build_ids, &entry, sizeof(entry));
+	pd_compose_text(&writer->build_ids, path);
+	pd_compose_end(&writer->build_ids, start);
 }
 
 /* All the pieces form one zstd frame, which is never closed. These records take no padding. */
-static void add_compressed(struct data_format *self, struct pd_str piece)
+static int add_compressed(struct pd_writer *writer, struct pd_buf *out, struct pd_error *err)
 {
-	struct perf_event_header header = { .type = PD_RECORD_COMPRESSED };
-	char *record = pd_buf_room(&self->out, PD_LONGEST_RECORD);
-	ZSTD_outBuffer to = { record, PD_LONGEST_RECORD, sizeof(header) };
-	ZSTD_inBuffer from = { piece.ptr, piece.len, 0 };
-	size_t left = ZSTD_compressStream2(self->compressor, &to, &from, ZSTD_e_flush);
+	if (!writer->compressor && !(writer->compressor = ZSTD_createCCtx()))
+		return pd_fail(err, "out of memory");
+	ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, PD_COMPRESSION_LEVEL);
+	for (size_t at = 0; at < writer->records.len; at += COMPRESSED_PIECE) {
+		struct perf_event_header header = { .type = PD_RECORD_COMPRESSED };
+		ZSTD_outBuffer to = { pd_buf_room(out, PD_LONGEST_RECORD), PD_LONGEST_RECORD,
+				      sizeof(header) };
+		ZSTD_inBuffer from = { writer->records.ptr + at,
+				       PD_MIN(writer->records.len - at, COMPRESSED_PIECE), 0 };
+		size_t left = ZSTD_compressStream2(writer->compressor, &to, &from, ZSTD_e_flush);
 
-	if (left)
-		pd_die("cannot compress the recording: %s", ZSTD_getErrorName(left));
-	header.size = to.pos;
-	memcpy(record, &header, sizeof(header));
-	self->out.len += to.pos;
-}
-
-static void flush(struct format *format)
-{
-	struct data_format *self = (struct data_format *)format;
-	struct pd_buf *records = &self->records.bytes;
-	struct pd_buf *out = self->compressor ? &self->out : records;
-
-	if (!records->len)
-		return;
-	for (size_t at = 0; self->compressor && at < records->len; at += COMPRESSED_PIECE)
-		add_compressed(self,
-			       (struct pd_str){ records->ptr + at,
-						PD_MIN(records->len - at, COMPRESSED_PIECE) });
-	/* Nothing older will follow, and it takes two rounds to tell a reader so. */
-	compose_round(out);
-	compose_round(out);
-	sink_give(self->sink, out);
-	records->len = 0;
-}
-
-static void add_sample(struct format *format, const struct pd_resolved *sample)
-{
-	data_add_sample(&((struct data_format *)format)->records, sample);
-}
-
-static void add_record(struct format *format, const struct pd_perf_record *record)
-{
-	data_add_record(&((struct data_format *)format)->records, record);
-}
-
-static void add_lost(struct format *format, uint64_t samples)
-{
-	data_add_lost(&((struct data_format *)format)->records, samples);
-}
-
-static void finish(struct format *format)
-{
-	struct data_format *self = (struct data_format *)format;
-
-	flush(format);
-	sink_drain(self->sink);
-	if (self->sink->is_own_file)
-		finish_file(self);
-	ZSTD_freeCCtx(self->compressor);
-	data_records_release(&self->records);
-	pd_buf_release(&self->out);
-	free(self);
-}
-
-struct format *format_perf_data(const struct plan *plan, struct sink *sink,
-				struct pd_objects *objects)
-{
-	struct data_format *self = pd_alloc(1, sizeof(*self));
-
-	self->format = (struct format){ add_sample, add_record, add_lost, flush, finish };
-	self->sink = sink;
-	self->records = (struct data_records){ plan, .objects = objects };
-	if (plan->opt->compress) {
-		self->compressor = ZSTD_createCCtx();
-		if (!self->compressor)
-			pd_die("out of memory");
-		ZSTD_CCtx_setParameter(self->compressor, ZSTD_c_compressionLevel,
-				       DATA_COMPRESSION_LEVEL);
+		if (left)
+			return pd_fail(err, "cannot compress the recording: %s",
+				       ZSTD_getErrorName(left));
+		header.size = to.pos;
+		memcpy(to.dst, &header, sizeof(header));
+		out->len += to.pos;
 	}
-	if (sink->is_own_file)
-		begin_file(self, plan);
-	else
-		begin_pipe(self, plan);
-	sink_give(sink, &self->out);
-	return &self->format;
+	return 0;
+}
+
+int pd_writer_flush(struct pd_writer *writer, struct pd_buf *out, struct pd_error *err)
+{
+	struct pd_buf empty = *out;
+
+	if (!writer->records.len)
+		return 0;
+	if (!writer->compress) {
+		*out = writer->records;
+		writer->records = empty;
+	} else if (add_compressed(writer, out, err) < 0) {
+		return -1;
+	}
+	writer->records.len = 0;
+	/* Nothing older will follow, and it takes two rounds to tell a reader so. */
+	pd_compose_round(out);
+	pd_compose_round(out);
+	return 0;
+}
+
+void pd_writer_finish(struct pd_writer *writer, uint64_t offset, struct pd_buf *out)
+{
+	struct pd_perf_section table[PD_FEATURE_PMU_CAPS];
+	struct pd_buf sections = { 0 };
+	size_t count = 0;
+
+	for (enum pd_perf_feature feature = 1; feature <= PD_FEATURE_PMU_CAPS; feature++) {
+		size_t start = sections.len;
+
+		pd_writer_add_feature(writer, feature, &sections);
+		if (sections.len == start)
+			continue;
+		table[count++] = (struct pd_perf_section){ start, sections.len - start };
+		writer->header.features[0] |= (uint64_t)1 << feature;
+	}
+	for (size_t i = 0; i < count; i++)
+		table[i].offset += offset + count * sizeof(*table);
+	writer->header.data.size = offset - writer->header.data.offset;
+	pd_buf_add(out, table, count * sizeof(*table));
+	pd_buf_add_str(out, pd_buf_str(&sections));
+	pd_buf_release(&sections);
+}
+
+void pd_writer_release(struct pd_writer *writer)
+{
+	ZSTD_freeCCtx(writer->compressor);
+	pd_buf_release(&writer->records);
+	pd_buf_release(&writer->build_ids);
 }

@@ -7,6 +7,8 @@
 
 #define PD_MAX_CPUS 8192
 
+#define PD_ONLINE_CPUS "/sys/devices/system/cpu/online"
+
 /* All zeroes is empty. */
 struct pd_cpus {
 	uint64_t bits[PD_MAX_CPUS / 64];

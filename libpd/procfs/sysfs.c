@@ -8,7 +8,7 @@
 #include "base/file.h"
 
 enum {
-	LONGEST_TEXT = 1 << 20
+	MAX_TEXT_SIZE = 1 << 20
 };
 
 void pd_names_release(struct pd_names *names)
@@ -35,7 +35,7 @@ char *pd_sysfs_text(const char *format, ...)
 	va_start(args, format);
 	vsnprintf(path, sizeof(path), format, args);
 	va_end(args);
-	if (pd_read_file(path, LONGEST_TEXT, &contents) == 0) {
+	if (pd_read_file(path, MAX_TEXT_SIZE, &contents) == 0) {
 		struct pd_str trimmed = pd_buf_str(&contents);
 
 		trimmed.len -= pd_str_ends(trimmed, "\n");

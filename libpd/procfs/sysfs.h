@@ -15,7 +15,7 @@ void pd_names_release(struct pd_names *names);
 /* "/sys", or $SYSFS_PATH as for perf. */
 const char *pd_sysfs_root(void);
 
-/* The text of the file whose path the format gives, trimmed, to be freed. NULL with errno set. */
+/* The text of the file whose path the format gives, trimmed, to be freed. NULL if there is none. */
 char *pd_sysfs_text(const char *format, ...) PD_PRINTF(1);
 
 /* The names in a folder, sorted, without those that start with a dot. None if it is unreadable. */

@@ -1,9 +1,15 @@
 #include "procfs/tasks.h"
 
 #include <dirent.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 
 #include "base/file.h"
+
+enum {
+	MAX_FILE_SIZE = 1 << 30
+};
 
 static void list_numbers(const char *path, pd_task_ids *ids)
 {
@@ -39,29 +45,67 @@ bool pd_task_ids_has(const pd_task_ids *ids, pid_t id)
 	return false;
 }
 
-/* The name comes first in the file, with its newlines escaped, so it cannot pass for a key. */
+bool pd_task_read(pid_t tid, const char *file, struct pd_buf *text)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", tid, tid, file);
+	return pd_read_file(path, MAX_FILE_SIZE, text) == 0 && text->len;
+}
+
+/* The last word on a key's line. The task's name, on the first line, cannot pass for a key: its
+ * newlines are escaped. */
 static const char *status_value(const char *text, const char *key)
 {
-	const char *line = strstr(text, key);
+	const char *line = strstr(text, key), *tab = NULL;
 
-	return line ? line + strlen(key) : "0";
+	if (line)
+		tab = memrchr(line, '\t', strchrnul(line + 1, '\n') - line);
+	return tab ? tab + 1 : "0";
 }
 
 bool pd_task_status(pid_t tid, struct pd_task_status *status)
 {
 	struct pd_buf text = { 0 };
-	char path[64];
-	bool found;
+	bool found = pd_task_read(tid, "status", &text);
 
-	snprintf(path, sizeof(path), "/proc/%d/status", tid);
-	found = pd_read_file(path, 1 << 20, &text) == 0;
 	if (found) {
-		status->state = *status_value(text.ptr, "\nState:\t");
-		status->pid = atoi(status_value(text.ptr, "\nTgid:\t"));
-		status->parent = atoi(status_value(text.ptr, "\nPPid:\t"));
+		status->state = *status_value(text.ptr, "\nState:");
+		status->pid = atoi(status_value(text.ptr, "\nTgid:"));
+		status->inner_pid = atoi(status_value(text.ptr, "\nNStgid:")) ?: status->pid;
+		status->parent = atoi(status_value(text.ptr, "\nPPid:"));
+		status->uid = strtoul(status_value(text.ptr, "\nUid:"), NULL, 10);
 	}
 	pd_buf_release(&text);
 	return found;
+}
+
+/* In place. A newline is the one byte that the kernel escapes in a path. */
+static struct pd_str unescape_path(char *path)
+{
+	char *to = path;
+
+	for (const char *from = path; *from; to++) {
+		bool newline = !strncmp(from, "\\012", 4);
+
+		*to = newline ? '\n' : *from;
+		from += newline ? 4 : 1;
+	}
+	return (struct pd_str){ path, PD_MIN(to - path, PATH_MAX) };
+}
+
+bool pd_take_task_mapping(char **maps, struct pd_task_mapping *mapping)
+{
+	const char *format = "%" SCNx64 "-%" SCNx64 " %4c %" SCNx64 " %x:%x %" SCNu64 " %n";
+	char *line = strsep(maps, "\n");
+	int path_at = 0;
+
+	if (!line ||
+	    sscanf(line, format, &mapping->start, &mapping->end, mapping->modes, &mapping->offset,
+		   &mapping->major, &mapping->minor, &mapping->inode, &path_at) < 7)
+		return false;
+	mapping->path = unescape_path(line + path_at);
+	return true;
 }
 
 bool pd_thread_runs(pid_t tid)

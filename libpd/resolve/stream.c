@@ -148,5 +148,7 @@ void pd_stream_add_record(struct pd_stream *stream, const struct pd_perf_record 
 		pd_stream_add_loss(stream, PD_THROTTLED, 1);
 	else if ((record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES) &&
 		 pd_perf_parse_lost(record, &count))
-		pd_stream_add_loss(stream, PD_LOST_SAMPLES, count);
+		pd_stream_add_loss(
+			stream, pd_perf_lost_mappings(record) ? PD_LOST_MAPPINGS : PD_LOST_SAMPLES,
+			count);
 }

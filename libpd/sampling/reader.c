@@ -22,13 +22,13 @@ static void add_sample(struct collector *collector, const struct pd_perf_record 
 	if (after > sample.stack.ptr)
 		after += sizeof(uint64_t);
 	pd_buf_add_str(batch, pd_str_between(record->bytes, field));
-	compose_stack(batch, &sample);
+	pd_compose_stack(batch, &sample);
 	pd_buf_add_str(batch, pd_str_between(after, record->bytes + record->size));
-	compose_end(batch, start);
+	pd_compose_end(batch, start);
 }
 
 /* Returns the number of samples that it had no room for. */
-static uint64_t empty_ring(struct collector *collector, struct ring *ring, bool has_room)
+static uint64_t empty_ring(struct collector *collector, struct pd_ring *ring, bool has_room)
 {
 	struct pd_perf_record record;
 	uint64_t turned_away = 0, lost;
@@ -54,20 +54,20 @@ static uint64_t empty_ring(struct collector *collector, struct ring *ring, bool 
 
 void collect(struct collector *collector, bool ends_round)
 {
-	bool has_room = handoff_backlog(collector->queue) <= collector->plan->opt->most_backlog;
+	bool has_room = handoff_backlog(collector->queue) <= collector->plan->sampling->max_backlog;
 	uint64_t turned_away = 0;
 
 	for (size_t i = 0; i < collector->rings->all.count; i++)
 		turned_away += empty_ring(collector, &collector->rings->all.items[i], has_room);
 	if (turned_away)
-		compose_lost(&collector->batch, turned_away, (struct trailer){ 0 });
+		pd_compose_lost(&collector->batch, turned_away, false, (struct pd_sample_id){ 0 });
 	collector->turned_away += turned_away;
 	if (ends_round)
-		compose_round(&collector->batch);
+		pd_compose_round(&collector->batch);
 	handoff_give(collector->queue, &collector->batch);
 }
 
-static bool any_was_full(const struct rings *rings)
+static bool any_was_full(const struct pd_rings *rings)
 {
 	for (size_t i = 0; i < rings->sample_rings; i++)
 		if (rings->all.items[i].was_full)
@@ -82,10 +82,10 @@ void collect_last(struct collector *collector)
 	uint64_t overflowed;
 
 	collect(collector, false);
-	overflowed = any_was_full(collector->rings) ? attach_count_lost(collector->plan) : 0;
+	overflowed = any_was_full(collector->rings) ? pd_attach_count_lost(collector->plan) : 0;
 	if (overflowed > collector->overflowed) {
-		compose_lost(&collector->batch, overflowed - collector->overflowed,
-			     (struct trailer){ 0 });
+		pd_compose_lost(&collector->batch, overflowed - collector->overflowed, false,
+				(struct pd_sample_id){ 0 });
 		collector->overflowed = overflowed;
 		handoff_give(collector->queue, &collector->batch);
 	}

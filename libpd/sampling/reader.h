@@ -7,8 +7,8 @@
 
 /* Set the first three and zero the rest. */
 struct collector {
-	const struct plan *plan;
-	struct rings *rings;
+	const struct pd_plan *plan;
+	struct pd_rings *rings;
 	struct handoff *queue;
 
 	struct pd_buf batch;	/* the caller may add records of its own */

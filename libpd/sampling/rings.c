@@ -5,14 +5,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "cmd/record/machine.h"
+#include "base/clock.h"
 
 enum {
 	USUAL_RING = 512 << 10,
 	TRACKING_RING = 256 << 10,
-	LARGEST_RING = 32 << 20,
+	MAX_RING_SIZE = 32 << 20,
 	ALL_RINGS = 512 << 20, /* the most for all CPUs together, unless -m asks for more */
-	SMALLEST_RING = 16 << 10,
+	MIN_RING_SIZE = 16 << 10,
 	RINGFULS_A_SECOND = 4,
 	MAX_RINGFULS_A_SECOND = 8,
 	ASSUMED_RATE = 100000, /* for events whose rate cannot be known */
@@ -37,15 +37,15 @@ static uint64_t expected_rate(const struct perf_event_attr *attr)
 
 	if (attr->freq || !attr->sample_period)
 		return attr->sample_period;
-	return is_clock ? PD_MIN(SECOND / attr->sample_period, ASSUMED_RATE) : ASSUMED_RATE;
+	return is_clock ? PD_MIN(PD_SECOND / attr->sample_period, ASSUMED_RATE) : ASSUMED_RATE;
 }
 
-static uint64_t bytes_a_second(const struct plan *plan)
+static uint64_t bytes_a_second(const struct pd_plan *plan)
 {
 	uint64_t flow = 0;
 
 	for (size_t i = 0; i < plan->sources.count; i++) {
-		const struct perf_event_attr *attr = &plan->sources.items[i].attr;
+		const struct perf_event_attr *attr = &plan->sources.items[i].event->attr;
 
 		flow += expected_rate(attr) * PD_MAX(attr->sample_stack_user, SAMPLE_BYTES);
 	}
@@ -54,146 +54,125 @@ static uint64_t bytes_a_second(const struct plan *plan)
 
 /* A deep stack that is cut short is better than a sample lost. Only a shortage of locked memory
  * is worth halving twice. */
-static void fit_stack_copies(const struct rings *rings, struct plan *plan)
+static void fit_stack_copies(const struct pd_rings *rings, struct pd_plan *plan)
 {
 	int halvings = rings->sample_ring_bytes < rings->wanted_bytes ? 2 : 1;
 
-	if (plan->opt->stack_bytes)
+	if (plan->sampling->stack_bytes)
 		return;
 	while (halvings-- &&
 	       bytes_a_second(plan) / MAX_RINGFULS_A_SECOND > rings->sample_ring_bytes)
 		for (size_t i = 0; i < plan->sources.count; i++)
-			plan->sources.items[i].attr.sample_stack_user /= 2;
+			plan->sources.items[i].event->attr.sample_stack_user /= 2;
 }
 
 /* A ring too small for two of the largest samples would lose nearly all. */
-static size_t least_bytes(const struct plan *plan)
+static size_t least_bytes(const struct pd_plan *plan)
 {
-	size_t least = SMALLEST_RING;
+	size_t least = MIN_RING_SIZE;
 
 	for (size_t i = 0; i < plan->sources.count; i++)
-		least = PD_MAX(least,
-			       2 * ((size_t)plan->sources.items[i].attr.sample_stack_user + 2048));
+		least = PD_MAX(
+			least,
+			2 * ((size_t)plan->sources.items[i].event->attr.sample_stack_user + 2048));
 	return power_of_two_from(least);
 }
 
-static size_t wanted_bytes(const struct plan *plan)
+static size_t wanted_bytes(const struct pd_plan *plan)
 {
 	size_t size;
 
-	if (plan->opt->ring_bytes)
-		return PD_MAX(power_of_two_from(plan->opt->ring_bytes), least_bytes(plan));
+	if (plan->sampling->ring_bytes)
+		return PD_MAX(power_of_two_from(plan->sampling->ring_bytes), least_bytes(plan));
 
-	size = power_of_two_from(
-		PD_MIN(PD_MAX(bytes_a_second(plan) / RINGFULS_A_SECOND, USUAL_RING), LARGEST_RING));
-	while (size > USUAL_RING && size * pd_cpus_count(&plan->opt->target.cpus) > ALL_RINGS)
+	size = power_of_two_from(PD_MIN(
+		PD_MAX(bytes_a_second(plan) / RINGFULS_A_SECOND, USUAL_RING), MAX_RING_SIZE));
+	while (size > USUAL_RING && size * pd_cpus_count(&plan->sampling->target.cpus) > ALL_RINGS)
 		size /= 2;
 	return size;
 }
 
-static struct perf_event_attr holder_attr(const struct plan *plan, size_t wakeup_bytes)
+/* Fails with ENOBUFS if locked memory is short. */
+static int add_rings(struct pd_rings *rings, const struct pd_plan *plan, bool tracks, size_t bytes,
+		     struct pd_error *err)
 {
-	struct perf_event_attr attr = plan->tracker.attr;
-
-	attr.disabled = attr.watermark = attr.use_clockid = 1;
-	attr.wakeup_watermark = wakeup_bytes;
-	attr.clockid = CLOCK_MONOTONIC;
-	return attr;
-}
-
-enum attempt {
-	ATTEMPT_DONE,
-	ATTEMPT_REFUSED,
-	ATTEMPT_TOO_LARGE
-};
-
-static enum attempt add_rings(struct rings *rings, const struct plan *plan, bool tracks,
-			      size_t bytes)
-{
-	const struct pd_target *target = &plan->opt->target;
-	struct perf_event_attr attr = holder_attr(plan, tracks ? TRACKING_WAKEUP_BYTES : bytes / 4);
+	const struct pd_target *target = &plan->sampling->target;
+	struct pd_event holder = {
+		plan->sources.items[0].event->name,
+		.attr = { PERF_TYPE_SOFTWARE, sizeof(holder.attr), PERF_COUNT_SW_DUMMY,
+			  .disabled = 1, .exclude_kernel = 1, .exclude_hv = 1, .watermark = 1,
+			  .use_clockid = 1,
+			  .wakeup_watermark = tracks ? TRACKING_WAKEUP_BYTES : bytes / 4,
+			  .clockid = CLOCK_MONOTONIC },
+	};
 
 	pd_cpus_each(cpu, tracks ? &target->online : &target->cpus) {
-		struct ring ring = { pd_perf_open(&attr, 0, cpu, -1), cpu, .tracks = tracks };
+		struct pd_ring ring = { pd_event_open(&holder, 0, cpu, -1, err), cpu,
+					.tracks = tracks };
 
 		if (ring.fd < 0)
-			return ATTEMPT_REFUSED;
+			return -1;
 		ring.page = mmap(NULL, getpagesize() + bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
 				 ring.fd, 0);
 		if (ring.page == MAP_FAILED) {
 			close(ring.fd);
-			return ATTEMPT_TOO_LARGE;
+			return pd_fail_code(err, ENOBUFS, "cannot map a ring buffer");
 		}
 		pd_vec_push(&rings->all, ring);
 	}
-	return ATTEMPT_DONE;
+	return 0;
 }
 
-static void remove_rings(struct rings *rings)
+void pd_rings_close(struct pd_rings *rings)
 {
 	for (size_t i = 0; i < rings->all.count; i++) {
-		struct ring *ring = &rings->all.items[i];
+		struct pd_ring *ring = &rings->all.items[i];
 
 		munmap(ring->page, getpagesize() + ring->page->data_size);
 		close(ring->fd);
 	}
-	rings->all.count = 0;
+	free(rings->all.items);
+	memset(&rings->all, 0, sizeof(rings->all));
 }
 
-static enum attempt try_size(struct rings *rings, const struct plan *plan, size_t bytes)
+static int try_size(struct pd_rings *rings, const struct pd_plan *plan, size_t bytes,
+		    struct pd_error *err)
 {
 	size_t tracking_bytes = bytes < rings->wanted_bytes ? PD_MIN(bytes / 2, TRACKING_RING)
 							    : PD_MAX(bytes / 16, TRACKING_RING);
-	enum attempt attempt;
 
-	remove_rings(rings);
+	pd_rings_close(rings);
 	rings->sample_ring_bytes = bytes;
-	attempt = add_rings(rings, plan, false, bytes);
+	if (add_rings(rings, plan, false, bytes, err) < 0)
+		return -1;
 	rings->sample_rings = rings->all.count;
-	if (attempt != ATTEMPT_DONE)
-		return attempt;
-	return add_rings(rings, plan, true, tracking_bytes);
+	return add_rings(rings, plan, true, tracking_bytes, err);
 }
 
-static void advise_locked_memory(struct pd_advice *advice, size_t least)
-{
-	struct rlimit limit = { 0 };
-
-	getrlimit(RLIMIT_MEMLOCK, &limit);
-	pd_error_set(&advice->fault, 0,
-		     "too little locked memory for even %zu KB a CPU: ulimit -l is %llu, "
-		     "kernel.perf_event_mlock_kb is %ld",
-		     least >> 10, (unsigned long long)limit.rlim_cur >> 10,
-		     pd_perf_setting("mlock_kb", 0));
-	pd_error_set(&advice->fix, 0, "raise either, or end this user's other recordings");
-}
-
-int rings_open(struct rings *rings, struct plan *plan, struct pd_advice *advice)
+int pd_rings_open(struct pd_rings *rings, struct pd_plan *plan, struct pd_error *err)
 {
 	size_t least = least_bytes(plan);
+	struct rlimit limit = { 0 };
 
 	rings->wanted_bytes = wanted_bytes(plan);
 	for (size_t bytes = rings->wanted_bytes; bytes >= least; bytes /= 2) {
-		enum attempt attempt = try_size(rings, plan, bytes);
-
-		if (attempt == ATTEMPT_DONE) {
+		if (try_size(rings, plan, bytes, err) == 0) {
 			fit_stack_copies(rings, plan);
 			return 0;
 		}
-		if (attempt == ATTEMPT_REFUSED) {
-			int error = errno;
-
-			remove_rings(rings); /* the advice needs a descriptor to read settings */
-			pd_perf_advise(advice, error, plan->sources.items[0].name,
-				       &plan->tracker.attr, 0);
+		if (err->code != ENOBUFS)
 			return -1;
-		}
 	}
-	advise_locked_memory(advice, least);
-	return -1;
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	return pd_fail(err,
+		       "too little locked memory for even %zu KB a CPU: ulimit -l is %llu, "
+		       "kernel.perf_event_mlock_kb is %ld; "
+		       "raise either, or end this user's other recordings",
+		       least >> 10, (unsigned long long)limit.rlim_cur >> 10,
+		       pd_perf_setting("mlock_kb", 0));
 }
 
-int rings_find(const struct rings *rings, int cpu, bool tracks)
+int pd_rings_find(const struct pd_rings *rings, int cpu, bool tracks)
 {
 	for (size_t i = tracks ? rings->sample_rings : 0; i < rings->all.count; i++)
 		if (rings->all.items[i].cpu == cpu)
@@ -201,7 +180,7 @@ int rings_find(const struct rings *rings, int cpu, bool tracks)
 	return -1;
 }
 
-void ring_begin(struct ring *ring)
+void ring_begin(struct pd_ring *ring)
 {
 	ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
 	if (ring->head > ring->tail)
@@ -209,7 +188,7 @@ void ring_begin(struct ring *ring)
 			ring->head - ring->tail + PD_LONGEST_RECORD > ring->page->data_size;
 }
 
-bool ring_next(struct rings *rings, struct ring *ring, struct pd_perf_record *record)
+bool ring_next(struct pd_rings *rings, struct pd_ring *ring, struct pd_perf_record *record)
 {
 	const char *data = (const char *)ring->page + ring->page->data_offset;
 	size_t size = ring->page->data_size, start = ring->tail & (size - 1);
@@ -226,7 +205,7 @@ bool ring_next(struct rings *rings, struct ring *ring, struct pd_perf_record *re
 	return true;
 }
 
-void ring_end(struct ring *ring)
+void ring_end(struct pd_ring *ring)
 {
 	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
 }

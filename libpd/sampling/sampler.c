@@ -3,15 +3,15 @@
 #include <errno.h>
 #include <poll.h>
 
-#include "cmd/record/machine.h"
+#include "base/clock.h"
 #include "sampling/attach.h"
 #include "sampling/signals.h"
 #include "sampling/synthesize.h"
 
 /* A record is written out within two rounds. */
-#define ROUND (50 * MILLISECOND)
+#define ROUND (50 * PD_MILLISECOND)
 /* New mappings are looked at at once, but in a storm of them only this often. */
-#define TRACKING_PAUSE (10 * MILLISECOND)
+#define TRACKING_PAUSE (10 * PD_MILLISECOND)
 
 enum {
 	MAX_PROMPT_WAKEUPS = 100,
@@ -34,10 +34,10 @@ static void list_processes(const struct pd_target *target, pd_task_ids *pids)
 			pd_vec_push(pids, status.pid);
 }
 
-static bool sees_kernel(const struct plan *plan)
+static bool sees_kernel(const struct pd_plan *plan)
 {
 	for (size_t i = 0; i < plan->sources.count; i++)
-		if (!plan->sources.items[i].attr.exclude_kernel)
+		if (!plan->sources.items[i].event->attr.exclude_kernel)
 			return true;
 	return false;
 }
@@ -49,13 +49,13 @@ static void take_census(struct session *session)
 	pd_task_ids pids = { 0 };
 
 	if (sees_kernel(&session->plan)) {
-		census_kernel(&collector->batch);
-		census_bpf(&collector->batch);
+		pd_synthesize_kernel(&collector->batch);
+		pd_synthesize_bpf(&collector->batch);
 	}
-	list_processes(&session->opt.target, &pids);
+	list_processes(&session->opt.sampling.target, &pids);
 	for (size_t i = 0; i < pids.count; i++) {
-		census_process(&collector->batch, pids.items[i],
-			       plan_tracker(&session->plan)->attr.mmap_data);
+		pd_synthesize_process(&collector->batch, pids.items[i],
+				      pd_plan_tracker(&session->plan)->event->attr.mmap_data);
 		collect(collector, false);
 	}
 	free(pids.items);
@@ -65,9 +65,9 @@ static void find_blocked_threads(struct session *session)
 {
 	pd_task_ids tids = { 0 };
 
-	pd_target_threads(&session->opt.target, &tids);
+	pd_target_threads(&session->opt.sampling.target, &tids);
 	for (size_t i = 0; i < tids.count; i++) {
-		census_blocked(&session->collector.batch, &session->plan, tids.items[i]);
+		pd_synthesize_blocked(&session->collector.batch, &session->plan, tids.items[i]);
 		collect(&session->collector, false);
 	}
 	free(tids.items);
@@ -77,17 +77,17 @@ void session_begin(struct session *session)
 {
 	session->collector = (struct collector){ &session->plan, &session->rings,
 						 .queue = &session->worker.queue };
-	attach_enable(&session->plan, true);
+	pd_attach_enable(&session->plan, true);
 	take_census(session);
-	attach_enable(&session->plan, false);
-	if (session->opt.blocked)
+	pd_attach_enable(&session->plan, false);
+	if (session->opt.sampling.blocked)
 		find_blocked_threads(session);
 }
 
 /* The output is there only to show a pipe whose reader has left, even if nothing is written. */
 static struct pollfd *make_poll_set(const struct session *session)
 {
-	const struct rings *rings = &session->rings;
+	const struct pd_rings *rings = &session->rings;
 	struct pollfd *set = pd_alloc(POLL_RINGS + rings->all.count, sizeof(*set));
 
 	set[POLL_SIGNALS] = (struct pollfd){ session->signals, .events = POLLIN };
@@ -100,14 +100,14 @@ static struct pollfd *make_poll_set(const struct session *session)
 static void wait_for_work(const struct session *session, struct pollfd *set, uint64_t round_ends,
 			  bool prompt)
 {
-	const struct rings *rings = &session->rings;
-	uint64_t now = machine_time(CLOCK_MONOTONIC), left = round_ends - PD_MIN(now, round_ends);
+	const struct pd_rings *rings = &session->rings;
+	uint64_t now = pd_clock(CLOCK_MONOTONIC), left = round_ends - PD_MIN(now, round_ends);
 	struct timespec timeout = { .tv_nsec = prompt ? left : PD_MIN(left, TRACKING_PAUSE) };
 
 	ppoll(set, POLL_RINGS + (prompt ? rings->all.count : rings->sample_rings), &timeout, NULL);
 }
 
-static bool take_tracking_wakeup(const struct rings *rings, struct pollfd *set)
+static bool take_tracking_wakeup(const struct pd_rings *rings, struct pollfd *set)
 {
 	bool woke = false;
 
@@ -124,12 +124,12 @@ static bool must_stop(struct session *session, const struct pollfd *set, bool en
 		session->sink.error = EPIPE;
 	return session->sink.error || session->worker.full ||
 	       (set[POLL_SIGNALS].revents && pd_signals_take(session->signals)) ||
-	       (ends_round && pd_target_ended(&session->opt.target));
+	       (ends_round && pd_target_ended(&session->opt.sampling.target));
 }
 
 bool session_run(struct session *session)
 {
-	uint64_t round_ends = machine_time(CLOCK_MONOTONIC) + ROUND;
+	uint64_t round_ends = pd_clock(CLOCK_MONOTONIC) + ROUND;
 	struct pollfd *set = make_poll_set(session);
 	int prompt_wakeups = MAX_PROMPT_WAKEUPS;
 	bool stopped = false, ended = false;
@@ -140,7 +140,7 @@ bool session_run(struct session *session)
 
 		wait_for_work(session, set, round_ends, prompt_wakeups > 0);
 		prompt_wakeups -= take_tracking_wakeup(&session->rings, set);
-		now = machine_time(CLOCK_MONOTONIC);
+		now = pd_clock(CLOCK_MONOTONIC);
 		ends_round = now >= round_ends;
 		collect(&session->collector, ends_round);
 		if (ends_round) {
@@ -159,8 +159,8 @@ bool session_run(struct session *session)
  */
 static void join_worker(struct session *session)
 {
-	uint64_t patience = machine_time(CLOCK_REALTIME) + SECOND / 2;
-	struct timespec until = { patience / SECOND, patience % SECOND };
+	uint64_t patience = pd_clock(CLOCK_REALTIME) + PD_SECOND / 2;
+	struct timespec until = { patience / PD_SECOND, patience % PD_SECOND };
 
 	if (pthread_timedjoin_np(session->worker.thread, NULL, &until) == 0)
 		return;

@@ -9,8 +9,8 @@
 
 struct session {
 	struct options opt;
-	struct plan plan;
-	struct rings rings;
+	struct pd_plan plan;
+	struct pd_rings rings;
 	struct collector collector;
 	struct worker worker;
 	struct sink sink;

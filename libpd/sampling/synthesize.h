@@ -1,4 +1,4 @@
-/* Records made up for what was there before the recording began, of which the kernel tells nothing.
+/* The kernel reports only changes, so records are synthesized for what was there at the start.
  * Each function appends; what cannot be read is left out. */
 #ifndef PD_SAMPLING_SYNTHESIZE_H
 #define PD_SAMPLING_SYNTHESIZE_H
@@ -6,15 +6,15 @@
 #include "sampling/plan.h"
 
 /* A process's threads and mappings; with `data`, also those that hold no code. */
-void census_process(struct pd_buf *out, pid_t pid, bool data);
+void pd_synthesize_process(struct pd_buf *out, pid_t pid, bool data);
 
 /* The kernel's text and its modules. */
-void census_kernel(struct pd_buf *out);
+void pd_synthesize_kernel(struct pd_buf *out);
 
 /* The compiled BPF programs. */
-void census_bpf(struct pd_buf *out);
+void pd_synthesize_bpf(struct pd_buf *out);
 
 /* If the thread is blocked, the sample and the switch that it would have left the CPU with. */
-void census_blocked(struct pd_buf *out, const struct plan *plan, pid_t tid);
+void pd_synthesize_blocked(struct pd_buf *out, const struct pd_plan *plan, pid_t tid);
 
 #endif

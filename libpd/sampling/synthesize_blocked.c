@@ -1,10 +1,7 @@
-#include <inttypes.h>
-#include <stdio.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "cmd/record/machine.h"
+#include "base/clock.h"
 #include "perf/compose.h"
 #include "sampling/synthesize.h"
 
@@ -16,11 +13,9 @@ struct stop {
 static bool find_stop(pid_t tid, struct stop *stop)
 {
 	struct pd_buf text = { 0 };
-	char path[64], *last;
-	bool found;
+	char *last;
+	bool found = pd_task_read(tid, "syscall", &text) && (last = strrchr(text.ptr, ' '));
 
-	snprintf(path, sizeof(path), "/proc/%d/syscall", tid);
-	found = pd_read_file(path, 4096, &text) == 0 && (last = strrchr(text.ptr, ' '));
 	if (found) {
 		stop->program_counter = strtoull(last, NULL, 16);
 		*last = '\0';
@@ -34,7 +29,7 @@ static bool find_stop(pid_t tid, struct stop *stop)
 /* No other register can be had without stopping the thread, so a stack that needs one is cut. */
 static void fill_registers(uint64_t *values, uint64_t mask, const struct stop *stop)
 {
-	int stack_pointer = machine_arch() == PD_ARCH_AARCH64 ? 31 : 7;
+	int stack_pointer = pd_plan_arch() == PD_ARCH_AARCH64 ? 31 : 7;
 	int position = __builtin_popcountll(mask & (((uint64_t)1 << stack_pointer) - 1));
 
 	values[position] = stop->stack_pointer;
@@ -43,10 +38,11 @@ static void fill_registers(uint64_t *values, uint64_t mask, const struct stop *s
 
 static void add_switch_out(struct pd_buf *out, const struct pd_perf_sample *sample)
 {
-	compose_sample(out, sample);
-	compose_end_with(out, compose_begin(out, PERF_RECORD_SWITCH, PERF_RECORD_MISC_SWITCH_OUT),
-			 (struct trailer){ sample->pid, sample->tid, sample->time + 1, sample->cpu,
-					   .id = sample->id });
+	pd_compose_sample(out, sample);
+	pd_compose_end_with(out,
+			    pd_compose_begin(out, PERF_RECORD_SWITCH, PERF_RECORD_MISC_SWITCH_OUT),
+			    (struct pd_sample_id){ sample->pid, sample->tid, sample->time + 1,
+						   sample->cpu, .id = sample->id });
 }
 
 static void add_stopped(struct pd_buf *out, struct pd_perf_sample sample, const struct stop *stop)
@@ -73,10 +69,10 @@ static void add_stopped(struct pd_buf *out, struct pd_perf_sample sample, const 
 	free(here.iov_base);
 }
 
-void census_blocked(struct pd_buf *out, const struct plan *plan, pid_t tid)
+void pd_synthesize_blocked(struct pd_buf *out, const struct pd_plan *plan, pid_t tid)
 {
-	const struct source *source = &plan->sources.items[plan->opt->switch_event];
-	uint64_t time = machine_time(CLOCK_MONOTONIC);
+	const struct pd_source *source = &plan->sources.items[plan->sampling->switch_event];
+	uint64_t time = pd_clock(CLOCK_MONOTONIC);
 	struct pd_task_status status;
 	struct stop stop;
 
@@ -84,7 +80,7 @@ void census_blocked(struct pd_buf *out, const struct plan *plan, pid_t tid)
 		return;
 	add_stopped(out,
 		    (struct pd_perf_sample){
-			    .event = plan->opened.all.items[plan->opt->switch_event],
+			    .event = plan->opened.all.items[plan->sampling->switch_event],
 			    .misc = PERF_RECORD_MISC_USER,
 			    .id = source->ids.items[0],
 			    .pid = status.pid,

@@ -7,7 +7,7 @@
 
 enum {
 	MAX_FUNCTIONS = 256, /* in one program: the verifier's limit */
-	LONGEST_NAME = 512
+	MAX_NAME_SIZE = 512
 };
 
 /* The start of Linux 5.0's struct bpf_prog_info, most of which older headers lack. */
@@ -162,22 +162,22 @@ static const char *function_name(const struct program *program, const struct typ
 static void add_function(struct pd_buf *out, const struct program *program, size_t index,
 			 const char *function)
 {
-	size_t start = compose_begin(out, PERF_RECORD_KSYMBOL, 0);
+	size_t start = pd_compose_begin(out, PERF_RECORD_KSYMBOL, 0);
 	const uint16_t type_and_flags[] = { PERF_RECORD_KSYMBOL_TYPE_BPF, 0 };
 
-	compose_u64(out, program->addresses[index]);
-	compose_u32(out, program->lengths[index]);
+	pd_compose_u64(out, program->addresses[index]);
+	pd_compose_u32(out, program->lengths[index]);
 	pd_buf_add(out, type_and_flags, sizeof(type_and_flags));
 	pd_buf_add_text(out, "bpf_prog_");
 	for (size_t i = 0; i < BPF_TAG_SIZE; i++)
 		pd_buf_printf(out, "%02x", program->tags[index][i]);
-	pd_buf_printf(out, "%s%.*s", *function ? "_" : "", LONGEST_NAME, function);
+	pd_buf_printf(out, "%s%.*s", *function ? "_" : "", MAX_NAME_SIZE, function);
 	pd_buf_add_char(out, '\0');
-	compose_padding(out, start);
-	compose_end_with(out, start, (struct trailer){ 0 });
+	pd_compose_padding(out, start);
+	pd_compose_end_with(out, start, (struct pd_sample_id){ 0 });
 }
 
-void census_bpf(struct pd_buf *out)
+void pd_synthesize_bpf(struct pd_buf *out)
 {
 	struct types types = { 0 };
 	struct program program = { 0 };

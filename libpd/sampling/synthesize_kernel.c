@@ -4,11 +4,12 @@
 
 #include "elf/build_id.h"
 #include "perf/compose.h"
+#include "procfs/kallsyms.h"
 #include "sampling/synthesize.h"
 
 enum {
 	/* The true end is at the far end of /proc/kallsyms, which takes 50 ms to reach. */
-	LONGEST_KERNEL_TEXT = 128 << 20
+	MAX_KERNEL_TEXT_SIZE = 128 << 20
 };
 
 struct piece {
@@ -21,26 +22,26 @@ typedef PD_VEC(struct piece) pieces;
 /* The address is 0 for a user from whom it is hidden. */
 static void find_core(pieces *found)
 {
-	FILE *symbols = fopen("/proc/kallsyms", "re");
-	struct piece core = { .length = LONGEST_KERNEL_TEXT, .name = "_text" };
-	char line[1024], name[16] = "";
-	uint64_t address;
+	struct piece core = { .length = MAX_KERNEL_TEXT_SIZE, .name = "_text" };
+	struct pd_kallsyms list;
+	struct pd_kallsym symbol;
+	struct pd_error ignored;
 
-	/* Some kernels list only _stext. */
-	while (symbols && fgets(line, sizeof(line), symbols)) {
-		if (sscanf(line, "%" SCNx64 " %*c %15s", &address, name) < 2)
-			continue;
-		if (core.start && address != core.start)
-			break;
-		if (!strcmp(name, "_text") || !strcmp(name, "_stext")) {
-			core.start = address;
-			memcpy(core.name, name, sizeof(name));
-			if (!address || !strcmp(name, "_text"))
+	if (pd_kallsyms_open(&list, PD_KALLSYMS, &ignored) == 0) {
+		/* Some kernels list only _stext. */
+		while (pd_kallsyms_next(&list, &symbol, &ignored) > 0 &&
+		       (!core.start || symbol.address == core.start)) {
+			bool is_text = pd_str_is(symbol.name, "_text");
+
+			if (!is_text && !pd_str_is(symbol.name, "_stext"))
+				continue;
+			core.start = symbol.address;
+			snprintf(core.name, sizeof(core.name), "%.*s", PD_STR_ARG(symbol.name));
+			if (is_text || !symbol.address)
 				break;
 		}
+		pd_kallsyms_close(&list);
 	}
-	if (symbols)
-		fclose(symbols);
 	pd_vec_push(found, core);
 }
 
@@ -76,7 +77,7 @@ static uint64_t true_length(const pieces *all, const struct piece *piece)
 static void add_piece(struct pd_buf *out, const pieces *all, const struct piece *piece)
 {
 	bool is_core = piece == all->items;
-	struct mmap2_head head = {
+	struct pd_mmap2_head head = {
 		.header.misc = PERF_RECORD_MISC_KERNEL,
 		.pid = -1,
 		.start = piece->start,
@@ -90,13 +91,13 @@ static void add_piece(struct pd_buf *out, const pieces *all, const struct piece 
 			      : pd_format("/sys/module/%s/notes/.note.gnu.build-id", piece->name);
 	struct pd_build_id id = pd_build_id_of_notes(notes);
 
-	compose_set_build_id(&head, &id);
-	compose_mmap2(out, &head, pd_str(path));
+	pd_compose_set_build_id(&head, id.bytes, id.len);
+	pd_compose_mmap2(out, &head, pd_str(path));
 	free(notes);
 	free(path);
 }
 
-void census_kernel(struct pd_buf *out)
+void pd_synthesize_kernel(struct pd_buf *out)
 {
 	pieces all = { 0 };
 

@@ -48,7 +48,7 @@ int pd_target_option(struct pd_target *target, int letter, const char *argument,
 
 static int settle_cpus(struct pd_target *target, struct pd_error *err)
 {
-	if (pd_cpus_read(&target->online, "/sys/devices/system/cpu/online", err) < 0)
+	if (pd_cpus_read(&target->online, PD_ONLINE_CPUS, err) < 0)
 		return -1;
 	if (!target->some_cpus)
 		target->cpus = target->online;

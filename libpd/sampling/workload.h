@@ -33,7 +33,7 @@ int pd_workload_fork(struct pd_workload *workload, char *const *argv, bool stdou
 /* Let it exec. If that fails it has ended, with status 127 or 126. */
 int pd_workload_start(struct pd_workload *workload, struct pd_error *err);
 
-/* Whether it has ended. Does not block: ask whenever target/signals.h wakes you. */
+/* Whether it has ended. Does not block: ask whenever sampling/signals.h wakes you. */
 bool pd_workload_poll(struct pd_workload *workload);
 
 /* For a measurement that is cut short. End it and its descendants: SIGTERM, then SIGKILL after

@@ -124,7 +124,7 @@ cpu_core/branches/\t1200\t30.00\ncpu_atom/branches/\t400\t20.00'
 	same "$(with_tracefs pd-stat --tsv -e $write --filter 'count == 512' \
 		sh -c "echo >/dev/null; ${COPY[*]}" | count_of $write)" 1000
 	run -2 --separate-stderr with_tracefs pd-stat -e $write --filter 'size > 1' touch ran
-	same "$stderr" "pd-stat: $write: the kernel refused the filter 'size > 1'; 'pd-list $write' shows its fields"
+	same "$stderr" "pd-stat: the kernel refused the filter 'size > 1' for $write; pd-list $write shows the fields that it can use"
 	[ ! -e ran ]
 }
 
@@ -159,7 +159,7 @@ cpu_core/branches/\t1200\t30.00\ncpu_atom/branches/\t400\t20.00'
 
 @test "an event that the machine lacks is an error, and the command does not run" {
 	run -2 --separate-stderr pd-stat -e cs,software/config=999/ touch ran
-	same "${stderr_lines[0]}" "pd-stat: this machine cannot count software/config=999/"
+	contains "$stderr" "pd-stat: this machine cannot count software/config=999/; "
 	[ ! -e ran ]
 }
 

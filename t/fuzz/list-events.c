@@ -1,7 +1,7 @@
 /* The event syntax, against a hybrid machine's sysfs and a binary's probes; and USDT operands. */
 #include <stdlib.h>
 
-#include "event/event.h"
+#include "event/list.h"
 #include "event/usdt.h"
 
 #define BINARY "/bin/true"

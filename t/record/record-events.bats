@@ -28,8 +28,7 @@ WRITES='dd if=/dev/zero of=/dev/null bs=3 count=7 status=none; dd if=/dev/zero o
 	with_tracefs pd-record -e syscalls:sys_enter_write --filter 'count == 5' sh -c "$WRITES" >stream
 	same "$(samples stream)" 2
 	run -2 with_tracefs pd-record -e syscalls:sys_enter_write --filter 'size == 5' true
-	same "$output" "pd-record: the kernel refused the filter 'size == 5' for syscalls:sys_enter_write
-pd-record: pd-list syscalls:sys_enter_write shows the fields that it can use"
+	same "$output" "pd-record: the kernel refused the filter 'size == 5' for syscalls:sys_enter_write; pd-list syscalls:sys_enter_write shows the fields that it can use"
 }
 
 @test "a lone hit on an idle recording is shown without waiting for more" {

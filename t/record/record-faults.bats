@@ -194,32 +194,29 @@ on_a_small_disk() {
 	background "${stranger[@]}" ./pd-record sleep 60 >first
 	eventually test -s first
 	run -2 --separate-stderr "${stranger[@]}" ./pd-record --call-graph auto,65528 true
-	same "$stderr" "pd-record: too little locked memory for even 256 KB a CPU: ulimit -l is 0, kernel.perf_event_mlock_kb is 516
-pd-record: raise either, or end this user's other recordings"
+	same "$stderr" "pd-record: too little locked memory for even 256 KB a CPU: ulimit -l is 0, kernel.perf_event_mlock_kb is 516; raise either, or end this user's other recordings"
 }
 
-@test "too few descriptors are raised to the hard limit, and past that it is named" {
+@test "too few descriptors are raised to the hard limit, and past that the need is named" {
 	background ./relay >ready
 	eventually test -s ready
 	(ulimit -Sn 100 && pd-record -p "$job" true >stream)
 	same "$(tail -n 1 stream)" "#end"
 	run -2 --separate-stderr sh -c "ulimit -n 100; exec pd-record -p $job true"
-	same "$stderr" "pd-record: too few file descriptors: ulimit -n is 100
-pd-record: raise it: each event can take one for every thread on every CPU"
+	[[ $stderr =~ ^"pd-record: too few file descriptors: "([0-9]+)" are needed, and ulimit -Hn is 100; raise it, or use -a, which needs "[0-9]+ ]]
+	(ulimit -n "${BASH_REMATCH[1]}" && pd-record -p "$job" true >stream)
+	same "$(tail -n 1 stream)" "#end"
 }
 
-@test "without permission, the setting and the fix take two lines" {
+@test "without permission, the setting and the fix are named" {
 	become_a_stranger
 	run -2 --separate-stderr "${stranger[@]}" ./pd-record -e cpu-clock -a true
-	same "$stderr" "pd-record: no permission to measure cpu-clock on whole CPUs: kernel.perf_event_paranoid is 2
-pd-record: run as root or with CAP_PERFMON, or: sysctl kernel.perf_event_paranoid=0"
+	same "$stderr" "pd-record: no permission to measure cpu-clock on whole CPUs: kernel.perf_event_paranoid is 2; run as root or with CAP_PERFMON, or: sysctl kernel.perf_event_paranoid=0"
 	run -2 --separate-stderr "${stranger[@]}" ./pd-record --off-cpu true
-	same "$stderr" "pd-record: no permission to measure off-cpu: kernel.perf_event_paranoid is 2
-pd-record: run as root or with CAP_PERFMON, or: sysctl kernel.perf_event_paranoid=1"
+	same "$stderr" "pd-record: no permission to measure off-cpu: kernel.perf_event_paranoid is 2; run as root or with CAP_PERFMON, or: sysctl kernel.perf_event_paranoid=1"
 	background sleep 60
 	run -2 --separate-stderr "${stranger[@]}" ./pd-record -p "$job" true
-	same "$stderr" "pd-record: no permission to measure task $job: it is another user's
-pd-record: run as that user, or as root"
+	same "$stderr" "pd-record: no permission to measure task $job: it is another user's; run as that user, or as root"
 }
 
 @test "a rate above the kernel's limit is lowered, and the setting is named" {

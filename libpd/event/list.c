@@ -1,11 +1,11 @@
-#include "event/event.h"
+#include "event/list.h"
 
 #include "event/lease.h"
 #include "event/resolve.h"
 
 enum {
 	MAX_EVENTS = 16384,
-	LONGEST_TEXT = 128 * 1024,
+	MAX_TEXT_SIZE = 128 * 1024,
 };
 
 static char *copy_or_null(const char *text)
@@ -106,8 +106,8 @@ int pd_event_list_parse(struct pd_event_list *list, const char *text, struct pd_
 	struct pd_pmus pmus;
 	int status = 0;
 
-	if (rest.len > LONGEST_TEXT)
-		return pd_fail(err, "the list of events is longer than %d bytes", LONGEST_TEXT);
+	if (rest.len > MAX_TEXT_SIZE)
+		return pd_fail(err, "the list of events is longer than %d bytes", MAX_TEXT_SIZE);
 	pd_pmus_load(&pmus);
 	while (rest.ptr && status == 0)
 		status = pd_take_group(&rest, &group, err) ?: add_group(list, &pmus, &group, err);

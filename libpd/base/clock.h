@@ -1,0 +1,19 @@
+/* The time, in nanoseconds. The kernel stamps pd's records with CLOCK_MONOTONIC. */
+#ifndef PD_BASE_CLOCK_H
+#define PD_BASE_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define PD_MILLISECOND UINT64_C(1000000)
+#define PD_SECOND (1000 * PD_MILLISECOND)
+
+static inline uint64_t pd_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * PD_SECOND + now.tv_nsec;
+}
+
+#endif
