@@ -22,25 +22,6 @@ static struct pd_object *object_of_hit(struct binaries *binaries, const struct h
 	return object;
 }
 
-/* A kernel's base is a mere label, so it is not among the functions. */
-static bool find_label(const struct pd_elf *file, const char *name, uint64_t *address)
-{
-	GElf_Shdr header;
-	Elf_Scn *section = pd_elf_section(file, ".symtab", &header);
-	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-	GElf_Sym symbol;
-
-	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-		const char *found = elf_strptr(file->elf, header.sh_link, symbol.st_name);
-
-		if (found && !strcmp(found, name)) {
-			*address = symbol.st_value;
-			return true;
-		}
-	}
-	return false;
-}
-
 static int open_kernel(struct binaries *binaries, struct binary *binary, const char *base)
 {
 	const struct pd_build_id recorded = binary->object->build_id;
@@ -53,28 +34,11 @@ static int open_kernel(struct binaries *binaries, struct binary *binary, const c
 	if (!file && !binaries->vmlinux)
 		return pd_fail(&binary->fault,
 			       "the kernel's code is not here; give its image with --vmlinux");
-	if (file && strcmp(base, "none") && !find_label(file, base, &binary->kernel_base))
+	if (file && strcmp(base, "none") &&
+	    !pd_elf_symbol(file, pd_str(base), &binary->kernel_base))
 		return pd_fail(&binary->fault, "%s has no symbol %s; give an unstripped vmlinux",
 			       file->path, base);
 	return 0;
-}
-
-static void explain_absence(struct binary *binary)
-{
-	const struct pd_object *object = binary->object;
-	const char *advice =
-		"give the folder that holds the recorded file with --debug-dir or --symfs";
-
-	if (object->fault == PD_OBJECT_DIFFERS)
-		pd_error_set(&binary->fault, 0, "%s has the build id %s, not the recorded %s; %s",
-			     object->path, pd_build_id_hex(&object->other_id).text,
-			     pd_build_id_hex(&object->build_id).text, advice);
-	else
-		pd_error_set(&binary->fault, 0, "%s %s; %s", object->path,
-			     object->fault == PD_OBJECT_UNREADABLE ? "may not be read"
-			     : object->fault == PD_OBJECT_NOT_ELF  ? "is not an ELF file"
-								   : "is not here",
-			     advice);
 }
 
 static void open_binary(struct binaries *binaries, struct binary *binary, const char *kernel_base)
@@ -93,7 +57,10 @@ static void open_binary(struct binaries *binaries, struct binary *binary, const 
 		return;
 	binary->code = pd_object_binary(binary->object);
 	if (!binary->code) {
-		explain_absence(binary);
+		pd_error_set(
+			&binary->fault, 0,
+			"%s; give the folder that holds the recorded file with --debug-dir or --symfs",
+			binary->object->absence->text);
 		return;
 	}
 	if (!binary->object->build_id.len)
@@ -154,12 +121,10 @@ void binaries_release(struct binaries *binaries)
 		if (!binary)
 			continue;
 		pd_units_release(&binary->units);
-		if (binary->dwarf)
-			pd_dwarf_close(binary->dwarf);
+		pd_dwarf_close(binary->dwarf);
 		pd_symbols_release(&binary->symbols);
 		free(binary);
 	}
 	free(binaries->by_object.items);
-	if (binaries->objects)
-		pd_objects_free(binaries->objects);
+	pd_objects_free(binaries->objects);
 }

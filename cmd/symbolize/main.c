@@ -4,7 +4,6 @@
 #include "cli/input.h"
 #include "cli/options.h"
 #include "cli/output.h"
-#include "elf/debuginfod.h"
 #include "relay.h"
 
 enum {
@@ -40,7 +39,9 @@ static void parse_options(int argc, char **argv, struct pd_naming *settings)
 	struct pd_error err;
 	int key;
 
-	*settings = (struct pd_naming){ .form = PD_NAME_SHORT, .inlines = true };
+	*settings = (struct pd_naming){ .search.warn = pd_warn,
+					.form = PD_NAME_SHORT,
+					.inlines = true };
 	while ((key = pd_next_option(&command, argc, argv)) != -1) {
 		settings->inlines &= key != NO_INLINE;
 		settings->lines |= key == LINES;
@@ -79,9 +80,6 @@ static void report(struct relay *relay, const struct pd_events *events)
 {
 	const struct namer *namer = relay->namer;
 
-	if (pd_debuginfod_fault())
-		pd_warn("cannot reach the servers in $DEBUGINFOD_URLS: %s",
-			strerror(pd_debuginfod_fault()));
 	pd_files_warn(&namer->files);
 	if (!namer->settings->explain) {
 		missing_warn(&namer->missing, events);

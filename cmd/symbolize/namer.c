@@ -1,6 +1,7 @@
 #include "namer.h"
 
 #include "causes.h"
+#include "cli/output.h"
 
 enum {
 	/* Fresh memory for a stack's whole text costs as much as joining its frames a few times. */
@@ -9,12 +10,16 @@ enum {
 
 void namer_init(struct namer *namer, const struct pd_naming *settings)
 {
+	struct pd_error err;
+
 	*namer = (struct namer){
 		.settings = settings,
 		.files.settings = settings,
-		.kernel = pd_kernel_names_new(settings),
+		.kernel = pd_kernel_names_new(settings, &err),
 		.jit = jit_new(settings),
 	};
+	if (!namer->kernel)
+		pd_die("%s", err.text);
 }
 
 void namer_refresh(struct namer *namer)

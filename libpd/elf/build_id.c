@@ -1,9 +1,9 @@
 #include "elf/build_id.h"
 
-#include <byteswap.h>
 #include <elf.h>
 
 #include "base/file.h"
+#include "base/load.h"
 
 struct pd_build_id pd_build_id_from(const void *bytes, size_t len)
 {
@@ -50,15 +50,14 @@ bool pd_build_id_equal(const struct pd_build_id *a, const struct pd_build_id *b)
 struct pd_str pd_note_find(struct pd_notes notes, const char *owner, uint32_t type)
 {
 	size_t padding = notes.alignment == 8 ? 7 : 3, owner_size = strlen(owner) + 1;
-	Elf32_Nhdr note;
 
-	for (size_t at = 0; at + sizeof(note) <= notes.bytes.len;) {
+	for (size_t at = 0; at + sizeof(Elf32_Nhdr) <= notes.bytes.len;) {
+		const char *head = notes.bytes.ptr + at;
+		Elf32_Nhdr note = { pd_load_u32(head, notes.swapped),
+				    pd_load_u32(head + 4, notes.swapped),
+				    pd_load_u32(head + 8, notes.swapped) };
 		size_t name, body;
 
-		memcpy(&note, notes.bytes.ptr + at, sizeof(note));
-		if (notes.swapped)
-			note = (Elf32_Nhdr){ bswap_32(note.n_namesz), bswap_32(note.n_descsz),
-					     bswap_32(note.n_type) };
 		name = at + sizeof(note);
 		body = (name + note.n_namesz + padding) & ~padding;
 		if (body + note.n_descsz > notes.bytes.len)
@@ -82,5 +81,14 @@ struct pd_build_id pd_build_id_of_notes(const char *path)
 				    NT_GNU_BUILD_ID);
 	id = pd_build_id_from(note.ptr, note.len);
 	pd_buf_release(&contents);
+	return id;
+}
+
+struct pd_build_id pd_build_id_of_running(struct pd_str module)
+{
+	char *path = pd_format("/sys/module/%.*s/notes/.note.gnu.build-id", PD_STR_ARG(module));
+	struct pd_build_id id = pd_build_id_of_notes(module.len ? path : "/sys/kernel/notes");
+
+	free(path);
 	return id;
 }

@@ -39,8 +39,10 @@ struct pd_notes {
 /* The body of the first note of that kind; a null ptr if there is none. */
 struct pd_str pd_note_find(struct pd_notes notes, const char *owner, uint32_t type);
 
-/* From a file of bare ELF notes: /sys/kernel/notes or /sys/module/NAME/notes/.note.gnu.build-id.
- * Unknown if it cannot be read. */
+/* That of a module of the running kernel or, with no name, of the kernel itself. Unknown if it
+ * cannot be read. */
+struct pd_build_id pd_build_id_of_running(struct pd_str module);
+/* From a file of bare ELF notes. */
 struct pd_build_id pd_build_id_of_notes(const char *path);
 
 #endif

@@ -10,38 +10,51 @@
 #include "elf/store.h"
 
 #define LIBRARY "libdebuginfod.so.1"
-#define CACHE_VARIABLE "DEBUGINFOD_CACHE_PATH"
 
 typedef int (*find_fn)(void *client, const unsigned char *id, int id_size, char **path);
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *client;
-static find_fn find_executable, find_debuginfo;
-static _Atomic int fault;
+struct pd_debuginfod {
+	pthread_mutex_t lock;
+	void *client;
+	find_fn find_executable, find_debuginfo;
+	/* The client's own cache has no bound on its size, so it exists only during a download. */
+	char *cache;
+	bool unreachable;
+};
 
-int pd_debuginfod_start(struct pd_error *err)
+static int start(struct pd_debuginfod *servers, struct pd_error *err)
 {
-	const char *urls = getenv("DEBUGINFOD_URLS");
+	const char *urls = getenv("DEBUGINFOD_URLS"), *temporary = getenv("TMPDIR");
 	void *library, *(*begin)(void);
 
-	if (client)
-		return 0;
 	if (!urls || !pd_str_trim(pd_str(urls)).len)
 		return pd_fail(err, "--debuginfod: no server is named; set DEBUGINFOD_URLS");
 	library = dlopen(LIBRARY, RTLD_NOW);
 	if (!library)
 		return pd_fail(err, "--debuginfod: %s; install libdebuginfod", dlerror());
+	servers->cache = pd_format("%s/pd-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+	if (!mkdtemp(servers->cache) || rmdir(servers->cache) < 0)
+		return pd_fail_errno(err, "--debuginfod: %s: %m", servers->cache);
+	setenv("DEBUGINFOD_CACHE_PATH", servers->cache, 1);
 	begin = dlsym(library, "debuginfod_begin");
-	find_executable = dlsym(library, "debuginfod_find_executable");
-	find_debuginfo = dlsym(library, "debuginfod_find_debuginfo");
-	if (!begin || !find_executable || !find_debuginfo || !(client = begin()))
+	servers->find_executable = dlsym(library, "debuginfod_find_executable");
+	servers->find_debuginfo = dlsym(library, "debuginfod_find_debuginfo");
+	if (!begin || !servers->find_executable || !servers->find_debuginfo ||
+	    !(servers->client = begin()))
 		return pd_fail(err, "--debuginfod: " LIBRARY " does not start");
 	return 0;
 }
 
-int pd_debuginfod_fault(void)
+struct pd_debuginfod *pd_debuginfod_start(struct pd_error *err)
 {
-	return fault;
+	struct pd_debuginfod *servers = pd_alloc(1, sizeof(*servers));
+
+	pthread_mutex_init(&servers->lock, NULL);
+	if (start(servers, err) == 0)
+		return servers;
+	free(servers->cache);
+	free(servers);
+	return NULL;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
@@ -52,19 +65,16 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 	return remove(path);
 }
 
-/* The client's own cache has no bound on its size, so it gets a folder that is then removed. */
-static int download(find_fn find, const struct pd_build_id *id)
+/* Gives a descriptor, or a negative errno value. */
+static int download(struct pd_debuginfod *servers, const struct pd_build_id *id, bool executable)
 {
-	const char *temporary = getenv("TMPDIR");
-	char *folder = pd_format("%s/pd-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-	int fd = -EIO;
+	find_fn find = executable ? servers->find_executable : servers->find_debuginfo;
+	int fd;
 
-	if (mkdtemp(folder)) {
-		setenv(CACHE_VARIABLE, folder, 1);
-		fd = find(client, id->bytes, id->len, NULL);
-		nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-	}
-	free(folder);
+	if (mkdir(servers->cache, 0700) < 0)
+		return -errno;
+	fd = find(servers->client, id->bytes, id->len, NULL);
+	nftw(servers->cache, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 	return fd;
 }
 
@@ -78,27 +88,29 @@ static void save(const struct pd_elf *file, const struct pd_build_id *id, bool e
 }
 
 struct pd_elf *pd_debuginfod_fetch(const struct pd_search *search, const struct pd_build_id *id,
-				   bool executable)
+				   const char *kind)
 {
+	struct pd_debuginfod *servers = search->debuginfod;
+	bool executable = !strcmp(kind, "executable");
+	struct pd_error ignored;
 	struct pd_elf *file;
 	int fd;
 
-	if (!search->debuginfod || !id->len)
+	if (!servers || !id->len)
 		return NULL;
-	pthread_mutex_lock(&lock);
-	fd = fault ? -fault : download(executable ? find_executable : find_debuginfo, id);
-	if (fd < 0 && fd != -ENOENT && fd != -EFBIG)
-		fault = -fd;
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_lock(&servers->lock);
+	fd = servers->unreachable ? -ENOENT : download(servers, id, executable);
+	if (fd < 0 && fd != -ENOENT && fd != -EFBIG) {
+		servers->unreachable = true;
+		pd_search_warn(search, "cannot reach the servers in $DEBUGINFOD_URLS: %s",
+			       strerror(-fd));
+	}
+	pthread_mutex_unlock(&servers->lock);
 	if (fd < 0)
 		return NULL;
-	file = pd_elf_from_fd(fd, "[debuginfod]");
+	file = pd_elf_from_fd(fd, "[debuginfod]", &ignored);
 	close(fd);
-	if (file && !pd_elf_is(file, id)) {
-		pd_elf_close(file);
-		return NULL;
-	}
-	if (file && !search->no_cache)
+	if (file && !search->no_cache && pd_elf_is(file, id))
 		save(file, id, executable);
 	return file;
 }

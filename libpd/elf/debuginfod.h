@@ -5,14 +5,13 @@
 #include "elf/file.h"
 #include "elf/search.h"
 
-/* Call before the rest, and before there are threads. Returns 0, or -1. */
-int pd_debuginfod_start(struct pd_error *err);
+/* It sets an environment variable, so call it before there are threads. */
+struct pd_debuginfod *pd_debuginfod_start(struct pd_error *err);
 
-/* The executable, or its debug file, checked against the id and put in the store; or NULL. */
+/* The "executable" or the "debuginfo" that is served for an id; or NULL. It is put in the store if
+ * it has that id. Servers
+ * that cannot be reached earn one warning, and are not asked again. */
 struct pd_elf *pd_debuginfod_fetch(const struct pd_search *search, const struct pd_build_id *id,
-				   bool executable);
-
-/* The errno with which the servers could not be reached, after which none is asked again; or 0. */
-int pd_debuginfod_fault(void);
+				   const char *kind);
 
 #endif

@@ -8,8 +8,7 @@
 
 #include "base/file.h"
 #include "base/load.h"
-#include "elf/debuginfod.h"
-#include "elf/places.h"
+#include "elf/find.h"
 
 enum {
 	COMPRESSED_WITH_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
@@ -266,47 +265,23 @@ static struct pd_dwarf *open_alone(const struct pd_elf *file, unsigned parts, st
 	return begin(dwarf, file);
 }
 
-static struct pd_elf *find_alternate(const struct pd_elf *file, const struct pd_search *search,
-				     const char *name, const struct pd_build_id *id)
-{
-	char *real_path = realpath(file->path, NULL);
-	struct pd_places places = { 0 };
-	struct pd_elf *found = NULL;
-
-	pd_places_add(&places, "%s", name);
-	if (search->symfs)
-		pd_places_add(&places, "%s/%s", search->symfs, name);
-	if (real_path) {
-		pd_places_by_link(&places, search, real_path, name);
-		pd_places_by_link(&places, search, real_path, pd_str_basename(pd_str(name)).ptr);
-	}
-	for (size_t i = 0; i < search->debug_dirs.count; i++)
-		pd_places_add(&places, "%s/%s", search->debug_dirs.items[i],
-			      strstr(name, ".dwz/") ?: name);
-	pd_places_by_id(&places, search, id);
-	for (size_t i = 0; !found && i < places.paths.count; i++) {
-		found = pd_elf_open(places.paths.items[i]);
-		if (found && !pd_elf_is(found, id)) {
-			pd_elf_close(found);
-			found = NULL;
-		}
-	}
-	pd_places_release(&places);
-	free(real_path);
-	return found ? found : pd_debuginfod_fetch(search, id, false);
-}
-
 struct pd_dwarf *pd_dwarf_open(const struct pd_elf *file, unsigned parts,
 			       const struct pd_search *search)
 {
+	struct pd_wanted wanted = { .served_as = "debuginfo" };
 	struct pd_str link = { 0 }, name, ignored;
 	struct pd_dwarf *dwarf = open_alone(file, parts, &link);
-	struct pd_build_id id;
+	struct pd_error err;
+	char *real_path;
 
 	if (!dwarf || !(parts & WITH_DIES) || !pd_str_split(&link, '\0', &name) || !link.ptr)
 		return dwarf;
-	id = pd_build_id_from(link.ptr, link.len);
-	dwarf->alternate_file = find_alternate(file, search, name.ptr, &id);
+	wanted.id = pd_build_id_from(link.ptr, link.len);
+	wanted.linked_from = real_path = realpath(file->path, NULL);
+	wanted.path = name.ptr;
+	wanted.link = real_path ? name.ptr : NULL;
+	dwarf->alternate_file = pd_find_file(search, &wanted, &err);
+	free(real_path);
 	if (dwarf->alternate_file)
 		dwarf->alternate = open_alone(dwarf->alternate_file, parts, &ignored);
 	if (dwarf->alternate)

@@ -1,6 +1,5 @@
 #include "elf/file.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -49,6 +48,24 @@ struct pd_str pd_elf_section_bytes(const struct pd_elf *file, const char *name)
 	if (!pd_elf_section(file, name, &header))
 		return (struct pd_str){ 0 };
 	return pd_elf_bytes(file, header.sh_offset, header.sh_size);
+}
+
+size_t pd_elf_symbol(const struct pd_elf *file, struct pd_str name, uint64_t *address)
+{
+	GElf_Shdr header;
+	Elf_Scn *table = pd_elf_section(file, ".symtab", &header)
+				 ?: pd_elf_section(file, ".dynsym", &header);
+	Elf_Data *data = table ? elf_getdata(table, NULL) : NULL;
+	size_t found = 0;
+	GElf_Sym symbol;
+
+	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+		const char *text = elf_strptr(file->elf, header.sh_link, symbol.st_name);
+
+		if (text && symbol.st_shndx != SHN_UNDEF && pd_str_is(name, text) && !found++)
+			*address = symbol.st_value;
+	}
+	return found;
 }
 
 static struct pd_str note_at(const struct pd_elf *file, uint64_t offset, uint64_t size,
@@ -146,7 +163,6 @@ static struct pd_elf *parse(struct pd_elf *file, const char *path)
 	    !(file->elf = elf_memory((char *)file->image, file->size)) ||
 	    !gelf_getehdr(file->elf, &file->header)) {
 		pd_elf_close(file);
-		errno = ENOEXEC;
 		return NULL;
 	}
 	for (int i = 0; i < file->header.e_phnum; i++)
@@ -166,18 +182,21 @@ struct pd_elf *pd_elf_from_memory(void *image, size_t size, const char *path)
 	return parse(file, path);
 }
 
-struct pd_elf *pd_elf_from_fd(int fd, const char *path)
+static struct pd_elf *not_elf(const char *path, struct pd_error *err)
+{
+	pd_error_set(err, ENOEXEC, "%s is not an ELF file", path);
+	return NULL;
+}
+
+struct pd_elf *pd_elf_from_fd(int fd, const char *path, struct pd_error *err)
 {
 	struct pd_mapped *map;
 	struct pd_elf *file;
-	struct pd_error err;
 	struct stat status;
 
 	/* Mapped, never read: a read of a file such as /proc/kmsg would consume it. */
-	if (fstat(fd, &status) < 0 || !(map = pd_map_file(fd, status.st_size, path, &err))) {
-		errno = ENOEXEC;
-		return NULL;
-	}
+	if (fstat(fd, &status) < 0 || !(map = pd_map_file(fd, status.st_size, path, err)))
+		return not_elf(path, err);
 	file = pd_alloc(1, sizeof(*file));
 	file->status = status;
 	file->image = pd_unpack((struct pd_str){ map->start, map->size }, &file->size);
@@ -188,17 +207,19 @@ struct pd_elf *pd_elf_from_fd(int fd, const char *path)
 		file->image = map->start;
 		file->size = map->size;
 	}
-	return parse(file, path);
+	return parse(file, path) ?: not_elf(path, err);
 }
 
-struct pd_elf *pd_elf_open(const char *path)
+struct pd_elf *pd_elf_open(const char *path, struct pd_error *err)
 {
 	int fd = pd_open_regular(path, NULL);
 	struct pd_elf *file;
 
-	if (fd < 0)
-		return NULL;
-	file = pd_elf_from_fd(fd, path);
+	if (fd < 0) {
+		pd_error_set(err, errno, "%s: %m", path);
+		return errno == EINVAL ? not_elf(path, err) : NULL;
+	}
+	file = pd_elf_from_fd(fd, path, err);
 	close(fd);
 	return file;
 }

@@ -28,12 +28,12 @@ struct pd_elf {
 	struct pd_build_id marker_was;
 };
 
-/* NULL with errno set: EINVAL for what is not a regular file, ENOEXEC for what is not ELF. A file
+/* The error's code is ENOEXEC for what is not ELF, or not even a regular file. A file
  * that is compressed whole with xz, zstd or gzip, as kernel modules are, is unpacked. */
-struct pd_elf *pd_elf_open(const char *path);
+struct pd_elf *pd_elf_open(const char *path, struct pd_error *err);
 /* Likewise for an open regular file. The caller still closes the descriptor. */
-struct pd_elf *pd_elf_from_fd(int fd, const char *path);
-/* Likewise for bytes from pd_alloc, which it takes over even when it fails. */
+struct pd_elf *pd_elf_from_fd(int fd, const char *path, struct pd_error *err);
+/* The file in some bytes from pd_alloc, which it takes over; NULL if they are not ELF. */
 struct pd_elf *pd_elf_from_memory(void *image, size_t size, const char *path);
 /* This process's own vDSO, or NULL. */
 struct pd_elf *pd_elf_vdso(void);
@@ -59,6 +59,10 @@ struct pd_str pd_elf_bytes(const struct pd_elf *file, uint64_t offset, uint64_t 
 Elf_Scn *pd_elf_section(const struct pd_elf *file, const char *name, GElf_Shdr *header);
 /* Its bytes as they are in the file; a null ptr if there is none. */
 struct pd_str pd_elf_section_bytes(const struct pd_elf *file, const char *name);
+
+/* How many symbols of any type define this name, in .symtab or else .dynsym. Sets *address to that
+ * of the first. */
+size_t pd_elf_symbol(const struct pd_elf *file, struct pd_str name, uint64_t *address);
 
 /* Between an offset in the file and the address that its symbols and DWARF use. False outside
  * every segment. The file must have its code: see pd_object_address. */

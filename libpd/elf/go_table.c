@@ -1,15 +1,13 @@
 #include "elf/go_table.h"
 
-#include <endian.h>
+#include "base/load.h"
 
 /* Past the end, bytes read as zeroes. */
 static uint64_t number_at(struct pd_str bytes, uint64_t offset, size_t size)
 {
-	uint64_t number = 0;
-
-	if (offset <= bytes.len && size <= bytes.len - offset)
-		memcpy(&number, bytes.ptr + offset, size);
-	return le64toh(number);
+	if (offset > bytes.len || size > bytes.len - offset)
+		return 0;
+	return pd_load(bytes.ptr + offset, size, PD_FROM_LITTLE_ENDIAN);
 }
 
 static struct pd_str from(struct pd_str bytes, uint64_t offset)

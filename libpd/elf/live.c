@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "elf/places.h"
+#include "elf/find.h"
 #include "elf/set.h"
 #include "elf/store.h"
 
@@ -101,7 +101,7 @@ static struct pd_object *get_with_id(struct pd_objects *objects,
 	note_root(objects, mapping->pid);
 	places = live_places(objects, mapping);
 	for (size_t i = 0; !object->binary && i < places.paths.count; i++) {
-		struct pd_elf *file = pd_elf_open(places.paths.items[i]);
+		struct pd_elf *file = pd_elf_open(places.paths.items[i], &(struct pd_error){ 0 });
 
 		if (file && pd_elf_is(file, &mapping->build_id))
 			hold(objects, object, file);
@@ -116,7 +116,7 @@ static struct pd_object *get_with_id(struct pd_objects *objects,
 static struct pd_object *identify(struct pd_objects *objects, const struct pd_live_mapping *mapping,
 				  const char *place)
 {
-	struct pd_elf *file = pd_elf_open(place);
+	struct pd_elf *file = pd_elf_open(place, &(struct pd_error){ 0 });
 	char *path = pd_strndup(mapping->path.ptr, mapping->path.len);
 	struct pd_build_id id = { 0 };
 	struct pd_object *object = NULL;
@@ -250,7 +250,7 @@ static bool path_leads_to(const struct pd_object *object)
 	if (same_file(&status, held) && status.st_mtim.tv_sec == held->st_mtim.tv_sec &&
 	    status.st_mtim.tv_nsec == held->st_mtim.tv_nsec)
 		return true;
-	file = pd_elf_open(object->path);
+	file = pd_elf_open(object->path, &(struct pd_error){ 0 });
 	right = file && pd_elf_is(file, &object->build_id) &&
 		file->has_symtab >= object->binary->has_symtab &&
 		file->has_dwarf >= object->binary->has_dwarf;

@@ -1,18 +1,16 @@
 #include "elf/object.h"
 
-#include <errno.h>
+#include <elfutils/libdwelf.h>
 #include <libdeflate.h>
 
 #include "base/buf.h"
-#include "elf/debuginfod.h"
-#include "elf/places.h"
+#include "elf/find.h"
 #include "elf/set.h"
 #include "elf/unpack.h"
 
 enum {
 	RICH_WITH_SYMBOLS = 1,
-	RICH_WITH_DWARF = 2,
-	RICHEST = RICH_WITH_SYMBOLS | RICH_WITH_DWARF
+	RICH_WITH_DWARF = PD_RATING_GOOD
 };
 
 #define MAX_CHECKSUMMED_BYTES (4ULL << 30)
@@ -36,6 +34,7 @@ void pd_objects_free(struct pd_objects *objects)
 			pd_elf_close(object->debug);
 		pd_elf_close(object->binary);
 		pd_elf_close(object->mini_debug);
+		free(object->absence);
 		free(object);
 	}
 	free(objects->all.items);
@@ -71,110 +70,54 @@ struct pd_object *pd_objects_get(struct pd_objects *objects, struct pd_str path,
 	return object;
 }
 
-static bool has_path(const struct pd_object *object)
+/* NULL for an object in brackets. */
+static const char *path_of(const struct pd_object *object)
 {
-	return object->path[0] != '[';
+	return object->path[0] == '[' ? NULL : object->path;
 }
 
-/* Takes over a file that was just opened, or failed to open, where the object should be. */
-static struct pd_elf *accept_binary(struct pd_object *object, struct pd_elf *file)
+static int rate_binary(const struct pd_elf *file, const void *id)
 {
-	if (!file) {
-		if (errno == EACCES || errno == EPERM)
-			object->fault = PD_OBJECT_UNREADABLE;
-		else if (errno == EINVAL || errno == ENOEXEC)
-			object->fault = PD_OBJECT_NOT_ELF;
-		return NULL;
-	}
-	if (object->build_id.len && !pd_elf_is(file, &object->build_id)) {
-		object->fault = PD_OBJECT_DIFFERS;
-		object->other_id = file->build_id;
-	} else if (file->has_code) {
-		return file;
-	}
-	pd_elf_close(file);
-	return NULL;
+	return file->has_code && pd_elf_is(file, id) ? PD_RATING_BEST : 0;
 }
 
-static struct pd_elf *binary_at_path(struct pd_object *object)
+static struct pd_elf *find_binary(const struct pd_object *object, struct pd_error *err)
 {
-	struct pd_elf *file;
+	struct pd_wanted wanted = { path_of(object), object->build_id, .rate = rate_binary,
+				    .context = &object->build_id,
+				    .served_as = path_of(object) ? "executable" : NULL };
+	struct pd_elf *file = strcmp(object->path, "[vdso]") ? NULL : pd_elf_vdso();
 	char *path;
 
-	if (!strcmp(object->path, "[vdso]") && object->build_id.len && (file = pd_elf_vdso()))
-		return accept_binary(object, file);
-	if (!has_path(object))
-		return NULL;
-	if (object->search->symfs) {
-		path = pd_format("%s/%s", object->search->symfs, object->path);
-		file = accept_binary(object, pd_elf_open(path));
-		free(path);
-		/* Without an id, nothing could tell this machine's file from the right one. */
-		if (file || !object->build_id.len)
-			return file;
-	}
-	return accept_binary(object, pd_elf_open(object->path));
-}
-
-static struct pd_elf *binary_elsewhere(const struct pd_object *object)
-{
-	struct pd_places places = { 0 };
-	struct pd_elf *file = NULL;
-
-	pd_places_by_id(&places, object->search, &object->build_id);
-	if (has_path(object))
-		pd_places_by_path(&places, object->search, object->path);
-	for (size_t i = 0; !file && i < places.paths.count; i++) {
-		file = pd_elf_open(places.paths.items[i]);
-		if (file && !(file->has_code && pd_elf_is(file, &object->build_id))) {
-			pd_elf_close(file);
-			file = NULL;
-		}
-	}
-	pd_places_release(&places);
-	if (!file && has_path(object))
-		file = pd_debuginfod_fetch(object->search, &object->build_id, true);
+	if (file && pd_elf_is(file, &wanted.id))
+		return file;
+	pd_elf_close(file);
+	if (wanted.id.len || !wanted.path)
+		return pd_find_file(object->search, &wanted, err);
+	/* Without an id, nothing could tell this machine's file from the one under --symfs. */
+	path = pd_format("%s%s%s", object->search->symfs ?: "", object->search->symfs ? "/" : "",
+			 object->path);
+	file = pd_elf_open(path, err);
+	free(path);
 	return file;
 }
 
 struct pd_elf *pd_object_binary(struct pd_object *object)
 {
+	struct pd_error err;
+
 	if (object->sought_binary)
 		return object->binary;
 	object->sought_binary = true;
-	object->fault = PD_OBJECT_MISSING;
-	if (object->binary && !pd_elf_intact(object->binary)) {
+	if (!object->binary || !pd_elf_intact(object->binary)) {
 		pd_elf_close(object->binary);
-		object->binary = NULL;
+		object->binary = find_binary(object, &err);
 	}
-	if (!object->binary)
-		object->binary = binary_at_path(object);
-	if (!object->binary && object->build_id.len)
-		object->binary = binary_elsewhere(object);
-	if (object->binary) {
-		object->fault = PD_OBJECT_FOUND;
+	if (object->binary)
 		pd_elf_pin(object->binary);
-	}
+	else
+		*(object->absence = pd_realloc(object->absence, 1, sizeof(err))) = err;
 	return object->binary;
-}
-
-struct debug_link {
-	const char *name; /* NULL if there is none */
-	uint32_t checksum;
-};
-
-static struct debug_link read_debug_link(const struct pd_elf *binary)
-{
-	struct pd_str bytes = pd_elf_section_bytes(binary, ".gnu_debuglink");
-	struct debug_link link = { bytes.ptr, 0 };
-
-	if (bytes.len < 8 || !memchr(bytes.ptr, '\0', bytes.len - sizeof(link.checksum)))
-		return (struct debug_link){ 0 };
-	memcpy(&link.checksum, bytes.ptr + bytes.len - sizeof(link.checksum),
-	       sizeof(link.checksum));
-	link.checksum = binary->header.e_ident[EI_DATA] == ELFDATA2LSB ? le32toh(link.checksum)
-								       : be32toh(link.checksum);
-	return link;
 }
 
 static int richness(const struct pd_elf *file)
@@ -184,86 +127,57 @@ static int richness(const struct pd_elf *file)
 	return (file->has_dwarf ? RICH_WITH_DWARF : 0) | (file->has_symtab ? RICH_WITH_SYMBOLS : 0);
 }
 
-static bool belongs(const struct pd_elf *file, const struct pd_build_id *id, struct debug_link link)
+struct debug_search {
+	struct pd_wanted wanted;
+	GElf_Word checksum; /* from .gnu_debuglink, for a file without a build id */
+};
+
+static int rate_debug_file(const struct pd_elf *file, const void *context)
 {
-	if (file->build_id.len || !link.name)
-		return pd_elf_is(file, id);
+	const struct debug_search *debug = context;
+
+	if (richness(file) <= debug->wanted.to_beat)
+		return 0;
+	if (file->build_id.len || !debug->wanted.link)
+		return pd_elf_is(file, &debug->wanted.id) ? richness(file) : 0;
 	return file->size <= MAX_CHECKSUMMED_BYTES &&
-	       libdeflate_crc32(0, file->image, file->size) == link.checksum;
-}
-
-static const struct pd_build_id *best_id(const struct pd_object *object)
-{
-	return object->binary && object->binary->build_id.len ? &object->binary->build_id
-							      : &object->build_id;
-}
-
-static void add_linked_places(struct pd_places *places, const struct pd_object *object,
-			      const struct pd_search *search, const char *link)
-{
-	if (search->symfs) {
-		char *path = pd_format("%s/%s", search->symfs, object->path);
-
-		pd_places_by_link(places, search, path, link);
-		free(path);
-	}
-	pd_places_by_link(places, search, object->path, link);
+			       libdeflate_crc32(0, file->image, file->size) == debug->checksum
+		       ? richness(file)
+		       : 0;
 }
 
 struct pd_elf *pd_find_debug_file(const struct pd_object *object, const struct pd_search *search)
 {
-	struct debug_link link = { 0 };
-	struct pd_places places = { 0 };
-	int to_beat = richness(object->binary);
-	struct pd_elf *best = NULL;
+	const struct pd_elf *binary = object->binary;
+	struct debug_search debug = { .wanted = {
+					      .path = path_of(object),
+					      .id = binary && binary->build_id.len
+							    ? binary->build_id
+							    : object->build_id,
+					      .linked_from = object->path,
+					      .served_as = "debuginfo",
+					      .rate = rate_debug_file,
+					      .context = &debug,
+					      .to_beat = richness(binary),
+				      } };
+	struct pd_error ignored;
 
-	if (object->binary)
-		link = read_debug_link(object->binary);
-	pd_places_by_id(&places, search, best_id(object));
-	if (link.name && has_path(object))
-		add_linked_places(&places, object, search, link.name);
-	if (best_id(object)->len && has_path(object)) {
-		pd_places_by_path(&places, search, object->path);
-		if (search->symfs)
-			pd_places_add(&places, "%s", object->path);
-	}
-	for (size_t i = 0; to_beat < RICHEST && i < places.paths.count; i++) {
-		struct pd_elf *file = pd_elf_open(places.paths.items[i]);
-
-		if (richness(file) > to_beat && belongs(file, best_id(object), link)) {
-			pd_elf_close(best);
-			best = file;
-			to_beat = richness(file);
-		} else {
-			pd_elf_close(file);
-		}
-	}
-	pd_places_release(&places);
-	return best;
-}
-
-static void keep_if_richer(struct pd_object *object, struct pd_elf *file)
-{
-	if (richness(file) <= richness(object->debug)) {
-		pd_elf_close(file);
-		return;
-	}
-	if (object->debug != object->binary)
-		pd_elf_close(object->debug);
-	object->debug = file;
+	if (binary && debug.wanted.path)
+		debug.wanted.link = dwelf_elf_gnu_debuglink(binary->elf, &debug.checksum);
+	return debug.wanted.to_beat < PD_RATING_BEST ? pd_find_file(search, &debug.wanted, &ignored)
+						     : NULL;
 }
 
 struct pd_elf *pd_object_debug(struct pd_object *object)
 {
+	struct pd_elf *binary = pd_object_binary(object);
+
 	if (object->sought_debug)
 		return object->debug;
 	object->sought_debug = true;
-	if (richness(pd_object_binary(object)))
-		object->debug = object->binary;
-	if (richness(object->debug) < RICHEST)
-		keep_if_richer(object, pd_find_debug_file(object, object->search));
-	if (richness(object->debug) < RICH_WITH_DWARF)
-		keep_if_richer(object, pd_debuginfod_fetch(object->search, best_id(object), false));
+	object->debug = pd_find_debug_file(object, object->search)
+				?: richness(binary) ? binary
+						    : NULL;
 	if (object->debug)
 		pd_elf_pin(object->debug);
 	return object->debug;

@@ -7,26 +7,13 @@
 #include "elf/file.h"
 #include "elf/search.h"
 
-/* Why the binary was not found. */
-enum pd_object_fault {
-	PD_OBJECT_FOUND,
-	PD_OBJECT_MISSING,
-	PD_OBJECT_DIFFERS,    /* the file at its path is another build */
-	PD_OBJECT_UNREADABLE, /* no permission */
-	PD_OBJECT_NOT_ELF,    /* or not even a regular file */
-};
-
 /* It lives as long as its set. Read only, outside libpd/elf. */
 struct pd_object {
 	const char *path; /* unescaped; "[vdso]" for that */
 	struct pd_build_id build_id;
-	uint32_t index; /* from 0 in the order first seen, for pd_vec_at */
-	/* The id is pd's digest, under which perf would refuse the file: keep it out of perf.data.
-	 */
-	bool id_is_private;
-	/* These two are set by pd_object_binary. */
-	enum pd_object_fault fault;
-	struct pd_build_id other_id; /* for PD_OBJECT_DIFFERS: that of the file at the path */
+	uint32_t index;	    /* from 0 in the order first seen, for pd_vec_at */
+	bool id_is_private; /* it is pd's digest, which perf would take for another build's id */
+	struct pd_error *absence; /* why pd_object_binary found nothing, as from pd_find_file */
 
 	const struct pd_search *search;
 	struct pd_elf *binary, *debug, *mini_debug;
@@ -49,7 +36,7 @@ void pd_objects_free(struct pd_objects *objects);
 struct pd_object *pd_objects_get(struct pd_objects *objects, struct pd_str path,
 				 const struct pd_build_id *id);
 
-/* The file with the code, the dynamic symbols and .eh_frame; or NULL, with object->fault set. */
+/* The file with the code, the dynamic symbols and .eh_frame; or NULL, with object->absence set. */
 struct pd_elf *pd_object_binary(struct pd_object *object);
 
 /* The richest matching file: one with DWARF, else one with a symbol table. It may be the binary

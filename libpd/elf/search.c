@@ -25,8 +25,9 @@ int pd_search_option(struct pd_search *search, int key, const char *argument, st
 		pd_vec_push(&search->debug_dirs, argument);
 		return check_folder("--debug-dir", argument, err);
 	case PD_OPTION_DEBUGINFOD:
-		search->debuginfod = true;
-		return pd_debuginfod_start(err);
+		if (!search->debuginfod)
+			search->debuginfod = pd_debuginfod_start(err);
+		return search->debuginfod ? 0 : -1;
 	case PD_OPTION_NO_CACHE:
 		search->no_cache = true;
 		return 0;

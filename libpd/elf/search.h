@@ -8,12 +8,15 @@
 
 /* All zeroes is the default. The strings are borrowed. */
 struct pd_search {
-	const char *symfs;		 /* the root under which recorded paths are looked up */
-	PD_VEC(const char *) debug_dirs; /* tried before /usr/lib/debug */
-	bool debuginfod;		 /* ask the servers in $DEBUGINFOD_URLS */
-	bool no_cache;			 /* neither read nor write the store */
-	bool force;			 /* accept JIT files whoever owns them */
+	const char *symfs;		  /* the root under which recorded paths are looked up */
+	PD_VEC(const char *) debug_dirs;  /* tried before /usr/lib/debug */
+	struct pd_debuginfod *debuginfod; /* to ask the servers in $DEBUGINFOD_URLS */
+	bool no_cache;			  /* neither read nor write the store */
+	bool force;			  /* accept JIT files whoever owns them */
+	pd_warn_fn warn; /* hears of files that are damaged or missing; may be NULL */
 };
+
+#define pd_search_warn(search, ...) ((search)->warn ? (search)->warn(__VA_ARGS__) : (void)0)
 
 enum {
 	PD_OPTION_SYMFS = 0x1000,

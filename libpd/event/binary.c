@@ -35,7 +35,7 @@ int pd_binary_open(struct pd_binary *binary, const char *name, struct pd_error *
 	*binary = (struct pd_binary){ 0 };
 	if (!path)
 		return pd_fail(err, "cannot find %s: %m", name);
-	file = pd_elf_open(path);
+	file = pd_elf_open(path, err);
 	if (file) {
 		binary->objects = pd_objects_new(&default_search);
 		binary->object = pd_objects_get(binary->objects, pd_str(path), &file->build_id);

@@ -97,27 +97,6 @@ static bool add_x86_register(struct pd_buf *out, struct pd_str name)
 	return false;
 }
 
-/* False unless exactly one variable has the name. */
-static bool find_variable(const struct pd_elf *file, struct pd_str name, uint64_t *address)
-{
-	GElf_Shdr header;
-	Elf_Scn *section = pd_elf_section(file, ".symtab", &header)
-				   ?: pd_elf_section(file, ".dynsym", &header);
-	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-	size_t found = 0;
-	GElf_Sym symbol;
-
-	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-		const char *text = elf_strptr(file->elf, header.sh_link, symbol.st_name);
-
-		if (text && symbol.st_shndx != SHN_UNDEF && pd_str_is(name, text)) {
-			*address = symbol.st_value;
-			found++;
-		}
-	}
-	return found == 1;
-}
-
 struct site {
 	const struct pd_elf *file;
 	uint64_t to_offset; /* added to an address, gives the kernel's "@+OFFSET" */
@@ -130,8 +109,8 @@ static bool add_x86_variable(struct pd_buf *out, struct pd_str text, const struc
 	struct pd_str part;
 
 	for (int parts = 0; pd_str_split(&text, '+', &part); parts++) {
-		if (parts == 2 ||
-		    (!pd_parse_number(part, &value) && !find_variable(site->file, part, &value)))
+		if (parts == 2 || (!pd_parse_number(part, &value) &&
+				   pd_elf_symbol(site->file, part, &value) != 1))
 			return false;
 		address += value;
 	}

@@ -2,8 +2,6 @@
 
 #include <time.h>
 
-#include "cli/output.h"
-#include "symbols/names_in_file.h"
 #include "symbols/object.h"
 
 enum {
@@ -14,7 +12,7 @@ enum {
 struct open_file {
 	struct pd_objects *set; /* of this one object, so that it can be closed alone */
 	struct pd_object *object;
-	struct image image;
+	struct pd_object_names names;
 	enum pd_outcome when_unnamed;
 	time_t opened;
 	int retries;
@@ -24,12 +22,13 @@ static enum pd_outcome why_not_found(const struct pd_object *object)
 {
 	if (!strcmp(object->path, "[vdso]"))
 		return PD_VDSO_FOREIGN;
-	switch (object->fault) {
-	case PD_OBJECT_DIFFERS:
+	switch (object->absence->code) {
+	case ESTALE:
 		return PD_FILE_DIFFERS;
-	case PD_OBJECT_UNREADABLE:
+	case EACCES:
+	case EPERM:
 		return PD_FILE_UNREADABLE;
-	case PD_OBJECT_NOT_ELF:
+	case ENOEXEC:
 		return PD_FILE_NOT_ELF;
 	default:
 		return PD_FILE_MISSING;
@@ -44,15 +43,15 @@ static bool is_library(const struct pd_object *object)
 
 static enum pd_outcome load_symbols(struct open_file *file)
 {
-	bool complete = pd_symbols_of_object(&file->image.symbols, file->object);
+	bool complete = pd_symbols_of_object(&file->names.symbols, file->object);
 	const struct pd_elf *binary = pd_object_binary(file->object);
 
 	if (!binary)
 		return why_not_found(file->object);
 	if (complete)
 		return PD_NO_SYMBOL;
-	file->image.has_go_table = pd_go_table_find(binary, &file->image.go_table);
-	return file->image.has_go_table || is_library(file->object) ? PD_PARTLY_STRIPPED
+	file->names.has_go_table = pd_go_table_find(binary, &file->names.go_table);
+	return file->names.has_go_table || is_library(file->object) ? PD_PARTLY_STRIPPED
 								    : PD_STRIPPED;
 }
 
@@ -63,9 +62,9 @@ static struct open_file *open_file(const struct pd_naming *settings, const char 
 
 	file->set = pd_objects_new(&settings->search);
 	file->object = pd_objects_get(file->set, pd_str(path), id);
-	file->image.settings = settings;
-	file->image.path = file->object->path;
-	file->image.debug = pd_object_debug(file->object);
+	file->names.settings = settings;
+	file->names.path = file->object->path;
+	file->names.debug = pd_object_debug(file->object);
 	file->when_unnamed = load_symbols(file);
 	file->opened = time(NULL);
 	return file;
@@ -73,7 +72,7 @@ static struct open_file *open_file(const struct pd_naming *settings, const char 
 
 static void close_file(struct open_file *file)
 {
-	image_release(&file->image);
+	pd_object_names_release(&file->names);
 	pd_objects_free(file->set);
 	free(file);
 }
@@ -123,7 +122,7 @@ static enum pd_outcome answer_from(struct open_file *file, uint64_t offset,
 	size_t start = answer->text->len;
 	uint64_t address;
 	bool named = pd_object_address(file->object, offset, &address) &&
-		     image_answer(&file->image, address, answer);
+		     pd_object_names_answer(&file->names, address, answer);
 
 	if (is_intact(file))
 		return named ? PD_NAMED : file->when_unnamed;
@@ -176,7 +175,9 @@ bool pd_files_look_again(struct pd_files *files)
 void pd_files_warn(const struct pd_files *files)
 {
 	if (files->first_unchecked)
-		pd_warn("%s%s: no build id was recorded, so the names are right only if %s not "
+		pd_search_warn(
+			&files->settings->search,
+			"%s%s: no build id was recorded, so the names are right only if %s not "
 			"changed since",
 			files->first_unchecked, files->more_unchecked ? " and others" : "",
 			files->more_unchecked ? "the files have" : "the file has");

@@ -2,7 +2,6 @@
 
 #include <dwarf.h>
 
-#include "cli/output.h"
 #include "symbols/die_names.h"
 #include "symbols/split.h"
 #include "symbols/units.h"
@@ -55,12 +54,16 @@ struct pd_inlines *pd_inlines_open(const char *path, const struct pd_elf *debug,
 	struct pd_inlines *inlines;
 
 	if (!dwarf) {
-		pd_warn("%s: its debug information is damaged, so inlined frames are missing",
+		pd_search_warn(
+			&settings->search,
+			"%s: its debug information is damaged, so inlined frames are missing",
 			debug->path);
 		return NULL;
 	}
 	if (dwarf->missing_alternate)
-		pd_warn("%s: its dwz file %s is missing, so some inlined frames are too; install "
+		pd_search_warn(
+			&settings->search,
+			"%s: its dwz file %s is missing, so some inlined frames are too; install "
 			"it, or give its folder with --debug-dir",
 			path, dwarf->missing_alternate);
 	inlines = pd_alloc(1, sizeof(*inlines));

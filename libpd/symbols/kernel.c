@@ -1,40 +1,38 @@
 #include "symbols/kernel.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include <pthread.h>
 
-#include "base/file.h"
-#include "cli/output.h"
-#include "elf/object.h"
-#include "elf/places.h"
-#include "symbols/kernel_elf.h"
-#include "symbols/names_in_file.h"
-#include "symbols/running_kernel.h"
+#include "elf/find.h"
+#include "procfs/kallsyms.h"
+#include "symbols/kernel_list.h"
+#include "symbols/object.h"
 
-/* One build of the kernel or of a module, and where its names come from. */
+enum {
+	MIN_PAGE_BYTES = 4096
+};
+
+/* One build of the kernel or of a module. */
 struct part {
-	const char *object;
-	struct pd_str module; /* empty for the kernel itself */
-	struct pd_build_id id;
-	enum pd_outcome
-		outcome; /* PD_NAMED if it has a source; PD_LATER if that is the running kernel */
-
-	const struct pd_kernel_list *list;
-	bool list_given;
-	struct image image; /* where there is no list */
-	uint64_t text, stext;
+	struct pd_object *object;
+	struct pd_str module;	 /* empty for the kernel itself */
+	enum pd_outcome outcome; /* PD_LATER while its names are to come from the running kernel */
+	struct pd_object_names names;
+	uint64_t text, stext; /* a module has only the first */
+	bool from_given_list;
 };
 
 struct pd_kernel_names {
 	const struct pd_naming *settings;
 	struct pd_kernel_list given_list;
 	struct pd_elf *given_image;
-	struct pd_strings
-		given_to; /* a list has no build id, so it serves one build of each object */
-	struct pd_running_kernel running;
 	struct pd_objects *objects;
 	PD_VEC(struct part *) parts; /* by the index of the object */
+
+	/* The running kernel takes some 50 ms to print its list, so a thread reads it. */
+	struct pd_kernel_list running_list;
+	pthread_t reader;
+	bool reading;
+	atomic_bool read;
 };
 
 enum pd_kernel_base pd_kernel_base_parse(struct pd_str field)
@@ -46,156 +44,189 @@ enum pd_kernel_base pd_kernel_base_parse(struct pd_str field)
 	return pd_str_is(field, "none") ? PD_BASE_NONE : PD_BASE_OTHER;
 }
 
-static void read_given_list(struct pd_kernel_list *list, const char *path)
+static int read_given_list(struct pd_kernel_list *list, const char *path, struct pd_error *err)
 {
-	struct pd_error err;
-
-	if (pd_kernel_list_read(list, path, &err))
-		pd_die("%s", err.text);
+	if (pd_kernel_list_read(list, path, err) < 0)
+		return -1;
 	if (list->hidden)
-		pd_die("%s: its addresses are all zero; copy /proc/kallsyms as root", path);
+		return pd_fail(err, "%s: its addresses are all zero; copy /proc/kallsyms as root",
+			       path);
 	if (!list->text && !list->stext)
-		pd_die("%s: it lists neither _text nor _stext; give a whole copy of /proc/kallsyms",
-		       path);
+		return pd_fail(
+			err,
+			"%s: it lists neither _text nor _stext; give a whole copy of /proc/kallsyms",
+			path);
+	return 0;
 }
 
-static struct pd_elf *open_given_image(const char *path)
+static int open_given_image(struct pd_kernel_names *kernel, const char *path, struct pd_error *err)
 {
-	struct pd_elf *file = pd_elf_open(path);
+	uint64_t text;
 
-	if (!file && errno != ENOEXEC && errno != EINVAL)
-		pd_die("%s: %m", path);
-	if (!file || !vmlinux_address_of(file, "_text"))
-		pd_die("%s: this is not a kernel with its symbols; give the vmlinux of the "
-		       "kernel's build or debug package, not vmlinuz",
-		       path);
-	return file;
+	kernel->given_image = pd_elf_open(path, err);
+	if (!kernel->given_image && err->code != ENOEXEC)
+		return -1;
+	if (!kernel->given_image || !pd_elf_symbol(kernel->given_image, PD_STR("_text"), &text))
+		return pd_fail(err,
+			       "%s: this is not a kernel with its symbols; give the vmlinux of the "
+			       "kernel's build or debug package, not vmlinuz",
+			       path);
+	return 0;
 }
 
-struct pd_kernel_names *pd_kernel_names_new(const struct pd_naming *settings)
+struct pd_kernel_names *pd_kernel_names_new(const struct pd_naming *settings, struct pd_error *err)
 {
 	struct pd_kernel_names *kernel = pd_alloc(1, sizeof(*kernel));
 
+	if ((settings->kallsyms && read_given_list(&kernel->given_list, settings->kallsyms, err)) ||
+	    (settings->vmlinux && open_given_image(kernel, settings->vmlinux, err))) {
+		pd_kernel_list_release(&kernel->given_list);
+		pd_elf_close(kernel->given_image);
+		free(kernel);
+		return NULL;
+	}
 	kernel->settings = settings;
 	kernel->objects = pd_objects_new(&settings->search);
-	if (settings->kallsyms)
-		read_given_list(&kernel->given_list, settings->kallsyms);
-	if (settings->vmlinux)
-		kernel->given_image = open_given_image(settings->vmlinux);
 	return kernel;
 }
 
-static bool use_file(const struct pd_kernel_names *kernel, struct part *part,
-		     const struct pd_elf *file)
+static bool use_file(struct part *part, const struct pd_elf *file)
 {
 	if (!file || !file->has_symtab)
 		return false;
-	part->image = (struct image){ .settings = kernel->settings, .path = part->object };
 	if (part->module.len) {
-		pd_module_add_symbols(&part->image.symbols, file);
+		pd_symbols_add_module(&part->names.symbols, file);
 	} else {
-		part->image.debug = file;
-		pd_symbols_add_elf(&part->image.symbols, file->elf);
-		part->text = vmlinux_address_of(file, "_text");
-		part->stext = vmlinux_address_of(file, "_stext");
+		part->names.debug = file;
+		pd_symbols_add_elf(&part->names.symbols, file->elf);
+		pd_elf_symbol(file, PD_STR("_text"), &part->text);
+		pd_elf_symbol(file, PD_STR("_stext"), &part->stext);
 	}
-	pd_symbols_sort(&part->image.symbols);
+	pd_symbols_sort(&part->names.symbols);
 	return true;
 }
 
-static bool use_list(struct part *part, const struct pd_kernel_list *list)
+/* A list has no build id, so it serves only the first build of each object that asks. */
+static bool use_list(struct part *part, struct pd_kernel_list *list)
 {
-	uint64_t base;
-
-	if (part->module.len ? !pd_kernel_list_module(list, part->module, &base)
-			     : !list->kernel.all.count)
+	if (!pd_kernel_list_take(list, part->module, &part->names.symbols))
 		return false;
-	part->list = list;
-	part->text = list->text;
+	/* A module's code starts on a page, with its first function. */
+	part->text = part->module.len ? part->names.symbols.all.items[0].address & -MIN_PAGE_BYTES
+				      : list->text;
 	part->stext = list->stext;
 	return true;
 }
 
 static bool use_given_image(const struct pd_kernel_names *kernel, struct part *part)
 {
+	const struct pd_build_id *id = &part->object->build_id;
 	const struct pd_elf *file = kernel->given_image;
 
 	if (!file || part->module.len)
 		return false;
-	if (!part->id.len || pd_build_id_equal(&file->build_id, &part->id))
-		return use_file(kernel, part, file);
-	pd_warn("%s: its build id is %s, but the recorded kernel's is %s; it is not used",
-		file->path, file->build_id.len ? pd_build_id_hex(&file->build_id).text : "missing",
-		pd_build_id_hex(&part->id).text);
+	if (!id->len || pd_build_id_equal(&file->build_id, id))
+		return use_file(part, file);
+	pd_search_warn(&kernel->settings->search,
+		       "%s: its build id is %s, but the recorded kernel's is %s; it is not used",
+		       file->path,
+		       file->build_id.len ? pd_build_id_hex(&file->build_id).text : "missing",
+		       pd_build_id_hex(id).text);
 	return false;
+}
+
+static bool is_running(const struct part *part)
+{
+	struct pd_build_id running = pd_build_id_of_running(part->module);
+
+	return pd_build_id_equal(&running, &part->object->build_id);
 }
 
 static bool use_given_list(struct pd_kernel_names *kernel, struct part *part)
 {
 	const char *path = kernel->settings->kallsyms;
-	size_t served = kernel->given_to.keys.count;
 
-	if (!path || (!strcmp(path, RUNNING_KALLSYMS) && part->id.len &&
-		      !pd_running_kernel_has(part->module, &part->id)))
-		return false;
-	part->list_given = pd_strings_add(&kernel->given_to, pd_str(part->object)) == served &&
-			   use_list(part, &kernel->given_list);
-	return part->list_given;
+	part->from_given_list =
+		path &&
+		(strcmp(path, PD_KALLSYMS) || !part->object->build_id.len || is_running(part)) &&
+		use_list(part, &kernel->given_list);
+	return part->from_given_list;
 }
 
-/* perf record keeps a copy of the list in its cache, in the folder for the build id. */
-static bool use_saved_list(const struct pd_kernel_names *kernel, struct part *part)
+static bool use_list_at(struct part *part, const char *path)
 {
-	struct pd_kernel_list *list = pd_alloc(1, sizeof(*list));
-	struct pd_places places = { 0 };
-	bool found = false;
+	struct pd_kernel_list list;
+	struct pd_error ignored;
+	struct stat status;
+	bool found;
 
-	pd_places_by_id(&places, &kernel->settings->search, &part->id);
-	for (size_t i = 0; !found && i < places.paths.count; i++) {
-		char *path = pd_format("%s/kallsyms", places.paths.items[i]);
-		struct pd_error err;
-		struct stat status;
-
-		found = !stat(path, &status) && S_ISREG(status.st_mode) &&
-			!pd_kernel_list_read(list, path, &err) && use_list(part, list);
-		if (!found)
-			pd_kernel_list_release(list);
-		free(path);
-	}
-	pd_places_release(&places);
-	if (!found)
-		free(list);
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+		return false;
+	found = !pd_kernel_list_read(&list, path, &ignored) && use_list(part, &list);
+	pd_kernel_list_release(&list);
 	return found;
 }
 
-static enum pd_outcome choose_source(struct pd_kernel_names *kernel, struct part *part,
-				     struct pd_object *object)
+/* perf record keeps a copy of the list in its cache, in the folder for the build id. */
+static bool use_perfs_list(struct part *part)
+{
+	struct pd_places places = { 0 };
+	bool found = false;
+
+	pd_places_by_id(&places, part->object->search, &part->object->build_id);
+	for (size_t i = 0; !found && i < places.paths.count; i++) {
+		char *path = pd_format("%s/kallsyms", places.paths.items[i]);
+
+		found = use_list_at(part, path);
+		free(path);
+	}
+	pd_places_release(&places);
+	return found;
+}
+
+static enum pd_outcome choose_source(struct pd_kernel_names *kernel, struct part *part)
 {
 	if (use_given_image(kernel, part) || use_given_list(kernel, part) ||
-	    use_file(kernel, part, pd_object_debug(object)))
+	    use_file(part, pd_object_debug(part->object)))
 		return PD_NAMED;
-	if (pd_running_kernel_has(part->module, &part->id))
+	if (is_running(part))
 		return PD_LATER;
 	if (part->module.len)
 		return PD_MODULE_MISSING;
-	if (use_saved_list(kernel, part))
+	if (use_perfs_list(part))
 		return PD_NAMED;
 	return kernel->given_image ? PD_KERNEL_DIFFERS : PD_KERNEL_FOREIGN;
+}
+
+static void *read_running_list(void *context)
+{
+	struct pd_kernel_names *kernel = context;
+	struct pd_error ignored; /* what comes before a line that cannot be read is still right */
+
+	pd_kernel_list_read(&kernel->running_list, PD_KALLSYMS, &ignored);
+	kernel->read = true;
+	return NULL;
 }
 
 static enum pd_outcome use_running_kernel(struct pd_kernel_names *kernel, struct part *part,
 					  bool wait)
 {
-	const struct pd_kernel_list *list = pd_running_kernel_symbols(&kernel->running, wait);
-
-	if (!list)
+	if (!kernel->reading && !kernel->read) {
+		kernel->reading = !pthread_create(&kernel->reader, NULL, read_running_list, kernel);
+		if (!kernel->reading)
+			read_running_list(kernel);
+	}
+	if (!wait && !kernel->read)
 		return PD_LATER;
-	if (use_list(part, list))
+	if (kernel->reading)
+		pthread_join(kernel->reader, NULL);
+	kernel->reading = false;
+	if (use_list(part, &kernel->running_list))
 		return PD_NAMED;
-	if (!list->kernel.all.count)
-		return use_saved_list(kernel, part) ? PD_NAMED : PD_KERNEL_HIDDEN;
-	pd_running_kernel_reread(&kernel->running);
-	return use_list(part, list) ? PD_NAMED : PD_MODULE_MISSING;
+	if (!kernel->running_list.symbols.count)
+		return use_perfs_list(part) ? PD_NAMED : PD_KERNEL_HIDDEN;
+	/* The module may have been loaded since. */
+	return use_list_at(part, PD_KALLSYMS) ? PD_NAMED : PD_MODULE_MISSING;
 }
 
 static struct part *part_of(struct pd_kernel_names *kernel, const struct pd_kernel_address *at)
@@ -207,20 +238,11 @@ static struct part *part_of(struct pd_kernel_names *kernel, const struct pd_kern
 	if (part)
 		return part;
 	*slot = part = pd_alloc(1, sizeof(*part));
-	part->object = object->path;
-	part->id = object->build_id;
+	*part = (struct part){ object, .names = { kernel->settings, object->path } };
 	if (pd_str_skip(&name, "[module:") && name.len)
 		part->module = (struct pd_str){ name.ptr, name.len - 1 };
-	part->outcome = choose_source(kernel, part, object);
+	part->outcome = choose_source(kernel, part);
 	return part;
-}
-
-/* The kernel moves at each boot, so only a list that the user vouches for fits absolute addresses.
- */
-static bool find_base(const struct part *part, enum pd_kernel_base kind, uint64_t *base)
-{
-	*base = kind == PD_BASE_TEXT ? part->text : kind == PD_BASE_STEXT ? part->stext : 0;
-	return *base || (kind == PD_BASE_NONE && part->list_given);
 }
 
 enum pd_outcome pd_kernel_names_answer(struct pd_kernel_names *kernel,
@@ -228,26 +250,19 @@ enum pd_outcome pd_kernel_names_answer(struct pd_kernel_names *kernel,
 				       const struct pd_answer *answer)
 {
 	struct part *part = part_of(kernel, at);
-	const struct pd_symbols *symbols;
-	const struct pd_symbol *symbol;
-	uint64_t base = 0;
+	enum pd_kernel_base kind = part->module.len ? PD_BASE_TEXT : at->base;
+	uint64_t base;
 
-	if (at->base == PD_BASE_NONE && !part->module.len && !part->list_given)
+	/* The kernel moves at each boot, so only the user's own list fits absolute addresses. */
+	if (kind == PD_BASE_NONE && !part->from_given_list)
 		return PD_KERNEL_UNPLACED;
 	if (part->outcome == PD_LATER)
 		part->outcome = use_running_kernel(kernel, part, wait);
 	if (part->outcome != PD_NAMED)
 		return part->outcome;
-	if (!part->module.len && !find_base(part, at->base, &base))
+	base = kind == PD_BASE_TEXT ? part->text : kind == PD_BASE_STEXT ? part->stext : 0;
+	if (!base && !part->module.len && kind != PD_BASE_NONE)
 		return PD_KERNEL_UNPLACED;
-	if (!part->list)
-		return image_answer(&part->image, base + at->offset, answer) ? PD_NAMED
-									     : PD_NO_SYMBOL;
-	symbols = part->module.len ? pd_kernel_list_module(part->list, part->module, &base)
-				   : &part->list->kernel;
-	symbol = symbols ? pd_symbols_at(symbols, base + at->offset) : NULL;
-	if (!symbol)
-		return PD_NO_SYMBOL;
-	pd_answer_add_symbol(answer, pd_str(symbol->name), kernel->settings->form);
-	return PD_NAMED;
+	return pd_object_names_answer(&part->names, base + at->offset, answer) ? PD_NAMED
+									       : PD_NO_SYMBOL;
 }

@@ -17,8 +17,9 @@ enum pd_kernel_base pd_kernel_base_parse(struct pd_str field);
 
 struct pd_kernel_names;
 
-/* Reads the files of --kallsyms and --vmlinux, and exits if they will not do. */
-struct pd_kernel_names *pd_kernel_names_new(const struct pd_naming *settings);
+/* Reads the files of --kallsyms and --vmlinux, and fails if they will not do. The result lasts
+ * until the exit. */
+struct pd_kernel_names *pd_kernel_names_new(const struct pd_naming *settings, struct pd_error *err);
 
 struct pd_kernel_address {
 	const char *object; /* "[kernel]" or "[module:NAME]" */

@@ -3,92 +3,77 @@
 #include "procfs/kallsyms.h"
 
 enum {
-	MAX_FUNCTION_BYTES = 1 << 20, /* the list gives no sizes */
-	MIN_PAGE_BYTES = 4096,
+	MAX_FUNCTION_BYTES = 1 << 20 /* the list gives no sizes */
 };
 
-static void add_entry(struct pd_kernel_list *kallsyms, const struct pd_kallsym *entry,
-		      uint64_t *text_end)
+static void add_function(struct pd_symbols *symbols, const struct pd_kallsym *entry)
 {
-	struct pd_symbols *symbols = &kallsyms->kernel;
+	pd_vec_push(&symbols->all, (struct pd_symbol){
+					   .address = entry->address,
+					   .size = MAX_FUNCTION_BYTES,
+					   .open_ended = true,
+					   .binding = entry->type == 'T'   ? PD_BINDING_GLOBAL
+						      : entry->type == 't' ? PD_BINDING_LOCAL
+									   : PD_BINDING_WEAK,
+					   .name = pd_arena_copy(&symbols->names, entry->name.ptr,
+								 entry->name.len),
+				   });
+}
 
-	if (entry->module.len)
-		symbols = pd_vec_at(&kallsyms->modules,
-				    pd_strings_add(&kallsyms->module_names, entry->module));
-	else if (pd_str_is(entry->name, "_text"))
-		kallsyms->text = entry->address;
-	else if (pd_str_is(entry->name, "_stext"))
-		kallsyms->stext = entry->address;
-	else if (pd_str_is(entry->name, "_etext"))
-		*text_end = entry->address;
+static void add_entry(struct pd_kernel_list *list, const struct pd_kallsym *entry)
+{
+	uint32_t id = entry->module.len ? pd_strings_add(&list->modules, entry->module) : 0;
+
+	if (!id && pd_str_is(entry->name, "_text"))
+		list->text = entry->address;
+	else if (!id && pd_str_is(entry->name, "_stext"))
+		list->stext = entry->address;
+	else if (!id && pd_str_is(entry->name, "_etext"))
+		list->etext = entry->address;
 	if (pd_kallsym_is_function(entry))
-		pd_vec_push(&symbols->all,
-			    (struct pd_symbol){
-				    .address = entry->address,
-				    .size = MAX_FUNCTION_BYTES,
-				    .open_ended = true,
-				    .binding = entry->type == 'T'   ? PD_BINDING_GLOBAL
-					       : entry->type == 't' ? PD_BINDING_LOCAL
-								    : PD_BINDING_WEAK,
-				    .name = pd_arena_copy(&symbols->names, entry->name.ptr,
-							  entry->name.len),
-			    });
+		add_function(pd_vec_at(&list->symbols, id), entry);
 }
 
-/* What lies past _etext ran only at boot, and its memory has other uses since. */
-static void sort_all(struct pd_kernel_list *kallsyms, uint64_t text_end)
+int pd_kernel_list_read(struct pd_kernel_list *list, const char *path, struct pd_error *err)
 {
-	struct pd_symbols *kernel = &kallsyms->kernel;
-
-	pd_symbols_sort(kernel);
-	while (kernel->all.count && kernel->all.items[kernel->all.count - 1].address >= text_end)
-		kernel->all.count--;
-	for (size_t i = 0; i < kallsyms->modules.count; i++)
-		pd_symbols_sort(&kallsyms->modules.items[i]);
-}
-
-int pd_kernel_list_read(struct pd_kernel_list *kallsyms, const char *path, struct pd_error *err)
-{
-	uint64_t text_end = UINT64_MAX;
-	struct pd_kallsyms list;
+	struct pd_kallsyms file;
 	struct pd_kallsym entry;
-	bool any_zero = false;
 	int result;
 
-	*kallsyms = (struct pd_kernel_list){ 0 };
-	if (pd_kallsyms_open(&list, path, err) < 0)
+	*list = (struct pd_kernel_list){ 0 };
+	pd_strings_add(&list->modules, PD_STR(""));
+	if (pd_kallsyms_open(&file, path, err) < 0)
 		return -1;
-	while ((result = pd_kallsyms_next(&list, &entry, err)) > 0) {
+	while ((result = pd_kallsyms_next(&file, &entry, err)) > 0) {
 		if (entry.address)
-			add_entry(kallsyms, &entry, &text_end);
-		else
-			any_zero = true;
+			add_entry(list, &entry);
+		list->hidden = !list->symbols.count && (list->hidden || !entry.address);
 	}
-	pd_kallsyms_close(&list);
-	sort_all(kallsyms, text_end);
-	kallsyms->hidden = any_zero && !kallsyms->kernel.all.count;
+	pd_kallsyms_close(&file);
 	return result;
 }
 
-const struct pd_symbols *pd_kernel_list_module(const struct pd_kernel_list *kallsyms,
-					       struct pd_str name, uint64_t *base)
+bool pd_kernel_list_take(struct pd_kernel_list *list, struct pd_str module,
+			 struct pd_symbols *symbols)
 {
-	uint32_t id = pd_strings_find(&kallsyms->module_names, name);
-	const struct pd_symbols *symbols = id == PD_NO_ID ? NULL : &kallsyms->modules.items[id];
+	uint32_t id = pd_strings_find(&list->modules, module);
 
-	if (!symbols || !symbols->all.count)
-		return NULL;
-	/* A module's code starts on a page, with its first function. */
-	*base = symbols->all.items[0].address / MIN_PAGE_BYTES * MIN_PAGE_BYTES;
-	return symbols;
+	if (id >= list->symbols.count || !list->symbols.items[id].all.count)
+		return false;
+	*symbols = list->symbols.items[id];
+	list->symbols.items[id] = (struct pd_symbols){ 0 };
+	pd_symbols_sort(symbols);
+	/* What lies past _etext ran only at boot, and its memory has had other uses since. */
+	while (!id && list->etext && symbols->all.count &&
+	       symbols->all.items[symbols->all.count - 1].address >= list->etext)
+		symbols->all.count--;
+	return true;
 }
 
-void pd_kernel_list_release(struct pd_kernel_list *kallsyms)
+void pd_kernel_list_release(struct pd_kernel_list *list)
 {
-	pd_symbols_release(&kallsyms->kernel);
-	for (size_t i = 0; i < kallsyms->modules.count; i++)
-		pd_symbols_release(&kallsyms->modules.items[i]);
-	free(kallsyms->modules.items);
-	pd_strings_release(&kallsyms->module_names);
-	*kallsyms = (struct pd_kernel_list){ 0 };
+	for (size_t i = 0; i < list->symbols.count; i++)
+		pd_symbols_release(&list->symbols.items[i]);
+	free(list->symbols.items);
+	pd_strings_release(&list->modules);
 }

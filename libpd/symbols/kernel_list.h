@@ -1,4 +1,4 @@
-/* The kernel's list of its symbols: /proc/kallsyms, a copy of it, or a System.map. */
+/* The functions of a kernel and its modules, from a list in the form of /proc/kallsyms. */
 #ifndef PD_SYMBOLS_KERNEL_LIST_H
 #define PD_SYMBOLS_KERNEL_LIST_H
 
@@ -7,19 +7,18 @@
 #include "symbols/symbols.h"
 
 struct pd_kernel_list {
-	struct pd_symbols kernel; /* empty if the addresses are hidden */
-	uint64_t text, stext;	  /* the addresses of _text and _stext, or 0 */
-	struct pd_strings module_names;
-	PD_VEC(struct pd_symbols) modules; /* by the id of the name */
-	bool hidden;
+	struct pd_strings modules;	   /* the kernel itself is "" */
+	PD_VEC(struct pd_symbols) symbols; /* by the id of the module; unsorted */
+	uint64_t text, stext, etext;	   /* the addresses of _text, _stext and _etext, or 0 */
+	bool hidden;			   /* all addresses are zero */
 };
 
-/* Returns 0, or -1 at the first line that is not a symbol. Either way, release the result. */
-int pd_kernel_list_read(struct pd_kernel_list *kallsyms, const char *path, struct pd_error *err);
-void pd_kernel_list_release(struct pd_kernel_list *kallsyms);
+/* It fails at the first line that is not a symbol. Even then, release the result. */
+int pd_kernel_list_read(struct pd_kernel_list *list, const char *path, struct pd_error *err);
+void pd_kernel_list_release(struct pd_kernel_list *list);
 
-/* A module's symbols, and the address of its code; or NULL. */
-const struct pd_symbols *pd_kernel_list_module(const struct pd_kernel_list *kallsyms,
-					       struct pd_str name, uint64_t *base);
+/* Move a module's functions out of the list, and sort them. False if it has none left. */
+bool pd_kernel_list_take(struct pd_kernel_list *list, struct pd_str module,
+			 struct pd_symbols *symbols);
 
 #endif

@@ -1,9 +1,9 @@
 /* Linkers lay out and order PLT entries each in their own way. What they share is a jump through a
  * slot of the GOT, and a relocation that says which function fills that slot. */
-#include <endian.h>
 #include <gelf.h>
 
 #include "base/buf.h"
+#include "base/load.h"
 #include "base/table.h"
 #include "symbols/symbols.h"
 
@@ -15,14 +15,6 @@ struct plt_reader {
 	struct pd_map slot_names;  /* by the address of the slot */
 	struct pd_buf name;
 };
-
-static uint32_t read_word(const unsigned char *bytes)
-{
-	uint32_t word;
-
-	memcpy(&word, bytes, sizeof(word));
-	return le32toh(word);
-}
 
 static void index_ifuncs(struct plt_reader *reader)
 {
@@ -90,9 +82,11 @@ static void read_x86_stubs(struct plt_reader *reader, uint64_t address, const El
 		size = bare_jump || at + 16 > code->d_size ? 8 : 16;
 		for (size_t jump = at; !target && jump + 6 <= at + size; jump++)
 			if (!memcmp(bytes + jump, "\xff\x25", 2))
-				target = pd_map_get(&reader->slot_names,
-						    address + jump + 6 +
-							    (int32_t)read_word(bytes + jump + 2));
+				target = pd_map_get(
+					&reader->slot_names,
+					address + jump + 6 +
+						(int32_t)pd_load_u32(bytes + jump + 2,
+								     PD_FROM_LITTLE_ENDIAN));
 		add_stub(reader, address + at, size, target);
 	}
 }
@@ -103,7 +97,8 @@ static void read_aarch64_stubs(struct plt_reader *reader, uint64_t address, cons
 	const unsigned char *bytes = code->d_buf;
 
 	for (size_t at = 0; at + 16 <= code->d_size; at += 4) {
-		uint32_t adrp = read_word(bytes + at), ldr = read_word(bytes + at + 4);
+		uint32_t adrp = pd_load_u32(bytes + at, PD_FROM_LITTLE_ENDIAN),
+			 ldr = pd_load_u32(bytes + at + 4, PD_FROM_LITTLE_ENDIAN);
 		uint64_t pages = (adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3), slot;
 
 		if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211)

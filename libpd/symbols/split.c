@@ -6,7 +6,8 @@
 #include <dwarf.h>
 #include <stdio.h>
 
-#include "cli/output.h"
+#include "base/load.h"
+#include "elf/find.h"
 
 enum part {
 	INFO,
@@ -33,11 +34,9 @@ struct package_index {
 
 static uint32_t word_at(struct pd_str bytes, uint64_t offset)
 {
-	uint32_t word = 0;
-
-	if (offset <= bytes.len && bytes.len - offset >= sizeof(word))
-		memcpy(&word, bytes.ptr + offset, sizeof(word));
-	return word;
+	return offset <= bytes.len && bytes.len - offset >= 4
+		       ? pd_load_u32(bytes.ptr + offset, false)
+		       : 0;
 }
 
 /* Counted from 1; 0 if the unit is not in the package. */
@@ -134,10 +133,10 @@ static uint64_t id_of(Dwarf_CU *unit)
 	return id;
 }
 
-static bool take_unit(struct pd_split_files *files, const struct split_source *source,
-		      Dwarf_Die *skeleton, Dwarf_Die *root)
+static bool take_unit(struct pd_split_files *files, const struct pd_elf *file,
+		      const struct pd_dwarf *source, Dwarf_Die *skeleton, Dwarf_Die *root)
 {
-	struct pd_str index = pd_dwarf_section(source->dwarf, ".debug_cu_index");
+	struct pd_str index = pd_dwarf_section(source, ".debug_cu_index");
 	struct pd_dwarf_section sections[PARTS] = { 0 };
 	uint64_t id = id_of(skeleton->cu);
 	Dwarf_CU *unit = NULL;
@@ -148,12 +147,12 @@ static bool take_unit(struct pd_split_files *files, const struct split_source *s
 
 		snprintf(name, sizeof(name), "%s.dwo", part_names[part]);
 		snprintf(sections[part].name, sizeof(name), "%s", part_names[part]);
-		sections[part].bytes = part < ADDR ? pd_dwarf_section(source->dwarf, name)
+		sections[part].bytes = part < ADDR ? pd_dwarf_section(source, name)
 						   : share_of(files->skeletons, skeleton, part);
 	}
 	if (index.len && !narrow_to_unit(sections, index, id))
 		return false;
-	dwarf = pd_dwarf_of_sections(source->file, sections, PARTS);
+	dwarf = pd_dwarf_of_sections(file, sections, PARTS);
 	while (dwarf && !dwarf_get_units(dwarf->dwarf, unit, &unit, NULL, NULL, root, NULL)) {
 		if (id_of(unit) == id) {
 			pd_vec_push(&files->opened, (struct split_source){ .dwarf = dwarf });
@@ -168,55 +167,45 @@ static void close_source(struct split_source *source)
 {
 	pd_dwarf_close(source->dwarf);
 	pd_elf_close(source->file);
-	*source = (struct split_source){ 0 };
 }
 
-/* Takes over the path. */
-static bool try_file(struct pd_split_files *files, char *path, Dwarf_Die *skeleton, Dwarf_Die *root)
-{
-	struct split_source source = { .file = pd_elf_open(path) };
+struct unit_search {
+	struct pd_split_files *files;
+	Dwarf_Die *skeleton, *root;
+	struct split_source *source;
+};
 
-	free(path);
-	if (source.file)
-		source.dwarf = pd_dwarf_open(source.file, PD_DWARF_UNITS, files->search);
-	if (!source.dwarf || !take_unit(files, &source, skeleton, root)) {
-		close_source(&source);
-		return false;
+static int rate_file(const struct pd_elf *file, const void *context)
+{
+	const struct unit_search *unit = context;
+	struct pd_dwarf *dwarf = pd_dwarf_open(file, PD_DWARF_UNITS, unit->files->search);
+
+	if (dwarf && take_unit(unit->files, file, dwarf, unit->skeleton, unit->root)) {
+		unit->source->dwarf = dwarf;
+		return PD_RATING_BEST;
 	}
-	if (!files->package.dwarf && pd_dwarf_section(source.dwarf, ".debug_cu_index").len)
+	pd_dwarf_close(dwarf);
+	return 0;
+}
+
+/* Looks for a file that has the unit: at a path, or by a name beside the debug file. */
+static bool find_unit(struct pd_split_files *files, const char *path, const char *link,
+		      Dwarf_Die *skeleton, Dwarf_Die *root)
+{
+	struct split_source source = { 0 };
+	struct pd_wanted wanted = {
+		path, .link = link, .linked_from = files->debug->path, .rate = rate_file,
+		.context = &(struct unit_search){ files, skeleton, root, &source }
+	};
+	struct pd_error ignored;
+
+	source.file = pd_find_file(files->search, &wanted, &ignored);
+	if (source.file && !files->package.file &&
+	    pd_dwarf_section(source.dwarf, ".debug_cu_index").len)
 		files->package = source;
-	else
+	else if (source.file)
 		pd_vec_push(&files->opened, source);
-	return true;
-}
-
-/* At its path, under --symfs, beside the debug file, and in each --debug-dir. Takes over the path.
- */
-static bool try_everywhere(struct pd_split_files *files, char *path, Dwarf_Die *skeleton,
-			   Dwarf_Die *root)
-{
-	const char *name = pd_str_basename(pd_str(path)).ptr, *debug = files->debug->path;
-	int folder_length = (int)(pd_str_basename(pd_str(debug)).ptr - debug);
-	const struct pd_search *search = files->search;
-	bool found =
-		try_file(files, pd_strdup(path), skeleton, root) ||
-		(search->symfs &&
-		 try_file(files, pd_format("%s/%s", search->symfs, path), skeleton, root)) ||
-		try_file(files, pd_format("%.*s%s", folder_length, debug, name), skeleton, root);
-
-	for (size_t i = 0; !found && i < search->debug_dirs.count; i++)
-		found = try_file(files, pd_format("%s/%s", search->debug_dirs.items[i], name),
-				 skeleton, root);
-	free(path);
-	return found;
-}
-
-static bool try_package(struct pd_split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root)
-{
-	if (files->package.dwarf)
-		return take_unit(files, &files->package, skeleton, root);
-	return try_everywhere(files, pd_format("%s.dwp", files->program_path), skeleton, root) ||
-	       try_file(files, pd_format("%s.dwp", files->debug->path), skeleton, root);
+	return source.file;
 }
 
 bool pd_split_unit(struct pd_split_files *files, Dwarf_Die *skeleton, Dwarf_Die *root)
@@ -225,23 +214,27 @@ bool pd_split_unit(struct pd_split_files *files, Dwarf_Die *skeleton, Dwarf_Die 
 	const char *name =
 		dwarf_formstring(either(skeleton, DW_AT_dwo_name, DW_AT_GNU_dwo_name, &attribute));
 	const char *folder = dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute));
+	char *package = pd_format("%s.dwp", files->program_path);
+	char *beside = pd_format("%s.dwp", pd_str_basename(pd_str(files->debug->path)).ptr);
+	char *path = name && *name != '/' && folder ? pd_format("%s/%s", folder, name) : NULL;
+	bool found = files->package.file ? take_unit(files, files->package.file,
+						     files->package.dwarf, skeleton, root)
+					 : find_unit(files, package, beside, skeleton, root) ||
+						   find_unit(files, NULL, package, skeleton, root);
 
-	if (try_package(files, skeleton, root))
-		return true;
-	if (!name)
-		return false;
-	if (try_everywhere(files,
-			   *name == '/' || !folder ? pd_strdup(name)
-						   : pd_format("%s/%s", folder, name),
-			   skeleton, root))
-		return true;
-	if (!files->warned)
-		pd_warn("%s: its split debug file %s is missing or from another build, so inlined "
-			"frames are missing; give its folder, or that of the .dwp, with "
-			"--debug-dir",
+	found = found || (name && find_unit(files, path ? path : name, name, skeleton, root));
+	if (!found && name && !files->warned) {
+		pd_search_warn(
+			files->search,
+			"%s: its split debug file %s is missing or from another build, so inlined "
+			"frames are missing; give its folder, or that of the .dwp, with --debug-dir",
 			files->program_path, name);
-	files->warned = true;
-	return false;
+		files->warned = true;
+	}
+	free(package);
+	free(beside);
+	free(path);
+	return found;
 }
 
 void pd_split_files_release(struct pd_split_files *files)

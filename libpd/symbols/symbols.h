@@ -2,10 +2,7 @@
 #ifndef PD_SYMBOLS_SYMBOLS_H
 #define PD_SYMBOLS_SYMBOLS_H
 
-#include <libelf.h>
-
-#include "base/alloc.h"
-#include "base/str.h"
+#include "elf/file.h"
 
 enum pd_binding {
 	PD_BINDING_GLOBAL,
@@ -32,6 +29,9 @@ struct pd_symbols {
  * must stay open. Call it for an object and for its debug file alike. Returns whether the file
  * has a .symtab, that is, whether it is not stripped. */
 bool pd_symbols_add_elf(struct pd_symbols *symbols, Elf *elf);
+
+/* Add a kernel module's functions, by their offsets from the start of its code once loaded. */
+void pd_symbols_add_module(struct pd_symbols *symbols, const struct pd_elf *module);
 
 /* Add the entries of the procedure linkage tables, as "NAME@plt" (x86-64 and aarch64). Call it
  * after pd_symbols_add_elf, with the object itself. */

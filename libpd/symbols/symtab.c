@@ -89,3 +89,48 @@ bool pd_symbols_add_elf(struct pd_symbols *symbols, Elf *elf)
 			complete |= add_table(symbols, elf, section, &header);
 	return complete;
 }
+
+/* The kernel puts the sections of code one after another, except those that run only once. It sizes
+ * the tables of stubs itself, so the place of what follows one is unknown. Sets each section's
+ * offset plus 1, and leaves 0 where there is none. */
+static void place_sections(const struct pd_elf *module, uint64_t *places)
+{
+	uint64_t end = 0, alignment;
+	const char *name;
+	GElf_Shdr header;
+
+	for (size_t i = 1; i < module->header.e_shnum; i++) {
+		if (!gelf_getshdr(elf_getscn(module->elf, i), &header) ||
+		    !(name = elf_strptr(module->elf, module->header.e_shstrndx, header.sh_name)) ||
+		    !strcmp(name, ".plt") || !strcmp(name, ".text.ftrace_trampoline"))
+			return;
+		if (!(header.sh_flags & SHF_EXECINSTR) || pd_str_starts(pd_str(name), ".init"))
+			continue;
+		alignment = PD_MAX(header.sh_addralign, 1);
+		end = (end + alignment - 1) / alignment * alignment;
+		places[i] = end + 1;
+		end += header.sh_size;
+	}
+}
+
+void pd_symbols_add_module(struct pd_symbols *symbols, const struct pd_elf *module)
+{
+	uint64_t *places = pd_alloc(module->header.e_shnum, sizeof(*places));
+	GElf_Shdr header;
+	Elf_Scn *table = pd_elf_section(module, ".symtab", &header);
+	Elf_Data *entries = table ? elf_getdata(table, NULL) : NULL;
+	const char *name;
+	GElf_Sym entry;
+
+	place_sections(module, places);
+	for (int i = 0; entries && gelf_getsym(entries, i, &entry); i++)
+		if (GELF_ST_TYPE(entry.st_info) == STT_FUNC &&
+		    entry.st_shndx < module->header.e_shnum && places[entry.st_shndx] &&
+		    (name = elf_strptr(module->elf, header.sh_link, entry.st_name)))
+			pd_vec_push(&symbols->all,
+				    (struct pd_symbol){ .address = places[entry.st_shndx] - 1 +
+								   entry.st_value,
+							.size = PD_MIN(entry.st_size, UINT32_MAX),
+							.name = name });
+	free(places);
+}

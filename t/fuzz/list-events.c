@@ -49,7 +49,7 @@ static void parse_operands(const char *text, int machine)
 	struct pd_buf fetches = { 0 }, types = { 0 };
 
 	if (!binary)
-		binary = pd_elf_open(BINARY);
+		binary = pd_elf_open(BINARY, &(struct pd_error){ 0 });
 	binary->header.e_machine = machine;
 	pd_add_usdt_fetches(&fetches, &types, &(struct pd_usdt){ .operands = text }, binary, 0);
 	if (strchr(pd_buf_cstr(&fetches), '\n'))

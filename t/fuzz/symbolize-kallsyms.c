@@ -8,7 +8,7 @@
 
 static void check(const struct pd_symbols *symbols)
 {
-	for (size_t i = 0; symbols && i < symbols->all.count; i++) {
+	for (size_t i = 0; i < symbols->all.count; i++) {
 		const struct pd_symbol *found =
 			pd_symbols_at(symbols, symbols->all.items[i].address);
 
@@ -22,13 +22,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *path = pd_format("/proc/self/fd/%d", fd);
 	struct pd_kernel_list list;
 	struct pd_error err;
-	uint64_t base;
+	struct pd_symbols symbols;
 
 	pd_write_all(fd, data, size);
 	pd_kernel_list_read(&list, path, &err);
-	check(&list.kernel);
-	for (size_t i = 0; i < list.module_names.keys.count; i++)
-		check(pd_kernel_list_module(&list, list.module_names.keys.items[i], &base));
+	for (size_t i = 0; i < list.modules.keys.count; i++) {
+		if (!pd_kernel_list_take(&list, list.modules.keys.items[i], &symbols))
+			continue;
+		check(&symbols);
+		pd_symbols_release(&symbols);
+	}
 	pd_kernel_list_release(&list);
 	close(fd);
 	free(path);
