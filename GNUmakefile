@@ -9,11 +9,15 @@ DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 
+# Empty for another compiler.
+GCC_MAJOR := $(if $(findstring Free Software Foundation,$(shell $(CC) --version 2>/dev/null)),$(firstword \
+	$(subst ., ,$(shell $(CC) -dumpversion))))
 # Link-time optimisation saves a tenth of the time. clang would need a linker plugin for it.
-LTO := $(if $(findstring Free Software Foundation,$(shell $(CC) --version 2>/dev/null)),-flto=auto)
-CFLAGS ?= -O2 -g $(LTO)
+CFLAGS ?= -O2 -g $(if $(filter-out 8 9,$(GCC_MAJOR)),-flto=auto)
 PD_CPPFLAGS := -D_GNU_SOURCE -DPD_VERSION='"$(VERSION)"' -I. -Ilibpd
 PD_CFLAGS := -std=gnu11 -Wall -Wextra -pthread
+# Before gcc 11, this warning fires for designated initializers that hold a compound literal.
+PD_CFLAGS += $(if $(filter 8 9 10,$(GCC_MAJOR)),-Wno-missing-field-initializers)
 # --as-needed leaves each command with only the libraries that it calls.
 PD_LDLIBS := -Wl,--as-needed -ldw -lelf -ltraceevent -liberty -lzstd -ldeflate -llzma -lncursesw \
 	-ltinfo -lxxhash -lcapstone -larchive -ldl -lm
@@ -29,7 +33,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$1)
 command_objects = $(call objects,$(wildcard cmd/$1.c cmd/$1/*.c))
 link = $(CC) $(PD_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PD_LDLIBS) $(LDLIBS)
 
-.PHONY: all bench check clean deb demo deps dist fuzzers install lint sanitized uninstall $(COMMANDS:%=pd-%)
+.PHONY: all bench check clean deb demo deps dist fuzzers install lint sanitized static uninstall $(COMMANDS:%=pd-%)
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -76,7 +80,7 @@ fuzz-%:
 
 # With check, bench or lint among the goals, this installs what they need too.
 deps:
-	.ci/deps $(filter check bench lint,$(MAKECMDGOALS))
+	.ci/deps $(filter check bench lint static,$(MAKECMDGOALS))
 
 # The other goals wait for deps. They build in parallel through a make of their own.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
@@ -103,6 +107,12 @@ check:
 sanitized:
 	+$(parallel_make) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all
 	PD_BIN=$(abspath $(BUILD))/sanitized/bin PD_SANITIZED=1 t/run $(TESTS)
+
+# Commands that need no library where they run. The last libraries are those that the others call.
+static:
+	+$(parallel_make) BUILD=$(BUILD)/static CPPFLAGS='$(CPPFLAGS) -DPD_STATIC' \
+		LDFLAGS='$(LDFLAGS) -static' LDLIBS='$(LDLIBS) -lzstd -llzma -lbz2 -lz' all
+	@echo 'Copy $(BUILD)/static/bin/* to the other machine.'
 
 lint:
 	.ci/lint

@@ -44,7 +44,9 @@ int pd_read_file(const char *path, size_t limit, struct pd_buf *contents)
 	contents->len = 0;
 	if (fd < 0)
 		return -1;
-	while ((got = TEMP_FAILURE_RETRY(read(fd, pd_buf_room(contents, READ_SIZE), READ_SIZE)))) {
+	while ((got = read(fd, pd_buf_room(contents, READ_SIZE), READ_SIZE))) {
+		if (got < 0 && errno == EINTR)
+			continue;
 		if (got < 0)
 			return close_and_fail(fd, errno);
 		contents->len += (size_t)got;
@@ -59,12 +61,11 @@ int pd_read_file(const char *path, size_t limit, struct pd_buf *contents)
 int pd_write_all(int fd, const void *bytes, size_t len)
 {
 	for (size_t done = 0; done < len;) {
-		ssize_t written =
-			TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, len - done));
+		ssize_t written = write(fd, (const char *)bytes + done, len - done);
 
-		if (written < 0)
+		if (written < 0 && errno != EINTR)
 			return -1;
-		done += (size_t)written;
+		done += (size_t)PD_MAX(written, 0);
 	}
 	return 0;
 }

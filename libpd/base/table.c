@@ -1,7 +1,7 @@
 #include "base/table.h"
 
-/* Where the library has it, this header makes the same calls use the widest vectors. */
-#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+/* Where the shared library has it, this header makes the same calls use the widest vectors. */
+#if defined(__x86_64__) && !defined(PD_STATIC) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>
 #else
 #include <xxhash.h>

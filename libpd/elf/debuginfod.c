@@ -11,6 +11,14 @@
 
 #define LIBRARY "libdebuginfod.so.1"
 
+#ifdef PD_STATIC
+#define CAN_LOAD false
+#define load_library() NULL
+#else
+#define CAN_LOAD true
+#define load_library() dlopen(LIBRARY, RTLD_NOW)
+#endif
+
 typedef int (*find_fn)(void *client, const unsigned char *id, int id_size, char **path);
 
 struct pd_debuginfod {
@@ -27,9 +35,11 @@ static int start(struct pd_debuginfod *servers, struct pd_error *err)
 	const char *urls = getenv("DEBUGINFOD_URLS"), *temporary = getenv("TMPDIR");
 	void *library, *(*begin)(void);
 
+	if (!CAN_LOAD)
+		return pd_fail(err, "--debuginfod: a static build cannot load " LIBRARY);
 	if (!urls || !pd_str_trim(pd_str(urls)).len)
 		return pd_fail(err, "--debuginfod: no server is named; set DEBUGINFOD_URLS");
-	library = dlopen(LIBRARY, RTLD_NOW);
+	library = load_library();
 	if (!library)
 		return pd_fail(err, "--debuginfod: %s; install libdebuginfod", dlerror());
 	servers->cache = pd_format("%s/pd-XXXXXX", temporary && *temporary ? temporary : "/tmp");

@@ -268,7 +268,7 @@ static int take_types(struct planner *planner)
 static int plan(struct planner *planner, const char *text)
 {
 	bool in_kernel = *text == 'k', is_usdt = !strncmp(text, "usdt:", 5);
-	struct pd_str kind, binary = { 0 };
+	struct pd_str kind = { 0 }, binary = { 0 };
 	char *path;
 	int status;
 

@@ -7,6 +7,10 @@
 #include "base/table.h"
 #include "symbols/symbols.h"
 
+#ifndef R_AARCH64_IRELATIVE /* musl */
+#define R_AARCH64_IRELATIVE 1032
+#endif
+
 struct plt_reader {
 	struct pd_symbols *symbols;
 	Elf *elf;

@@ -1,8 +1,13 @@
 #include "symbols/names/demangle.h"
 
 #include <ctype.h>
-#include <libiberty/demangle.h>
 #include <setjmp.h>
+
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h> /* Fedora, RHEL, Alpine */
+#endif
 
 #include "symbols/names/shorten.h"
 
