@@ -4,7 +4,7 @@
 #include "text/escape.h"
 
 static struct pd_object *object_of_hit(struct binaries *binaries, const struct hits *hits,
-				       const struct hit *hit, uint64_t *offset)
+				       const struct pd_entry *hit, uint64_t *offset)
 {
 	struct pd_build_id id = { 0 };
 	struct pd_buf path = { 0 };
@@ -13,7 +13,7 @@ static struct pd_object *object_of_hit(struct binaries *binaries, const struct h
 
 	if (!binaries->objects)
 		binaries->objects = pd_objects_new(&binaries->search);
-	pd_raw_frame_parse(hits->texts.keys.items[hit->ip], &raw);
+	pd_raw_frame_parse(pd_site_of(&hits->sites, hit).ip, &raw);
 	pd_build_id_parse(raw.build_id, &id);
 	pd_unescape(&path, raw.object.len ? raw.object : PD_STR("[unknown]"));
 	object = pd_objects_get(binaries->objects, pd_buf_str(&path), &id);
@@ -70,7 +70,7 @@ static void open_binary(struct binaries *binaries, struct binary *binary, const 
 }
 
 struct binary *binary_of_hit(struct binaries *binaries, const struct hits *hits,
-			     const struct hit *hit)
+			     const struct pd_entry *hit)
 {
 	uint64_t offset;
 	struct pd_object *object = object_of_hit(binaries, hits, hit, &offset);
@@ -79,13 +79,13 @@ struct binary *binary_of_hit(struct binaries *binaries, const struct hits *hits,
 	if (!*binary) {
 		*binary = pd_alloc(1, sizeof(**binary));
 		(*binary)->object = object;
-		open_binary(binaries, *binary, hits->texts.keys.items[hit->kernel_base].ptr);
+		open_binary(binaries, *binary, pd_site_of(&hits->sites, hit).kernel_base.ptr);
 	}
 	return *binary;
 }
 
 bool binary_address(struct binaries *binaries, const struct binary *binary, const struct hits *hits,
-		    const struct hit *hit, uint64_t *address)
+		    const struct pd_entry *hit, uint64_t *address)
 {
 	uint64_t offset;
 	const struct pd_object *object = object_of_hit(binaries, hits, hit, &offset);

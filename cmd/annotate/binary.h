@@ -31,11 +31,11 @@ struct binaries {
 
 /* The binary that a hit is in, whether or not its code can be had. */
 struct binary *binary_of_hit(struct binaries *binaries, const struct hits *hits,
-			     const struct hit *hit);
+			     const struct pd_entry *hit);
 
 /* False unless the hit lies in this binary's code. It opens nothing. */
 bool binary_address(struct binaries *binaries, const struct binary *binary, const struct hits *hits,
-		    const struct hit *hit, uint64_t *address);
+		    const struct pd_entry *hit, uint64_t *address);
 
 /* The source line of an address, with its file appended to *path; or 0. */
 int binary_line(struct binary *binary, uint64_t address, struct pd_buf *path);

@@ -16,18 +16,18 @@ static int compare_heat(const void *left, const void *right, void *context)
 
 static struct choice rank(const struct hits *hits, bool inlined_too)
 {
-	double *heat = pd_alloc(hits->functions.all.count, sizeof(*heat));
+	double *heat = pd_alloc(hits->sites.profile.functions.count, sizeof(*heat));
 	struct choice ranked = { 0 };
 
-	for (size_t i = 0; i < hits->all.count; i++) {
-		const struct hit *hit = &hits->all.items[i];
-		struct pd_stack stack = hits->stacks.stacks.items[hit->frames];
+	for (size_t i = 0; i < hits->sites.profile.entries.count; i++) {
+		const struct pd_entry *hit = &hits->sites.profile.entries.items[i];
+		struct pd_stack stack = hits->sites.profile.stacks.stacks.items[hit->stack];
 
 		for (uint32_t at = 0; at < (inlined_too ? stack.depth : 1); at++)
-			heat[hits->functions.by_frame.items[stack.frames[at]]] +=
+			heat[hits->sites.profile.function_by_frame.items[stack.frames[at]]] +=
 				hit_heat(hits, hit);
 	}
-	for (uint32_t id = 0; id < hits->functions.all.count; id++)
+	for (uint32_t id = 0; id < hits->sites.profile.functions.count; id++)
 		if (heat[id] > 0)
 			pd_vec_push(&ranked, id);
 	if (ranked.count)
@@ -75,7 +75,7 @@ static struct choice choose(const struct hits *hits, const char *name,
 	size_t kept = 0;
 
 	for (size_t i = 0; i < choice.count; i++)
-		if (fits(&hits->functions.all.items[choice.items[i]], name))
+		if (fits(&hits->sites.profile.functions.items[choice.items[i]], name))
 			choice.items[kept++] = choice.items[i];
 	choice.count = kept;
 	return choice;
@@ -99,16 +99,16 @@ void add_similar_names(struct pd_buf *out, const struct hits *hits, const char *
 					  : "pd-top lists the functions that have some");
 	for (size_t i = 0; i < PD_MIN(choice.count, MAX_SUGGESTIONS); i++)
 		pd_buf_printf(out, "%s%s", i ? ", " : "",
-			      hits->functions.all.items[choice.items[i]].function.ptr);
+			      hits->sites.profile.functions.items[choice.items[i]].function.ptr);
 	free(choice.items);
 }
 
-bool hit_is_in(const struct hits *hits, const struct hit *hit, uint32_t function)
+bool hit_is_in(const struct hits *hits, const struct pd_entry *hit, uint32_t function)
 {
-	struct pd_stack stack = hits->stacks.stacks.items[hit->frames];
+	struct pd_stack stack = hits->sites.profile.stacks.stacks.items[hit->stack];
 
 	for (uint32_t at = 0; at < stack.depth; at++)
-		if (hits->functions.by_frame.items[stack.frames[at]] == function)
+		if (hits->sites.profile.function_by_frame.items[stack.frames[at]] == function)
 			return true;
 	return false;
 }

@@ -19,6 +19,6 @@ struct choice choose_by_name(const struct hits *hits, const char *name);
 void add_similar_names(struct pd_buf *out, const struct hits *hits, const char *name);
 
 /* Whether a hit is in the function, or in a copy of it that was inlined. */
-bool hit_is_in(const struct hits *hits, const struct hit *hit, uint32_t function);
+bool hit_is_in(const struct hits *hits, const struct pd_entry *hit, uint32_t function);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "base/display.h"
 #include "cli/output.h"
-#include "profile/summary.h"
 #include "symbols/names/demangle.h"
 #include "term/width.h"
 
@@ -73,12 +72,13 @@ static void add_heading(struct printer *printer)
 	if (listing->routine->symbol)
 		add_full_name(printer);
 	for (size_t i = 0; i < hits->columns.count; i++) {
-		const struct column *column = &hits->columns.items[i];
-		const struct count *total = &listing->totals[i];
+		struct pd_text_event part = hits->columns.items[i];
 
-		pd_add_summary(out, column->name, column->unit, total->samples, total->weight);
+		part.samples = listing->totals[i].samples;
+		part.weight = listing->totals[i].weight;
+		pd_add_summary(out, &part);
 		pd_buf_printf(out, ", %.2f%% of the profile\n",
-			      pd_weight_percent(total->weight, column->weight));
+			      pd_weight_percent(part.weight, hits->columns.items[i].weight));
 	}
 	pd_buf_add_char(out, '\n');
 	for (size_t i = 0; i < hits->columns.count; i++) {

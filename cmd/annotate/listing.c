@@ -1,21 +1,14 @@
 #include "cmd/annotate/listing.h"
 
+#include "base/bisect.h"
 #include "symbols/names/demangle.h"
 
 /* The last instruction that starts at or before the address. */
 static size_t instruction_at(const struct listing *listing, uint64_t address)
 {
-	size_t low = 0, high = listing->instructions.count;
+	size_t count = pd_vec_count_up_to(&listing->instructions, address, address);
 
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (listing->instructions.items[middle].address <= address)
-			low = middle;
-		else
-			high = middle;
-	}
-	return low;
+	return count ? count - 1 : 0;
 }
 
 static void find_lines_and_targets(struct listing *listing)
@@ -38,7 +31,7 @@ static void find_lines_and_targets(struct listing *listing)
 	pd_buf_release(&path);
 }
 
-static void add_hit(struct count *counts, const struct hit *hit)
+static void add_hit(struct count *counts, const struct pd_entry *hit)
 {
 	counts[hit->event].weight += hit->weight;
 	counts[hit->event].samples += hit->samples;
@@ -53,13 +46,14 @@ void listing_annotate(struct listing *listing, struct binaries *binaries)
 	if (routine->symbol)
 		pd_add_demangled(&listing->name, pd_str(routine->symbol), PD_NAME_SHORT);
 	else
-		pd_add_function_name(&listing->name, &hits->functions.all.items[routine->holder]);
+		pd_add_function_name(&listing->name,
+				     &hits->sites.profile.functions.items[routine->holder]);
 	find_lines_and_targets(listing);
 	listing->totals = pd_alloc(hits->columns.count, sizeof(struct count));
 	listing->counts =
 		pd_alloc(listing->instructions.count * hits->columns.count, sizeof(struct count));
-	for (size_t i = 0; i < hits->all.count; i++) {
-		const struct hit *hit = &hits->all.items[i];
+	for (size_t i = 0; i < hits->sites.profile.entries.count; i++) {
+		const struct pd_entry *hit = &hits->sites.profile.entries.items[i];
 
 		if (!binary_address(binaries, routine->binary, hits, hit, &address) ||
 		    address < routine->start || address >= routine->end)

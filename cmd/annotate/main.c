@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "cli/input.h"
-#include "cli/operand.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/annotate/choose.h"
@@ -81,7 +80,7 @@ static void parse_options(int argc, char **argv, struct annotate *annotate,
 
 static const char *name_of(const struct annotate *annotate, uint32_t function)
 {
-	return annotate->hits.functions.all.items[function].function.ptr;
+	return annotate->hits.sites.profile.functions.items[function].function.ptr;
 }
 
 static int find_hottest(struct annotate *annotate)
@@ -184,23 +183,26 @@ int main(int argc, char **argv)
 	struct pd_input *input;
 
 	parse_options(argc, argv, &annotate, &options);
-	input = pd_input_open(argv + optind, argc - optind, &options);
+	input = pd_input_open(argv + optind, argc - optind, &options,
+			      &annotate.hits.sites.profile.totals);
 	while (pd_input_next(input, &sample)) {
-		hits_add(&annotate.hits, &sample);
+		pd_sites_add(&annotate.hits.sites, &sample);
 		kind = sample.format == PD_FORMAT_FOLDED   ? "folded stacks do"
 		       : sample.format == PD_FORMAT_SCRIPT ? "perf script text does"
 							   : "samples with no ip= field do";
 	}
-	hits_finish(&annotate.hits, pd_input_events(input));
-	if (annotate.hits.all.count)
+	hits_finish(&annotate.hits);
+	if (annotate.hits.sites.profile.entries.count)
 		status = annotate_hits(&annotate);
 	else if (kind)
 		pd_warn("%s: %s not say where in which file the code is; use pd-decode perf.data | "
 			"pd-symbolize | pd-annotate",
 			pd_input_name(input), kind);
+	status = pd_input_close(input) ?: status;
 	free(annotate.routines.items);
 	binaries_release(&annotate.binaries);
 	printer_release(&annotate.printer);
-	hits_release(&annotate.hits);
-	return pd_input_close(input) ?: status;
+	pd_sites_release(&annotate.hits.sites);
+	free(annotate.hits.columns.items);
+	return status;
 }

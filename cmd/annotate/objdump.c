@@ -136,7 +136,7 @@ static int explain_failure(const struct objdump *objdump, const struct pd_elf *c
 }
 
 /* The very file that was checked; or, if that has no path or was unpacked, a copy. */
-static int open_code(const struct pd_elf *code)
+static int open_code(const struct pd_elf *code, struct pd_error *err)
 {
 	struct stat status;
 	int fd = pd_open_regular(code->path, &status);
@@ -145,7 +145,7 @@ static int open_code(const struct pd_elf *code)
 		return fd;
 	if (fd >= 0)
 		close(fd);
-	return pd_memory_file((struct pd_str){ code->image, code->size });
+	return pd_memory_file((struct pd_str){ code->image, code->size }, err);
 }
 
 int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
@@ -167,15 +167,18 @@ int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
 			       objdump->style,
 			       NULL };
 	struct pd_error failure;
+	int input, status;
 	bool intact;
-	int status;
 
 	if (routine->end - routine->start > MAX_CODE_BYTES)
 		return pd_fail(err, "its code passes the limit of %d MB", MAX_CODE_BYTES >> 20);
 	snprintf(start, sizeof(start), "--start-address=0x%" PRIx64, routine->start);
 	snprintf(stop, sizeof(stop), "--stop-address=0x%" PRIx64,
 		 routine->end + MAX_INSTRUCTION_BYTES);
-	status = pd_run(argv, open_code(code), &output, &messages, &failure);
+	input = open_code(code, err);
+	if (input < 0)
+		return -1;
+	status = pd_run(argv, input, &output, &messages, &failure);
 	intact = pd_elf_intact(code);
 	if (status == 0 && intact)
 		objdump_parse(listing, pd_buf_str(&output));

@@ -18,7 +18,7 @@ static void merge(struct routines *routines, struct routine found)
 	pd_vec_push(routines, found);
 }
 
-static int locate(struct binaries *binaries, const struct hits *hits, const struct hit *hit,
+static int locate(struct binaries *binaries, const struct hits *hits, const struct pd_entry *hit,
 		  struct routine *routine, struct pd_error *err)
 {
 	struct binary *binary = binary_of_hit(binaries, hits, hit);
@@ -39,7 +39,7 @@ static int locate(struct binaries *binaries, const struct hits *hits, const stru
 		routine->symbol = symbol->name;
 		routine->start = symbol->address;
 		routine->end = symbol->address + symbol->size;
-	} else if (!pd_frame_has_name(&hits->functions.all.items[routine->holder])) {
+	} else if (!pd_frame_has_name(&hits->sites.profile.functions.items[routine->holder])) {
 		return pd_fail(err,
 			       "%s has no symbol there; pd-symbolize --explain says how to get one",
 			       binary->code->path);
@@ -53,10 +53,11 @@ int routines_find(struct routines *routines, struct binaries *binaries, const st
 	struct routine routine;
 	int result = 0;
 
-	for (size_t i = 0; i < hits->all.count; i++) {
-		if (!hit_is_in(hits, &hits->all.items[i], function))
+	for (size_t i = 0; i < hits->sites.profile.entries.count; i++) {
+		if (!hit_is_in(hits, &hits->sites.profile.entries.items[i], function))
 			continue;
-		if (locate(binaries, hits, &hits->all.items[i], &routine, err) < 0)
+		if (locate(binaries, hits, &hits->sites.profile.entries.items[i], &routine, err) <
+		    0)
 			result = -1;
 		else
 			merge(routines, routine);

@@ -1,65 +1,24 @@
 #include "cmd/browse/annotation.h"
 
-#include <inttypes.h>
-#include <unistd.h>
-
 #include "base/display.h"
 #include "cli/run.h"
 #include "cmd/browse/dialog.h"
-#include "profile/site.h"
+#include "text/writer.h"
 
-void annotation_add(struct annotation *annotation, const struct pd_sample *sample)
+static void write_stream(struct pd_buf *out, const struct annotation *annotation,
+			 const struct annotation_request *request)
 {
-	struct pd_buf *key = &annotation->key;
-	struct site_sums *sums;
-	struct pd_site site;
+	const struct pd_events *events = &request->totals->events;
 
-	if (!pd_site_of_sample(sample, &site))
-		return;
-	key->len = 0;
-	pd_buf_add_str(key, sample->event);
-	pd_buf_add_char(key, '\t');
-	pd_buf_add_str(key, site.frames);
-	pd_buf_add_text(key, "\tip=");
-	pd_buf_add_str(key, site.ip);
-	pd_buf_add_text(key, "\tkernelbase=");
-	pd_buf_add_str(key, site.kernel_base);
-	sums = pd_vec_at(&annotation->sums, pd_strings_add(&annotation->sites, pd_buf_str(key)));
-	sums->weight += sample->weight;
-	sums->samples++;
-}
+	pd_write_header(out, &(struct pd_stream_header){ 0 });
+	for (size_t i = 0; i < events->all.count; i++) {
+		const struct pd_text_event *event =
+			&events->all.items[(request->first_event + i) % events->all.count];
 
-static void add_stream(struct pd_buf *out, const struct annotation *annotation,
-		       struct pd_str events)
-{
-	pd_buf_add_text(out, "#pd 1\n");
-	pd_buf_add_str(out, events);
-	for (size_t i = 0; i < annotation->sums.count; i++) {
-		struct pd_str rest = annotation->sites.keys.items[i], event = PD_STR("");
-
-		pd_str_split(&rest, '\t', &event);
-		pd_buf_printf(out, "-\t%.*s\t", PD_STR_ARG(event));
-		pd_buf_add_weight(out, annotation->sums.items[i].weight);
-		pd_buf_add_text(out, "\t-\t-\t-\t-\t");
-		pd_buf_add_str(out, rest);
-		pd_buf_printf(out, "\t" PD_MERGED_SAMPLES "=%" PRIu64 "\n",
-			      annotation->sums.items[i].samples);
+		pd_write_event(out, event->title, event->unit);
 	}
-	pd_buf_add_text(out, "#end\n");
-}
-
-/* The one that was installed or built beside this command, if it is there. */
-static char *find_program(void)
-{
-	char *self = realpath("/proc/self/exe", NULL), *beside = NULL;
-
-	if (self)
-		beside = pd_format("%.*s/pd-annotate", (int)(strrchr(self, '/') - self), self);
-	free(self);
-	if (beside && access(beside, X_OK) == 0)
-		return beside;
-	free(beside);
-	return pd_strdup("pd-annotate");
+	pd_sites_write(out, &annotation->sites, events);
+	pd_write_end(out);
 }
 
 static int run(const struct annotation *annotation, const struct annotation_request *request,
@@ -67,10 +26,10 @@ static int run(const struct annotation *annotation, const struct annotation_requ
 {
 	char *name =
 		pd_format("%s`%s", request->function->object.ptr, request->function->function.ptr);
-	char *program = find_program();
+	char *program = pd_command_path("pd-annotate");
 	PD_VEC(const char *) argv = { 0 };
 	struct pd_buf stream = { 0 };
-	int status;
+	int input, status;
 
 	pd_vec_push(&argv, program);
 	for (size_t i = 0; i < annotation->options.count; i++)
@@ -81,8 +40,9 @@ static int run(const struct annotation *annotation, const struct annotation_requ
 	pd_vec_push(&argv, name);
 	pd_vec_push(&argv, "-");
 	pd_vec_push(&argv, NULL);
-	add_stream(&stream, annotation, request->events);
-	status = pd_run(argv.items, pd_memory_file(pd_buf_str(&stream)), listing, messages, err);
+	write_stream(&stream, annotation, request);
+	input = pd_memory_file(pd_buf_str(&stream), err);
+	status = input < 0 ? -1 : pd_run(argv.items, input, listing, messages, err);
 	pd_buf_release(&stream);
 	free(argv.items);
 	free(program);
@@ -126,7 +86,5 @@ void annotation_release(struct annotation *annotation)
 	for (size_t i = 0; i < annotation->options.count; i++)
 		free(annotation->options.items[i]);
 	free(annotation->options.items);
-	free(annotation->sums.items);
-	pd_strings_release(&annotation->sites);
-	pd_buf_release(&annotation->key);
+	pd_sites_release(&annotation->sites);
 }

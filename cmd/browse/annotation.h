@@ -1,29 +1,19 @@
-/* The key a: pd-annotate is run on the sampled addresses, which are kept for it as they are read.
- */
+/* The key a, which runs pd-annotate on the sampled addresses. */
 #ifndef BROWSE_ANNOTATION_H
 #define BROWSE_ANNOTATION_H
 
-#include "profile/stacks.h"
-
-struct site_sums {
-	pd_weight weight;
-	uint64_t samples;
-};
+#include "profile/site.h"
 
 /* All zeroes is empty. */
 struct annotation {
 	PD_VEC(char *) options; /* for pd-annotate; released with the rest */
-
-	struct pd_strings sites; /* the event, a tab, and the line from its stack on */
-	PD_VEC(struct site_sums) sums;
-	struct pd_buf key;
+	struct pd_sites sites;
 };
-
-void annotation_add(struct annotation *annotation, const struct pd_sample *sample);
 
 struct annotation_request {
 	const struct pd_frame *function;
-	struct pd_str events; /* #event lines, in the order of the columns */
+	const struct pd_totals *totals;
+	uint32_t first_event; /* the one for the first column */
 	bool source_only;
 };
 

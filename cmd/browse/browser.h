@@ -5,19 +5,11 @@
 #include "cmd/browse/annotation.h"
 #include "cmd/browse/outline.h"
 
-/* An event that has samples. */
-struct event {
-	uint32_t id;
-	char *name, *unit;
-	pd_weight weight;
-	uint64_t samples;
-};
-
 struct browser {
 	struct pd_profile profile;
 	struct annotation annotation;
-	PD_VEC(struct event) events;
-	size_t event; /* the one on view */
+	PD_VEC(uint32_t) events; /* those that have samples */
+	size_t event;		 /* the one on view */
 	struct pd_selection selection;
 
 	struct outline outline;
@@ -27,6 +19,11 @@ struct browser {
 	bool *wanted;	       /* by function, for that search; or NULL */
 	struct pd_buf message; /* printable; shown until the next key */
 };
+
+static inline const struct pd_text_event *browser_event(const struct browser *browser, size_t at)
+{
+	return &browser->profile.totals.events.all.items[browser->events.items[at]];
+}
 
 /* Take keys until the user quits. The screen must be open. */
 void browser_run(struct browser *browser);

@@ -1,7 +1,6 @@
 #include "base/display.h"
 #include "cmd/browse/browser.h"
 #include "cmd/browse/dialog.h"
-#include "profile/summary.h"
 #include "term/screen.h"
 
 enum {
@@ -17,17 +16,16 @@ size_t browser_page(void)
 
 static const struct pd_frame *function_of(const struct browser *browser, uint32_t label)
 {
-	return &browser->profile.functions.all.items[label];
+	return &browser->profile.functions.items[label];
 }
 
 static double share_of(const struct browser *browser, pd_weight weight)
 {
-	return pd_weight_percent(weight, browser->events.items[browser->event].weight);
+	return pd_weight_percent(weight, browser_event(browser, browser->event)->weight);
 }
 
 static void draw_heading(const struct browser *browser, struct pd_buf *line)
 {
-	const struct event *event = &browser->events.items[browser->event];
 	const struct pd_selection *selection = &browser->selection;
 
 	line->len = 0;
@@ -41,7 +39,7 @@ static void draw_heading(const struct browser *browser, struct pd_buf *line)
 		pd_add_printable(line, selection->object);
 	}
 	pd_buf_add_text(line, " | ");
-	pd_add_summary(line, event->name, event->unit, event->samples, event->weight);
+	pd_add_summary(line, browser_event(browser, browser->event));
 	pd_screen_line(0, A_REVERSE, pd_buf_str(line), 0);
 	pd_screen_line(1, A_BOLD,
 		       pd_str(selection->callers

@@ -2,7 +2,6 @@
 #include "cmd/browse/browser.h"
 #include "cmd/browse/dialog.h"
 #include "cmd/browse/search.h"
-#include "profile/summary.h"
 #include "term/screen.h"
 
 enum {
@@ -39,7 +38,7 @@ static void rebuild(struct browser *browser)
 	struct outline *outline = &browser->outline;
 	struct pd_selection *selection = &browser->selection;
 
-	selection->event = browser->events.items[browser->event].id;
+	selection->event = browser->events.items[browser->event];
 	outline_release(outline);
 	outline_init(outline, &browser->profile, *selection);
 	browser->top = browser->hidden_indent = 0;
@@ -49,8 +48,7 @@ static void rebuild(struct browser *browser)
 
 static const struct pd_frame *current_function(const struct browser *browser)
 {
-	return &browser->profile.functions.all
-			.items[outline_current(&browser->outline)->node.label];
+	return &browser->profile.functions.items[outline_current(&browser->outline)->node.label];
 }
 
 static void choose_event(struct browser *browser)
@@ -58,9 +56,7 @@ static void choose_event(struct browser *browser)
 	struct pd_buf lines = { 0 };
 
 	for (size_t i = 0; i < browser->events.count; i++) {
-		const struct event *event = &browser->events.items[i];
-
-		pd_add_summary(&lines, event->name, event->unit, event->samples, event->weight);
+		pd_add_summary(&lines, browser_event(browser, i));
 		pd_buf_add_char(&lines, '\n');
 	}
 	if (choose_line("Events", pd_buf_str(&lines), &browser->event))
@@ -98,7 +94,7 @@ static void narrow_to_object(struct browser *browser)
 
 static void find(struct browser *browser, bool backwards)
 {
-	pd_weight whole = browser->events.items[browser->event].weight;
+	pd_weight whole = browser_event(browser, browser->event)->weight;
 
 	if (!browser->wanted) {
 		say(browser, "Search with / first.");
@@ -135,25 +131,16 @@ static void search(struct browser *browser)
 
 static void annotate(struct browser *browser, bool source_only)
 {
-	struct annotation_request request = { current_function(browser),
-					      .source_only = source_only };
-	struct pd_buf events = { 0 };
+	struct annotation_request request = { current_function(browser), &browser->profile.totals,
+					      browser->selection.event, source_only };
 
-	for (size_t i = 0; i < browser->events.count; i++) {
-		const struct event *event =
-			&browser->events.items[(browser->event + i) % browser->events.count];
-
-		pd_buf_printf(&events, "#event %s %s\n", event->name, event->unit ?: "");
-	}
-	request.events = pd_buf_str(&events);
-	if (!browser->annotation.sums.count)
+	if (!browser->annotation.sites.keys.keys.count)
 		say(browser,
 		    "This input has no addresses; annotating needs pd-symbolize's stream.");
 	else if (!request.function->object.len)
 		say(browser, "This row is no function.");
 	else
 		annotation_show(&browser->annotation, request);
-	pd_buf_release(&events);
 }
 
 static void walk(struct outline *outline, int key)

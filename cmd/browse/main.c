@@ -48,7 +48,7 @@ static const char *parse_options(int argc, char **argv, struct browser *browser)
 		if (key == CALLERS)
 			browser->selection.callers = true;
 		else if (key == NO_COMM)
-			browser->profile.no_comm = true;
+			browser->profile.commands = PD_NO_COMMANDS;
 		else if (key == 'e')
 			event = optarg;
 		else
@@ -57,40 +57,17 @@ static const char *parse_options(int argc, char **argv, struct browser *browser)
 	return event;
 }
 
-static void list_events(struct browser *browser, const struct pd_events *events)
-{
-	struct event *all = pd_alloc(events->all.count, sizeof(*all));
-
-	for (size_t i = 0; i < browser->profile.entries.count; i++) {
-		const struct pd_profile_entry *entry = &browser->profile.entries.items[i];
-
-		all[entry->event].weight += entry->weight;
-		all[entry->event].samples += entry->samples;
-	}
-	for (uint32_t id = 0; id < events->all.count; id++) {
-		const struct pd_text_event *event = &events->all.items[id];
-
-		if (!event->samples)
-			continue;
-		all[id].id = id;
-		all[id].name = pd_strdup(event->name);
-		all[id].unit = event->unit ? pd_strdup(event->unit) : NULL;
-		pd_vec_push(&browser->events, all[id]);
-	}
-	free(all);
-}
-
 static size_t find_event(const struct browser *browser, const char *wanted)
 {
 	struct pd_buf names = { 0 };
 
 	for (size_t i = 0; i < browser->events.count; i++)
-		if (!strcmp(browser->events.items[i].name, wanted))
+		if (!strcmp(browser_event(browser, i)->name, wanted))
 			return i;
 	for (size_t i = 0; i < browser->events.count; i++) {
-		if (pd_event_matches(pd_str(browser->events.items[i].name), wanted))
+		if (pd_event_matches(pd_str(browser_event(browser, i)->name), wanted))
 			return i;
-		pd_buf_printf(&names, "%s%s", i ? ", " : "", browser->events.items[i].name);
+		pd_buf_printf(&names, "%s%s", i ? ", " : "", browser_event(browser, i)->name);
 	}
 	pd_die("no samples of %s; the input has %s", wanted,
 	       pd_str_is(pd_buf_str(&names), "-") ? "no event's name" : pd_buf_cstr(&names));
@@ -98,23 +75,24 @@ static size_t find_event(const struct browser *browser, const char *wanted)
 
 static int read_profile(struct browser *browser, char **paths, int count)
 {
-	struct pd_input *input = pd_input_open(paths, count, &(struct pd_input_options){ 0 });
+	struct pd_totals *totals = &browser->profile.totals;
+	struct pd_input *input =
+		pd_input_open(paths, count, &(struct pd_input_options){ 0 }, totals);
 	struct pd_sample sample;
 
 	while (pd_input_next(input, &sample)) {
-		pd_profile_add(&browser->profile, &sample);
-		annotation_add(&browser->annotation, &sample);
+		pd_profile_add(&browser->profile, &sample, 0);
+		pd_sites_add(&browser->annotation.sites, &sample);
 	}
-	list_events(browser, pd_input_events(input));
+	pd_profile_find_functions(&browser->profile);
+	for (uint32_t id = 0; id < totals->events.all.count; id++)
+		if (totals->events.all.items[id].samples)
+			pd_vec_push(&browser->events, id);
 	return pd_input_close(input);
 }
 
 static void release(struct browser *browser)
 {
-	for (size_t i = 0; i < browser->events.count; i++) {
-		free(browser->events.items[i].name);
-		free(browser->events.items[i].unit);
-	}
 	free(browser->events.items);
 	free(browser->wanted);
 	outline_release(&browser->outline);
@@ -126,7 +104,8 @@ static void release(struct browser *browser)
 
 int main(int argc, char **argv)
 {
-	struct browser browser = { .selection.focus = PD_NO_ID };
+	struct browser browser = { .profile.commands = PD_KNOWN_COMMANDS,
+				   .selection.focus = PD_NO_ID };
 	const char *event = parse_options(argc, argv, &browser);
 	struct pd_error err;
 	int status;
@@ -141,8 +120,7 @@ int main(int argc, char **argv)
 	if (status)
 		pd_buf_add_text(&browser.message,
 				"Part of the input could not be read; quit to see the messages.");
-	/* The recording is over. ncurses restores the terminal on Ctrl-C only if no one handles it.
-	 */
+	/* ncurses restores the terminal on Ctrl-C only if the signal has no handler. */
 	signal(SIGINT, SIG_DFL);
 	if (pd_screen_open(&err) < 0)
 		pd_die("%s", err.text);

@@ -5,7 +5,7 @@ static bool has_children(const struct pd_tree *tree, const struct pd_tree_node *
 	if (node->total > node->self)
 		return true;
 	for (uint32_t i = node->first; i < node->end; i++)
-		if (pd_tree_label(tree, tree->order.items[i], node->depth) != PD_NO_ID)
+		if (pd_tree_path_at(tree, i)->depth > node->depth)
 			return true;
 	return false;
 }

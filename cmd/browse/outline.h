@@ -3,7 +3,7 @@
 #ifndef BROWSE_OUTLINE_H
 #define BROWSE_OUTLINE_H
 
-#include "profile/profile.h"
+#include "profile/tree.h"
 
 enum {
 	OUTLINE_MAX_ROWS = 2000000 /* that opening everything may give */

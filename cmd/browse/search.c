@@ -19,18 +19,18 @@ static bool has_capital(const char *text)
 
 bool *search_functions(const struct pd_profile *profile, const char *text)
 {
-	bool *wanted = pd_alloc(profile->functions.all.count, sizeof(*wanted)), any = false;
+	bool *wanted = pd_alloc(profile->functions.count, sizeof(*wanted)), any = false;
 	char *(*find)(const char *, const char *) = has_capital(text) ? strstr : strcasestr;
 	struct pd_pattern pattern;
 	struct pd_error err;
 
-	for (size_t id = 0; id < profile->functions.all.count; id++)
-		any |= wanted[id] = find(profile->functions.all.items[id].function.ptr, text);
+	for (size_t id = 0; id < profile->functions.count; id++)
+		any |= wanted[id] = find(profile->functions.items[id].function.ptr, text);
 	if (any || pd_pattern_compile(&pattern, text, !has_capital(text), &err) < 0)
 		return wanted;
 	for (size_t i = 0; i < profile->stacks.frames.count; i++)
 		if (pd_pattern_matches(&pattern, &profile->stacks.frames.items[i]))
-			wanted[profile->functions.by_frame.items[i]] = true;
+			wanted[profile->function_by_frame.items[i]] = true;
 	pd_pattern_release(&pattern);
 	return wanted;
 }
@@ -39,7 +39,8 @@ static uint32_t deepest_wanted(const struct pd_tree *tree, uint32_t path, const 
 {
 	uint32_t deepest = 0, label;
 
-	for (uint32_t depth = 0; (label = pd_tree_label(tree, path, depth)) != PD_NO_ID; depth++)
+	for (uint32_t depth = 0;
+	     (label = pd_tree_label(tree, &tree->paths.items[path], depth)) != PD_NO_ID; depth++)
 		if (wanted[label])
 			deepest = depth + 1;
 	return deepest;
@@ -61,7 +62,7 @@ static size_t reveal(const struct search *search)
 	const struct row *row = outline_current(search->outline);
 
 	for (uint32_t i = row->node.first; i < row->node.end && !row->open; i++)
-		if (search->deepest[search->outline->tree.order.items[i]] > row->node.depth)
+		if (search->deepest[search->outline->tree.items.items[i].path] > row->node.depth)
 			return outline_open(search->outline);
 	return 0;
 }

@@ -44,7 +44,7 @@ static void add_heat(struct pd_buf *out, const char *attribute, double share, do
 static void add_node(struct pd_buf *out, const struct callgraph *source,
 		     const struct call_graph *graph, uint32_t id)
 {
-	const struct pd_frame *function = &source->profile.functions.all.items[id];
+	const struct pd_frame *function = &source->profile.functions.items[id];
 	struct pd_tally_row sums = pd_tally_get(&graph->tally, id);
 	double self = pd_weight_percent(sums.self, graph->tally.weight) / 100;
 	struct pd_buf name = { 0 };

@@ -1,6 +1,6 @@
-#include "cmd/callgraph/focus.h"
-
+/* Which functions --focus means. */
 #include "cli/output.h"
+#include "cmd/callgraph/callgraph.h"
 #include "profile/tally.h"
 
 enum {
@@ -18,15 +18,11 @@ static int compare_totals(const void *left, const void *right, void *tally)
 static void sort_focus(struct callgraph *graph)
 {
 	const struct pd_profile *profile = &graph->profile;
-	const uint32_t *function_by_frame = profile->functions.by_frame.items;
 	struct pd_tally tally = { 0 };
 
-	for (size_t i = 0; i < profile->entries.count; i++) {
-		const struct pd_profile_entry *entry = &profile->entries.items[i];
-
-		pd_tally_add(&tally, profile->stacks.stacks.items[entry->stack], function_by_frame,
-			     entry->weight, 0);
-	}
+	for (size_t i = 0; i < profile->entries.count; i++)
+		pd_tally_add(&tally, pd_entry_stack(profile, i), profile->function_by_frame.items,
+			     profile->entries.items[i].weight, 0);
 	qsort_r(graph->focus.items, graph->focus.count, sizeof(uint32_t), compare_totals, &tally);
 	free(tally.rows.items);
 }
@@ -35,10 +31,10 @@ static void sort_focus(struct callgraph *graph)
 static void add_matches(struct callgraph *graph, struct pd_pattern *pattern)
 {
 	const struct pd_profile *profile = &graph->profile;
-	bool *taken = pd_alloc(profile->functions.all.count, sizeof(*taken));
+	bool *taken = pd_alloc(profile->functions.count, sizeof(*taken));
 
 	for (size_t i = 0; i < profile->stacks.frames.count; i++) {
-		uint32_t function = profile->functions.by_frame.items[i];
+		uint32_t function = profile->function_by_frame.items[i];
 
 		if (taken[function] ||
 		    !pd_pattern_matches(pattern, &profile->stacks.frames.items[i]))
@@ -51,10 +47,8 @@ static void add_matches(struct callgraph *graph, struct pd_pattern *pattern)
 
 void choose_focus(struct callgraph *graph, const char *text, struct pd_pattern *pattern)
 {
-	const struct pd_functions *functions = &graph->profile.functions;
-
-	for (uint32_t id = 0; id < functions->all.count; id++)
-		if (pd_str_is(functions->all.items[id].function, text))
+	for (uint32_t id = 0; id < graph->profile.functions.count; id++)
+		if (pd_str_is(graph->profile.functions.items[id].function, text))
 			pd_vec_push(&graph->focus, id);
 	if (!graph->focus.count)
 		add_matches(graph, pattern);

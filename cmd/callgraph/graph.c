@@ -3,7 +3,7 @@
 struct builder {
 	struct call_graph *graph;
 	const struct callgraph *source;
-	struct pd_digests call_ids;
+	struct pd_strings call_ids;
 
 	/* The stack at hand, as functions, and the part of it that --depth leaves. */
 	PD_VEC(uint32_t) path;
@@ -11,16 +11,14 @@ struct builder {
 };
 
 /* Make an entry the stack at hand. False if it is out of focus. */
-static bool load(struct builder *builder, const struct pd_profile_entry *entry)
+static bool load(struct builder *builder, size_t entry)
 {
 	const struct callgraph *source = builder->source;
-	const uint32_t *function_by_frame = source->profile.functions.by_frame.items;
-	struct pd_tree_path path = pd_profile_path(&source->profile, entry);
+	const uint32_t *function_by_frame = source->profile.function_by_frame.items;
+	struct pd_stack path = pd_entry_stack(&source->profile, entry);
 	size_t most = source->max_depth, count, at = 0;
 
 	builder->path.count = 0;
-	if (path.head != PD_NO_ID)
-		pd_vec_push(&builder->path, function_by_frame[path.head]);
 	for (uint32_t i = 0; i < path.depth; i++)
 		pd_vec_push(&builder->path, function_by_frame[path.frames[i]]);
 	count = builder->path.count;
@@ -48,7 +46,7 @@ static void choose_functions(struct builder *builder)
 	struct call_graph *graph = builder->graph;
 
 	for (size_t i = 0; i < profile->entries.count; i++) {
-		if (!load(builder, &profile->entries.items[i]))
+		if (!load(builder, i))
 			continue;
 		pd_tally_add(
 			&graph->tally,
@@ -66,9 +64,8 @@ static void choose_functions(struct builder *builder)
 static struct call *find_call(struct builder *builder, uint32_t caller, uint32_t callee,
 			      bool indirect)
 {
-	uint32_t key[] = { caller, callee };
-	uint32_t id = pd_digests_add(&builder->call_ids,
-				     (struct pd_str){ (char *)key, sizeof(key) }, indirect);
+	uint32_t key[] = { caller, callee, indirect };
+	uint32_t id = pd_strings_add(&builder->call_ids, PD_BYTES(key));
 
 	if (id == builder->graph->calls.count)
 		pd_vec_push(
@@ -120,16 +117,16 @@ void call_graph_build(struct call_graph *graph, const struct callgraph *source)
 	const struct pd_profile *profile = &source->profile;
 	struct builder builder = { .graph = graph, .source = source };
 
-	*graph = (struct call_graph){ .vertices.count = profile->functions.all.count };
+	*graph = (struct call_graph){ .vertices.count = profile->functions.count };
 	graph->vertices.items = pd_alloc(graph->vertices.count, sizeof(struct vertex));
 	for (size_t i = 0; i < source->focus.count; i++)
 		graph->vertices.items[source->focus.items[i]].in_focus = true;
 	choose_functions(&builder);
 	for (uint32_t i = 0; i < profile->entries.count; i++)
-		if (load(&builder, &profile->entries.items[i]))
+		if (load(&builder, i))
 			count_calls(&builder, i, profile->entries.items[i].weight);
 	choose_calls(&builder);
-	pd_digests_release(&builder.call_ids);
+	pd_strings_release(&builder.call_ids);
 	free(builder.path.items);
 }
 

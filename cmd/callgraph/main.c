@@ -1,8 +1,6 @@
-#include "cli/input.h"
 #include "cli/options.h"
 #include "cli/output.h"
-#include "cmd/callgraph/focus.h"
-#include "profile/summary.h"
+#include "cmd/callgraph/callgraph.h"
 
 enum {
 	CALLERS = PD_LONG_ONLY,
@@ -47,11 +45,12 @@ static void parse_options(int argc, char **argv, struct callgraph *graph, struct
 
 	while ((key = pd_next_option(&command, argc, argv)) != -1) {
 		graph->callers |= key == CALLERS;
-		graph->profile.no_comm |= key == NO_COMM;
 		graph->tsv |= key == TSV;
 		options->dot |= key == DOT;
 		if (key == FOCUS)
 			options->focus = optarg;
+		else if (key == NO_COMM)
+			graph->profile.commands = PD_NO_COMMANDS;
 		else if (key == MIN)
 			graph->min_percent = pd_option_percent(0, 100);
 		else if (key == DEPTH)
@@ -68,27 +67,14 @@ static void parse_options(int argc, char **argv, struct callgraph *graph, struct
 		pd_die("%s", err.text);
 }
 
-static void summarize(struct callgraph *graph, const struct pd_events *events)
-{
-	const struct pd_profile_entry *entries = graph->profile.entries.items;
-	const struct pd_text_event *event = &events->all.items[entries[0].event];
-	uint64_t samples = 0;
-	bool counted = true;
-
-	for (size_t i = 0; i < graph->profile.entries.count; i++) {
-		graph->weight += entries[i].weight;
-		samples += entries[i].samples;
-		counted &= entries[i].samples > 0;
-	}
-	pd_add_summary(&graph->summary, event->name, event->unit, counted ? samples : 0,
-		       graph->weight);
-}
-
 static int print(struct callgraph *graph, struct options *options)
 {
+	const struct pd_events *events = &graph->profile.totals.events;
+
+	graph->weight = events->all.items[pd_events_first(events)].weight;
+	pd_add_summary(&graph->summary, &events->all.items[pd_events_first(events)]);
 	if (options->focus) {
 		choose_focus(graph, options->focus, &options->pattern);
-		pd_pattern_release(&options->pattern);
 		if (!graph->focus.count) {
 			pd_warn("no function matches '%s'; pd-top lists them", options->focus);
 			return PD_EXIT_NO;
@@ -103,22 +89,19 @@ static int print(struct callgraph *graph, struct options *options)
 
 int main(int argc, char **argv)
 {
-	struct callgraph graph = { .min_percent = -1, .max_depth = INT32_MAX };
+	struct callgraph graph = { .min_percent = -1,
+				   .max_depth = INT32_MAX,
+				   .profile.commands = PD_KNOWN_COMMANDS };
 	struct options options = { .input.one_event = true };
-	int status = PD_EXIT_DONE;
-	struct pd_sample sample;
-	struct pd_input *input;
+	int status, answer;
 
 	parse_options(argc, argv, &graph, &options);
-	input = pd_input_open(argv + optind, argc - optind, &options.input);
-	while (pd_input_next(input, &sample))
-		pd_profile_add(&graph.profile, &sample);
-	if (graph.profile.entries.count) {
-		summarize(&graph, pd_input_events(input));
-		status = print(&graph, &options);
-	}
+	status = pd_profile_read(&graph.profile, argv + optind, argc - optind, options.input);
+	answer = graph.profile.entries.count ? print(&graph, &options) : PD_EXIT_DONE;
+	if (options.focus)
+		pd_pattern_release(&options.pattern);
 	pd_profile_release(&graph.profile);
 	pd_buf_release(&graph.summary);
 	free(graph.focus.items);
-	return pd_input_close(input) ?: status;
+	return status ?: answer;
 }

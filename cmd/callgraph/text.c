@@ -27,9 +27,9 @@ struct printer {
 static void print_tsv_row(struct printer *printer, const struct pd_tree_node *node)
 {
 	const struct callgraph *graph = printer->graph;
-	const struct pd_frame *function = &graph->profile.functions.all.items[node->label];
+	const struct pd_frame *function = &graph->profile.functions.items[node->label];
 	struct pd_buf *out = &printer->out;
-	bool callers = printer->tree.from_leaves;
+	bool callers = printer->tree.labels.from_leaves;
 
 	pd_buf_printf(out, "%s\t%u\t%.2f\t", callers ? "callers" : "callees", node->depth - 1,
 		      pd_weight_percent(node->total, graph->weight));
@@ -53,14 +53,14 @@ static void print_line(struct printer *printer, const struct pd_tree_node *node,
 	static const char *const branches[] = { "", "├─ ", "└─ " }, *const below[] = { "", "│  ",
 										       "   " };
 	const struct callgraph *graph = printer->graph;
-	const struct pd_frame *functions = graph->profile.functions.all.items;
+	const struct pd_frame *functions = graph->profile.functions.items;
 	const struct pd_frame *function = &functions[node->label];
 	struct pd_buf *out = &printer->out;
 
 	pd_buf_printf(out, "%6.2f%%  ", pd_weight_percent(node->total, graph->weight));
-	if (!printer->tree.from_leaves && node->self)
+	if (!printer->tree.labels.from_leaves && node->self)
 		pd_buf_printf(out, "%6.2f%%  ", pd_weight_percent(node->self, graph->weight));
-	else if (!printer->tree.from_leaves)
+	else if (!printer->tree.labels.from_leaves)
 		pd_buf_printf(out, "%9s", "");
 	printer->margin.len = placing.indent;
 	pd_buf_add_str(out, pd_buf_str(&printer->margin));

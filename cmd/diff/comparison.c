@@ -58,7 +58,7 @@ static struct row make_row(const struct comparison *comparison, uint32_t functio
 	row.tested = function == PD_NO_ID || row.total.before > fmax(0, least * whole->before) ||
 		     row.total.after > fmax(0, least * whole->after);
 	if (function != PD_NO_ID)
-		row.name = comparison->profiles->names.shown.items[function];
+		row.name = comparison->runs->names.shown.items[function];
 	return row;
 }
 
@@ -128,7 +128,7 @@ static void judge_all(struct comparison *comparison)
 	struct critical_values small = { .tail = SIGNIFICANCE /
 						 (double)(comparison->rows.count + 1) };
 	double tie_variance =
-		comparison->profiles->normalize ? 0 : variance_of_ties(&comparison->measures);
+		comparison->runs->normalize ? 0 : variance_of_ties(&comparison->measures);
 
 	judge(comparison, &comparison->whole, &tested, tie_variance);
 	for (size_t i = 0; i < comparison->rows.count; i++) {
@@ -162,11 +162,11 @@ static int compare_rows(const void *left, const void *right, void *by_self)
 	return larger_first(a->total.after, b->total.after) ?: pd_str_compare(a->name, b->name);
 }
 
-void comparison_make(struct comparison *comparison, const struct profiles *profiles)
+void comparison_make(struct comparison *comparison, const struct runs *runs)
 {
-	comparison->profiles = profiles;
-	comparison->measures = measures_take(profiles);
-	comparison->repeated = profiles->runs[BEFORE] > 1 || profiles->runs[AFTER] > 1;
+	comparison->runs = runs;
+	comparison->measures = measures_take(runs);
+	comparison->repeated = runs->count[BEFORE] > 1 || runs->count[AFTER] > 1;
 	comparison->whole = make_row(comparison, PD_NO_ID);
 	for (uint32_t function = 0; function < comparison->measures.function_count; function++) {
 		struct row row = make_row(comparison, function);

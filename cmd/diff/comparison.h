@@ -40,7 +40,7 @@ struct comparison {
 	double min_share; /* percent */
 	bool sort_by_self;
 
-	const struct profiles *profiles;
+	const struct runs *runs;
 	struct measures measures;
 	bool repeated; /* a side has more than one run */
 	size_t tests;  /* tested rows, counting those that are equal in every run as one */
@@ -48,7 +48,7 @@ struct comparison {
 	PD_VEC(struct row) rows; /* largest change first */
 };
 
-void comparison_make(struct comparison *comparison, const struct profiles *profiles);
+void comparison_make(struct comparison *comparison, const struct runs *runs);
 void comparison_release(struct comparison *comparison);
 
 /* Whether an amount is more than a percentage of what the row had before. */

@@ -120,7 +120,7 @@ static void add_json_row(struct pd_buf *out, const struct row *row, const struct
 static void add_json_gate(struct pd_buf *out, const struct gate *gate)
 {
 	const struct comparison *comparison = gate->comparison;
-	const struct pd_str *names = comparison->profiles->names.shown.items;
+	const struct pd_str *names = comparison->runs->names.shown.items;
 
 	pd_buf_printf(out,
 		      "{\"outcome\": \"%s\", \"threshold\": %g, \"min_share\": %g, \"tests\": %zu, "
@@ -138,21 +138,19 @@ static void add_json_gate(struct pd_buf *out, const struct gate *gate)
 	pd_buf_add_text(out, "]}");
 }
 
-static const char *unit_of(const struct profiles *profiles)
+static const char *unit_of(const struct runs *runs)
 {
-	return profiles->normalize	 ? "percent"
-	       : profiles->count_samples ? "samples"
-					 : profiles->unit;
+	return runs->normalize ? "percent" : runs->count_samples ? "samples" : runs->unit;
 }
 
 void print_json(const struct comparison *comparison, const struct gate *gate, size_t limit)
 {
-	const struct profiles *profiles = comparison->profiles;
+	const struct runs *runs = comparison->runs;
 	struct pd_buf out = { 0 };
 
 	pd_buf_printf(&out, "{\n  \"runs_before\": %zu,\n  \"runs_after\": %zu,\n  \"unit\": ",
-		      profiles->runs[BEFORE], profiles->runs[AFTER]);
-	add_string_or_null(&out, unit_of(profiles));
+		      runs->count[BEFORE], runs->count[AFTER]);
+	add_string_or_null(&out, unit_of(runs));
 	pd_buf_add_text(&out, ",\n  \"gate\": ");
 	if (gate)
 		add_json_gate(&out, gate);

@@ -1,101 +1,38 @@
 /* Differential folded stacks. */
-#include <unistd.h>
+#include "profile/folded.h"
 
-#include "base/display.h"
-#include "cli/output.h"
 #include "cmd/diff/print.h"
 
-struct line {
-	pd_weight weight[SIDES];
-	struct pd_str stack;
-};
-
 struct printer {
-	const struct profiles *profiles;
+	const struct runs *runs;
 	struct pd_tree tree;
-	struct pd_buf stack; /* the text down to the node being visited */
-	PD_VEC(size_t) ends; /* by depth: where that much of the text ends */
-	PD_VEC(struct line) lines;
-	struct pd_arena arena;
+	struct pd_folded folded;
+	PD_VEC(uint32_t) name_by_frame;
+	PD_VEC(uint32_t) names; /* by level, down to the node being visited */
 };
 
-static const struct path *path_at(const struct printer *printer, uint32_t position)
+static uint32_t name_of(struct printer *printer, struct pd_str text, enum pd_mark mark)
 {
-	return &printer->profiles->paths.items[printer->tree.order.items[position]];
+	return pd_folded_name(&printer->folded,
+			      &(struct pd_frame){ .function = text, .mark = mark }, false);
 }
 
-static void add_frame(struct printer *printer, size_t depth, struct pd_str name, enum pd_mark mark)
+/* A frame keeps its spelling if all its stacks agree on one. Its mark is that of the first, which
+ * is AFTER's if that side has it. */
+static uint32_t name_node(struct printer *printer, struct pd_tree_node node)
 {
-	if (depth)
-		pd_buf_add_char(&printer->stack, ';');
-	pd_add_folded_name(&printer->stack, name);
-	if (mark)
-		pd_buf_add_text(&printer->stack, pd_mark_text(mark));
-}
-
-/* A frame keeps its spelling if all its stacks agree on one, and the mark that AFTER gave it. */
-static void add_shared_frame(struct printer *printer, struct pd_tree_node node)
-{
-	const struct names *names = &printer->profiles->names;
+	const struct names *names = &printer->runs->names;
 	const struct spelling *spellings = names->spelling_by_frame.items;
-	const struct path *model = path_at(printer, node.first);
-	size_t depth = node.depth - 1;
-	uint32_t first = model->stack.frames[depth];
-	bool agreed = true;
+	uint32_t first = pd_tree_path_at(&printer->tree, node.first)->frames[node.depth - 1];
 
 	for (uint32_t i = node.first + 1; i < node.end; i++) {
-		const struct path *path = path_at(printer, i);
-		uint32_t frame = path->stack.frames[depth];
+		uint32_t frame = pd_tree_path_at(&printer->tree, i)->frames[node.depth - 1];
 
-		agreed &= frame == first ||
-			  pd_str_equal(spellings[frame].text, spellings[first].text);
-		if (!model->seen[AFTER] && path->seen[AFTER])
-			model = path;
+		if (frame != first && !pd_str_equal(spellings[frame].text, spellings[first].text))
+			return name_of(printer, names->shown.items[node.label],
+				       spellings[first].mark);
 	}
-	add_frame(printer, depth, agreed ? spellings[first].text : names->shown.items[node.label],
-		  spellings[model->stack.frames[depth]].mark);
-}
-
-/* Make a line of the text so far, if any of the node's paths has this many frames. */
-static void end_line(struct printer *printer, struct pd_tree_node node, size_t depth)
-{
-	struct line line = { 0 };
-	bool ends_here = false;
-
-	for (uint32_t i = node.first; i < node.end; i++) {
-		const struct path *path = path_at(printer, i);
-
-		if (path->stack.depth == depth) {
-			line.weight[BEFORE] += path->weight[BEFORE];
-			line.weight[AFTER] += path->weight[AFTER];
-			ends_here = true;
-		}
-	}
-	if (!ends_here)
-		return;
-	line.stack.ptr = pd_arena_copy(&printer->arena, printer->stack.ptr, printer->stack.len);
-	line.stack.len = printer->stack.len;
-	pd_vec_push(&printer->lines, line);
-}
-
-static void visit(struct printer *printer, struct pd_tree_node node, struct pd_tree_nodes *waiting)
-{
-	const struct spelling *spellings = printer->profiles->names.spelling_by_frame.items;
-	struct pd_stack stack = path_at(printer, node.first)->stack;
-
-	printer->stack.len = *pd_vec_at(&printer->ends, node.depth - 1);
-	/* Most nodes have a single path, whose rest needs no tree. */
-	if (node.end - node.first == 1) {
-		for (size_t i = node.depth - 1; i < stack.depth; i++)
-			add_frame(printer, i, spellings[stack.frames[i]].text,
-				  spellings[stack.frames[i]].mark);
-		end_line(printer, node, stack.depth);
-		return;
-	}
-	add_shared_frame(printer, node);
-	*pd_vec_at(&printer->ends, node.depth) = printer->stack.len;
-	end_line(printer, node, node.depth);
-	pd_tree_children(&printer->tree, node, waiting);
+	return printer->name_by_frame.items[first];
 }
 
 /* Scaled weights keep six decimals, or nine if they are below 1, and never become 0. */
@@ -109,55 +46,41 @@ static pd_weight scaled(pd_weight weight, long double scale)
 	return PD_MIN((pd_weight)(exact / step + 0.5L) * step, PD_WEIGHT_MAX) ?: 1;
 }
 
-static int compare_lines(const void *a, const void *b)
+static void visit(struct printer *printer, struct pd_tree_node node, struct pd_tree_nodes *waiting)
 {
-	return pd_str_compare(((const struct line *)a)->stack, ((const struct line *)b)->stack);
+	const struct runs *runs = printer->runs;
+	const struct pd_tree_path *path = pd_tree_path_at(&printer->tree, node.first);
+	pd_weight sums[SIDES];
+
+	*pd_vec_at(&printer->names, node.depth - 1) = name_node(printer, node);
+	/* Most nodes have a single path, whose rest needs no tree. */
+	for (; node.end - node.first == 1 && node.depth < path->depth; node.depth++)
+		*pd_vec_at(&printer->names, node.depth) =
+			printer->name_by_frame.items[path->frames[node.depth]];
+	if (tree_sum(runs, &printer->tree, node, true, sums))
+		memcpy(pd_folded_add(&printer->folded, node.depth,
+				     scaled(sums[BEFORE], runs_scale(runs, BEFORE)),
+				     scaled(sums[AFTER], runs_scale(runs, AFTER))),
+		       printer->names.items, node.depth * sizeof(*printer->names.items));
+	pd_tree_children(&printer->tree, node, waiting);
 }
 
-static void print_lines(const struct printer *printer)
+void print_folded(const struct runs *runs)
 {
-	bool terminal = isatty(STDOUT_FILENO);
-	struct pd_buf out = { 0 };
-
-	for (size_t i = 0; i < printer->lines.count; i++) {
-		const struct line *line = &printer->lines.items[i];
-
-		/* As pd-fold does, keep the line from passing for a comment. */
-		if (pd_str_starts(line->stack, "#"))
-			pd_buf_add_char(&out, '_');
-		if (terminal)
-			pd_add_printable(&out, line->stack);
-		else
-			pd_buf_add_str(&out, line->stack);
-		for (enum side side = BEFORE; side < SIDES; side++) {
-			pd_buf_add_char(&out, ' ');
-			pd_buf_add_weight(&out, scaled(line->weight[side],
-						       profiles_scale(printer->profiles, side)));
-		}
-		pd_buf_add_char(&out, '\n');
-		pd_flush_if_full(&out);
-	}
-	pd_flush(&out);
-	pd_buf_release(&out);
-}
-
-void print_folded(const struct profiles *profiles)
-{
-	struct printer printer = { .profiles = profiles };
+	struct printer printer = { runs, tree_make(runs),
+				   .folded = { .two_counts = true, .keep_leaf_blanks = true } };
+	const struct spelling *spellings = runs->names.spelling_by_frame.items;
 	struct pd_tree_nodes waiting = { 0 };
 
-	tree_make(&printer.tree, profiles);
+	for (size_t id = 0; id < runs->names.spelling_by_frame.count; id++)
+		pd_vec_push(&printer.name_by_frame,
+			    name_of(&printer, spellings[id].text, spellings[id].mark));
 	pd_tree_children(&printer.tree, pd_tree_root(&printer.tree), &waiting);
 	while (waiting.count)
 		visit(&printer, waiting.items[--waiting.count], &waiting);
-	if (printer.lines.count)
-		qsort(printer.lines.items, printer.lines.count, sizeof(struct line), compare_lines);
-	print_lines(&printer);
-
+	pd_folded_print(&printer.folded);
 	free(waiting.items);
-	free(printer.ends.items);
-	free(printer.lines.items);
-	pd_buf_release(&printer.stack);
-	pd_arena_release(&printer.arena);
+	free(printer.name_by_frame.items);
+	free(printer.names.items);
 	pd_tree_release(&printer.tree);
 }

@@ -66,8 +66,8 @@ static double growth_to_detect(const struct gate *gate, const struct row *row)
 
 static size_t runs_to_settle(const struct gate *gate, const struct row *row)
 {
-	const size_t *runs = gate->comparison->profiles->runs;
-	size_t done = PD_MIN(runs[BEFORE], runs[AFTER]);
+	const size_t *count = gate->comparison->runs->count;
+	size_t done = PD_MIN(count[BEFORE], count[AFTER]);
 	double tail = SIGNIFICANCE / (double)gate->comparison->tests;
 	double gap = threshold_of(gate, row) - row->total.absolute;
 	size_t needed = runs_to_detect(growth_to_detect(gate, row), row->noise.deviation, tail);
@@ -125,7 +125,7 @@ static void find_culprit(struct gate *gate)
 			gate->culprit = likelier_cause(gate, gate->culprit, row);
 	}
 	if (gate->culprit)
-		gate->path = tree_growth_path(comparison->profiles, gate->culprit->function);
+		gate->path = tree_growth_path(comparison->runs, gate->culprit->function);
 }
 
 void gate_decide(struct gate *gate, const struct comparison *comparison)

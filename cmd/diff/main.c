@@ -1,7 +1,6 @@
 #include "base/display.h"
 #include "cli/options.h"
 #include "cli/output.h"
-#include "cmd/diff/pairing.h"
 #include "cmd/diff/print.h"
 #include "cmd/diff/wording.h"
 
@@ -66,18 +65,18 @@ static void set_format(struct options *options, int format)
 	options->format = format;
 }
 
-static struct options parse_options(int argc, char **argv, struct profiles *profiles,
+static struct options parse_options(int argc, char **argv, struct runs *runs,
 				    struct comparison *comparison)
 {
 	struct options options = { 0 };
 	int key;
 
 	while ((key = pd_next_option(&command, argc, argv)) != -1) {
-		profiles->normalize |= key == 'n';
-		profiles->names.strip_hex |= key == 's';
-		profiles->names.exact |= key == EXACT_NAMES;
-		profiles->no_comm |= key == NO_COMM;
-		profiles->count_samples |= key == SAMPLES;
+		runs->normalize |= key == 'n';
+		runs->names.strip_hex |= key == 's';
+		runs->names.exact |= key == EXACT_NAMES;
+		runs->no_comm |= key == NO_COMM;
+		runs->count_samples |= key == SAMPLES;
 		options.gated |= key == FAIL_ABOVE;
 		options.strict |= key == STRICT;
 		if (key >= TSV && key <= FOLDED)
@@ -87,7 +86,7 @@ static struct options parse_options(int argc, char **argv, struct profiles *prof
 		else if (key == LIMIT)
 			options.limit = pd_option_integer(1, UINT32_MAX);
 		else if (key == 'e')
-			profiles->wanted_event = optarg;
+			runs->wanted_event = optarg;
 		else if (key == FAIL_ABOVE)
 			comparison->margin = pd_option_percent(0, 100000);
 		else if (key == MIN_SHARE)
@@ -114,7 +113,7 @@ static void print(const struct options *options, const struct comparison *compar
 	else if (options->format == MARKDOWN)
 		print_markdown(comparison, gate, options->limit);
 	else if (options->format == FOLDED)
-		print_folded(comparison->profiles);
+		print_folded(comparison->runs);
 	else
 		print_table(comparison, options->limit);
 }
@@ -144,24 +143,24 @@ static int report(const struct gate *gate, bool strict)
 int main(int argc, char **argv)
 {
 	struct comparison comparison = { .margin = 5, .min_share = 1 };
-	struct profiles profiles = { 0 };
-	struct options options = parse_options(argc, argv, &profiles, &comparison);
+	struct runs runs = { 0 };
+	struct options options = parse_options(argc, argv, &runs, &comparison);
 	struct gate gate = { 0 };
 	int status;
 
-	profiles_read(&profiles, argv[optind], argv[optind + 1]);
-	if (!profiles.names.exact)
-		pair_lone_names(&profiles);
-	comparison_make(&comparison, &profiles);
+	runs_read(&runs, argv[optind], argv[optind + 1]);
+	if (!runs.names.exact)
+		pair_lone_names(&runs);
+	comparison_make(&comparison, &runs);
 	if (options.gated)
 		gate_decide(&gate, &comparison);
 	print(&options, &comparison, options.gated ? &gate : NULL);
 	warn_of_units(&comparison.whole.total);
 	status = options.gated ? report(&gate, options.strict) : PD_EXIT_DONE;
-	status = PD_MAX(status, profiles.status);
+	status = PD_MAX(status, runs.status);
 
 	gate_release(&gate);
 	comparison_release(&comparison);
-	profiles_release(&profiles);
+	runs_release(&runs);
 	return status;
 }

@@ -24,32 +24,31 @@ static void add_value(struct measure *measure, const struct run *run, struct pd_
 	measure->fingerprint = pd_hash(link, sizeof(link));
 }
 
-static void add_run(struct measures *measures, const struct profiles *profiles,
-		    const struct run *run)
+static void add_run(struct measures *measures, const struct runs *runs, const struct run *run)
 {
 	struct pd_tally tally = { 0 };
 	double divisor;
 
 	for (size_t i = run->first; i < run->end; i++) {
-		const struct part *part = &profiles->parts.items[i];
+		pd_weight weight = runs->profile.entries.items[i].weight;
 
-		pd_tally_add(&tally, profiles->paths.items[part->path].stack,
-			     profiles->names.function_by_frame.items, part->weight, 1);
-		measures->grain = common_divisor(part->weight, measures->grain);
+		pd_tally_add(&tally, pd_entry_stack(&runs->profile, i),
+			     runs->names.function_by_frame.items, weight, 1);
+		measures->grain = common_divisor(weight, measures->grain);
 	}
-	divisor = profiles->normalize ? (double)tally.weight / 100 : (double)PD_WEIGHT_ONE;
+	divisor = runs->normalize ? (double)tally.weight / 100 : (double)PD_WEIGHT_ONE;
 	for (uint32_t id = 0; id < measures->function_count; id++)
 		add_value(&measures->functions[id], run, pd_tally_get(&tally, id), divisor);
 	add_value(&measures->whole, run, (struct pd_tally_row){ .total = tally.weight }, divisor);
 	free(tally.rows.items);
 }
 
-struct measures measures_take(const struct profiles *profiles)
+struct measures measures_take(const struct runs *runs)
 {
-	struct measures measures = { .function_count = profiles->names.shown.count };
+	struct measures measures = { .function_count = runs->names.shown.count };
 
 	measures.functions = pd_alloc(measures.function_count, sizeof(*measures.functions));
-	for (size_t i = 0; i < profiles->all_runs.count; i++)
-		add_run(&measures, profiles, &profiles->all_runs.items[i]);
+	for (size_t i = 0; i < runs->all.count; i++)
+		add_run(&measures, runs, &runs->all.items[i]);
 	return measures;
 }

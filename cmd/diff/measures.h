@@ -2,7 +2,7 @@
 #ifndef DIFF_MEASURES_H
 #define DIFF_MEASURES_H
 
-#include "cmd/diff/profiles.h"
+#include "cmd/diff/runs.h"
 #include "cmd/diff/statistics.h"
 
 /* A value for each run: a weight, or with `normalize` a percentage. */
@@ -18,6 +18,6 @@ struct measures {
 	pd_weight grain; /* divides every weight: that of one sample, if all weigh the same */
 };
 
-struct measures measures_take(const struct profiles *profiles);
+struct measures measures_take(const struct runs *runs);
 
 #endif

@@ -27,20 +27,25 @@ static uint32_t function_named(struct names *names, struct pd_str name, struct p
 	return function;
 }
 
+static struct pd_str keep_spelling(struct names *names, struct pd_str text)
+{
+	names->text.len = 0;
+	(names->strip_hex ? spelling_add_without_hex : pd_buf_add_str)(&names->text, text);
+	return keep(names, pd_buf_str(&names->text));
+}
+
 static void add_frame(struct names *names, const struct pd_frame *frame)
 {
-	struct spelling spelling = { .text = frame->function, .mark = frame->mark };
-	struct pd_str name, key;
+	struct spelling spelling = { keep_spelling(names, frame->function), .mark = frame->mark };
+	struct pd_str name = spelling.text, key = name;
 
-	if (names->strip_hex) {
-		names->text.len = 0;
-		spelling_add_without_hex(&names->text, frame->function);
-		spelling.text = keep(names, pd_buf_str(&names->text));
+	if (frame->folded && (frame->object.len || frame->source.len)) {
+		names->key.len = 0;
+		pd_add_frame_text(&names->key, frame, true);
+		spelling.text = keep_spelling(names, pd_buf_str(&names->key));
 	}
-	name = key = spelling.text;
 	if (!names->exact) {
-		name = pd_str_trim(name);
-		name = short_name(names, frame->object.len ? name : spelling_function(name));
+		name = short_name(names, pd_str_trim(name));
 		spelling.is_fragment = spelling_drop_suffixes(&name);
 		names->key.len = 0;
 		spelling_add_key(&names->key, name);

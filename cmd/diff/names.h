@@ -5,7 +5,8 @@
 #include "profile/stacks.h"
 
 struct spelling {
-	struct pd_str text; /* without the mark */
+	struct pd_str
+		text; /* for --folded: without the mark, and a folded frame as it was written */
 	enum pd_mark mark;
 	bool is_fragment; /* a part that the compiler split off: .part.0, .cold */
 };

@@ -1,5 +1,4 @@
-#include "cmd/diff/pairing.h"
-
+#include "cmd/diff/runs.h"
 #include "cmd/diff/spelling.h"
 #include "symbols/names/shorten.h"
 
@@ -49,16 +48,16 @@ static uint32_t find(const struct lookup *lookup, struct pd_str key)
 }
 
 /* By function: bit 1 << side is set for each side that has it. */
-static uint8_t *find_sides(const struct profiles *profiles)
+static uint8_t *find_sides(const struct runs *runs)
 {
-	uint8_t *sides = pd_alloc(profiles->names.shown.count, sizeof(*sides));
+	uint8_t *sides = pd_alloc(runs->names.shown.count, sizeof(*sides));
 
-	for (size_t i = 0; i < profiles->paths.count; i++) {
-		const struct path *path = &profiles->paths.items[i];
+	for (size_t i = 0; i < runs->profile.entries.count; i++) {
+		struct pd_stack stack = pd_entry_stack(&runs->profile, i);
 
-		for (size_t k = 0; k < path->stack.depth; k++)
-			sides[profiles->names.function_by_frame.items[path->stack.frames[k]]] |=
-				path->seen[BEFORE] << BEFORE | path->seen[AFTER] << AFTER;
+		for (size_t k = 0; k < stack.depth; k++)
+			sides[runs->names.function_by_frame.items[stack.frames[k]]] |=
+				1 << side_of(runs, i);
 	}
 	return sides;
 }
@@ -83,11 +82,11 @@ static void release(struct lookup *lookup)
 	pd_strings_release(&lookup->keys);
 }
 
-void pair_lone_names(struct profiles *profiles)
+void pair_lone_names(struct runs *runs)
 {
-	struct names *names = &profiles->names;
+	struct names *names = &runs->names;
 	uint32_t *partners = pd_alloc(names->shown.count, sizeof(*partners));
-	uint8_t *sides = find_sides(profiles);
+	uint8_t *sides = find_sides(runs);
 	struct index index = { 0 };
 	struct pd_buf key = { 0 };
 

@@ -12,6 +12,6 @@ void print_tsv(const struct comparison *comparison, size_t limit);
 void print_json(const struct comparison *comparison, const struct gate *gate, size_t limit);
 
 /* "STACK BEFORE AFTER", sorted by bytes. */
-void print_folded(const struct profiles *profiles);
+void print_folded(const struct runs *runs);
 
 #endif

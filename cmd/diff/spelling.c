@@ -49,19 +49,6 @@ void spelling_add_without_hex(struct pd_buf *out, struct pd_str text)
 	}
 }
 
-struct pd_str spelling_function(struct pd_str frame)
-{
-	const char *tick = memrchr(frame.ptr, '`', frame.len);
-	struct pd_str without_line = frame;
-
-	if (tick && drop_number(&without_line, ":", isdigit))
-		frame = pd_str_between(frame.ptr, tick);
-	tick = memchr(frame.ptr, '`', frame.len);
-	if (tick && tick > frame.ptr && tick + 1 < frame.ptr + frame.len)
-		frame = pd_str_between(tick + 1, frame.ptr + frame.len);
-	return frame;
-}
-
 /* The character that an escape at the start of the text stands for, having passed it; or 0. */
 static char take_rust_escape(struct pd_str *text)
 {

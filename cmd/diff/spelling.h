@@ -7,9 +7,6 @@
 /* Append the text with each hexadecimal number spelled "0x...". */
 void spelling_add_without_hex(struct pd_buf *out, struct pd_str text);
 
-/* The function in a folded frame that may have an object before it and a source line after. */
-struct pd_str spelling_function(struct pd_str frame);
-
 /* Append a name with the escapes that old demanglers leave in Rust's ("$LT$", "..") undone. */
 void spelling_add_unescaped(struct pd_buf *out, struct pd_str name);
 

@@ -7,14 +7,14 @@
 #include "cmd/diff/wording.h"
 #include "term/grid.h"
 
-static void add_change_cells(struct pd_buf *out, const struct profiles *profiles,
-			     const struct row *row, const struct change *change)
+static void add_change_cells(struct pd_buf *out, const struct runs *runs, const struct row *row,
+			     const struct change *change)
 {
-	add_amount(out, profiles, change->before);
+	add_amount(out, runs, change->before);
 	pd_buf_add_char(out, '|');
-	add_amount(out, profiles, change->after);
+	add_amount(out, runs, change->after);
 	pd_buf_add_char(out, '|');
-	add_difference(out, profiles, change->absolute);
+	add_difference(out, runs, change->absolute);
 	pd_buf_add_char(out, '|');
 	add_relative(out, row, change);
 }
@@ -23,13 +23,13 @@ static void add_change_cells(struct pd_buf *out, const struct profiles *profiles
 static void add_cells(struct pd_buf *out, const struct comparison *comparison,
 		      const struct row *row)
 {
-	add_change_cells(out, comparison->profiles, row, &row->total);
+	add_change_cells(out, comparison->runs, row, &row->total);
 	pd_buf_add_char(out, '|');
 	if (comparison->repeated) {
-		add_interval(out, comparison->profiles, row);
+		add_interval(out, comparison->runs, row);
 		pd_buf_printf(out, "|%s|", verdict_name(row->verdict));
 	}
-	add_change_cells(out, comparison->profiles, row, &row->self);
+	add_change_cells(out, comparison->runs, row, &row->self);
 }
 
 static void declare_columns(struct pd_grid *grid, const char *group, bool with_verdict)

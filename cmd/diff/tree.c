@@ -1,33 +1,45 @@
 #include "cmd/diff/tree.h"
 
-void tree_make(struct pd_tree *tree, const struct profiles *profiles)
+struct pd_tree tree_make(const struct runs *runs)
 {
-	*tree = (struct pd_tree){ .labels = profiles->names.function_by_frame.items };
-	for (size_t i = 0; i < profiles->paths.count; i++) {
-		struct pd_stack stack = profiles->paths.items[i].stack;
+	struct pd_tree tree = { .labels.by_frame = runs->names.function_by_frame.items };
 
-		pd_tree_add(tree, (struct pd_tree_path){ stack.frames, stack.depth, PD_NO_ID, 0 });
+	for (uint32_t id = 0; id < runs->profile.entries.count; id++)
+		pd_tree_add(&tree, pd_entry_stack(&runs->profile, id),
+			    runs->profile.entries.items[id].weight, id);
+	return tree;
+}
+
+bool tree_sum(const struct runs *runs, const struct pd_tree *tree, struct pd_tree_node node,
+	      bool only_self, pd_weight sums[SIDES])
+{
+	bool found = false;
+
+	sums[BEFORE] = sums[AFTER] = 0;
+	for (uint32_t i = node.first; i < node.end; i++) {
+		const struct pd_tree_path *path = pd_tree_path_at(tree, i);
+
+		if (!only_self || path->depth == node.depth) {
+			sums[side_of(runs, path->id)] += path->weight;
+			found = true;
+		}
 	}
+	return found;
 }
 
 struct search {
-	const struct profiles *profiles;
+	const struct runs *runs;
 	struct pd_tree tree;
 	struct pd_tree_nodes nodes;
 };
 
 static long double growth_of(const struct search *search, struct pd_tree_node node)
 {
-	const struct profiles *profiles = search->profiles;
-	pd_weight before = 0, after = 0;
+	const struct runs *runs = search->runs;
+	pd_weight sums[SIDES];
 
-	for (uint32_t i = node.first; i < node.end; i++) {
-		const struct path *path = &profiles->paths.items[search->tree.order.items[i]];
-
-		before += path->weight[BEFORE];
-		after += path->weight[AFTER];
-	}
-	return after * profiles_scale(profiles, AFTER) - before * profiles_scale(profiles, BEFORE);
+	tree_sum(runs, &search->tree, node, false, sums);
+	return sums[AFTER] * runs_scale(runs, AFTER) - sums[BEFORE] * runs_scale(runs, BEFORE);
 }
 
 /* Recursive calls are inside the outermost one, so the walk ends there. */
@@ -73,20 +85,19 @@ static struct pd_tree_node follow_growth(struct search *search, struct pd_tree_n
 	return node;
 }
 
-struct call_path tree_growth_path(const struct profiles *profiles, uint32_t function)
+struct call_path tree_growth_path(const struct runs *runs, uint32_t function)
 {
-	struct search search = { .profiles = profiles };
+	struct search search = { runs, .tree = tree_make(runs) };
 	struct call_path path = { 0 };
 	struct pd_tree_node node;
-	const uint32_t *frames;
 
-	tree_make(&search.tree, profiles);
 	node = find_call(&search, function);
 	path.focus = node.depth - 1;
 	node = follow_growth(&search, node);
-	frames = search.tree.paths.items[search.tree.order.items[node.first]].frames;
-	for (size_t i = 0; i < node.depth; i++)
-		pd_vec_push(&path.functions, search.tree.labels[frames[i]]);
+	for (uint32_t i = 0; i < node.depth; i++)
+		pd_vec_push(
+			&path.functions,
+			pd_tree_label(&search.tree, pd_tree_path_at(&search.tree, node.first), i));
 	free(search.nodes.items);
 	pd_tree_release(&search.tree);
 	return path;

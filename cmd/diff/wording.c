@@ -23,16 +23,15 @@ static void add_scaled(struct pd_buf *out, double amount, const char *const *uni
 	pd_buf_printf(out, "%.*f%s", (amount < 99.95) + (amount < 9.995), amount, units[unit]);
 }
 
-void add_amount(struct pd_buf *out, const struct profiles *profiles, double amount)
+void add_amount(struct pd_buf *out, const struct runs *runs, double amount)
 {
 	static const char *const times[] = { "ns", "us", "ms", "s" };
 	static const char *const counts[] = { "", "k", "M", "G", "T", "P", "E" };
-	bool is_time = profiles->unit && !profiles->count_samples &&
-		       !strcmp(profiles->unit, "nanoseconds");
+	bool is_time = !runs->count_samples && pd_unit_is_time(runs->unit);
 
 	if (!amount)
 		pd_buf_add_char(out, '0');
-	else if (profiles->normalize)
+	else if (runs->normalize)
 		pd_buf_printf(out, amount < 0.01 ? "%.2g%%" : "%.2f%%", amount);
 	else if (is_time)
 		add_scaled(out, amount, times, PD_COUNT(times));
@@ -42,11 +41,11 @@ void add_amount(struct pd_buf *out, const struct profiles *profiles, double amou
 		pd_buf_printf(out, amount < 1000 ? "%.4g" : "%.0f", amount);
 }
 
-void add_difference(struct pd_buf *out, const struct profiles *profiles, double amount)
+void add_difference(struct pd_buf *out, const struct runs *runs, double amount)
 {
 	if (amount)
 		pd_buf_add_char(out, amount < 0 ? '-' : '+');
-	add_amount(out, profiles, fabs(amount));
+	add_amount(out, runs, fabs(amount));
 }
 
 static void add_percent(struct pd_buf *out, double percent)
@@ -66,20 +65,20 @@ void add_relative(struct pd_buf *out, const struct row *row, const struct change
 		add_percent(out, change->percent);
 }
 
-static void add_bound(struct pd_buf *out, const struct profiles *profiles, const struct row *row,
+static void add_bound(struct pd_buf *out, const struct runs *runs, const struct row *row,
 		      double bound)
 {
 	if (row->total.before)
 		add_percent(out, row_percent(row, bound));
 	else
-		add_difference(out, profiles, bound);
+		add_difference(out, runs, bound);
 }
 
-void add_interval(struct pd_buf *out, const struct profiles *profiles, const struct row *row)
+void add_interval(struct pd_buf *out, const struct runs *runs, const struct row *row)
 {
-	add_bound(out, profiles, row, row->low);
+	add_bound(out, runs, row, row->low);
 	pd_buf_add_text(out, " to ");
-	add_bound(out, profiles, row, row->high);
+	add_bound(out, runs, row, row->high);
 }
 
 void add_brief_name(struct pd_buf *out, struct pd_str name, add_name_fn add_name)
@@ -97,27 +96,27 @@ void add_brief_name(struct pd_buf *out, struct pd_str name, add_name_fn add_name
 static void add_change(struct pd_buf *out, const struct comparison *comparison,
 		       const struct row *row)
 {
-	add_amount(out, comparison->profiles, row->total.before);
+	add_amount(out, comparison->runs, row->total.before);
 	pd_buf_add_text(out, " before, ");
-	add_amount(out, comparison->profiles, row->total.after);
+	add_amount(out, comparison->runs, row->total.after);
 	pd_buf_add_text(out, " after, ");
 	add_relative(out, row, &row->total);
 	if (comparison->repeated) {
 		pd_buf_add_text(out, " (");
-		add_interval(out, comparison->profiles, row);
+		add_interval(out, comparison->runs, row);
 		pd_buf_add_char(out, ')');
 	}
 }
 
-static void add_runs_done(struct pd_buf *out, const struct profiles *profiles)
+static void add_runs_done(struct pd_buf *out, const struct runs *runs)
 {
-	pd_buf_printf(out, "%zu run%s before and %zu after", profiles->runs[BEFORE],
-		      plural(profiles->runs[BEFORE]), profiles->runs[AFTER]);
+	pd_buf_printf(out, "%zu run%s before and %zu after", runs->count[BEFORE],
+		      plural(runs->count[BEFORE]), runs->count[AFTER]);
 }
 
 void add_overview(struct pd_buf *out, const struct comparison *comparison)
 {
-	if (comparison->profiles->normalize) {
+	if (comparison->runs->normalize) {
 		pd_buf_add_text(out, "Shares of the whole.");
 	} else {
 		pd_buf_add_text(out, "The whole: ");
@@ -128,7 +127,7 @@ void add_overview(struct pd_buf *out, const struct comparison *comparison)
 	}
 	if (comparison->repeated) {
 		pd_buf_add_text(out, " Means of ");
-		add_runs_done(out, comparison->profiles);
+		add_runs_done(out, comparison->runs);
 		pd_buf_add_char(out, '.');
 	}
 }
@@ -136,7 +135,7 @@ void add_overview(struct pd_buf *out, const struct comparison *comparison)
 static void add_call_path(struct pd_buf *out, const struct gate *gate, add_name_fn add_name)
 {
 	const struct call_path *path = &gate->path;
-	const struct pd_str *names = gate->comparison->profiles->names.shown.items;
+	const struct pd_str *names = gate->comparison->runs->names.shown.items;
 	size_t first = path->focus - PD_MIN(path->focus, (size_t)MAX_CALLERS);
 	size_t end = PD_MIN(path->functions.count, path->focus + 1 + MAX_CALLEES);
 
@@ -201,8 +200,7 @@ static void add_failure(struct pd_buf *out, const struct gate *gate, add_name_fn
 	if (!gate->failures)
 		add_culprit(out, gate, add_name);
 	add_other_failures(out, gate, add_name);
-	if (culprit && !culprit->total.before && !gate->path.focus &&
-	    !comparison->profiles->no_comm)
+	if (culprit && !culprit->total.before && !gate->path.focus && !comparison->runs->no_comm)
 		pd_buf_add_text(out, "if that is the command under a new name, use --no-comm\n");
 }
 
@@ -216,7 +214,7 @@ static void add_doubt(struct pd_buf *out, const struct gate *gate, add_name_fn a
 	const struct comparison *comparison = gate->comparison;
 
 	pd_buf_add_text(out, "inconclusive: ");
-	add_runs_done(out, comparison->profiles);
+	add_runs_done(out, comparison->runs);
 	pd_buf_printf(out, " are too few or too noisy to rule out growth above %g%% in ",
 		      comparison->margin);
 	if (gate_outcome(gate, &comparison->whole) == GATE_INCONCLUSIVE)

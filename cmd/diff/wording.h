@@ -8,13 +8,13 @@
 typedef void (*add_name_fn)(struct pd_buf *out, struct pd_str name);
 
 /* "1234", "1.25G", "12.5ms" or, for shares, "12.50%". */
-void add_amount(struct pd_buf *out, const struct profiles *profiles, double amount);
+void add_amount(struct pd_buf *out, const struct runs *runs, double amount);
 /* Likewise, with a sign. */
-void add_difference(struct pd_buf *out, const struct profiles *profiles, double amount);
+void add_difference(struct pd_buf *out, const struct runs *runs, double amount);
 /* "+12.5%", "new" or "vanished", for the row's total or self change. */
 void add_relative(struct pd_buf *out, const struct row *row, const struct change *change);
 /* "+2.0% to +23.0%"; for a new function, in amounts. */
-void add_interval(struct pd_buf *out, const struct profiles *profiles, const struct row *row);
+void add_interval(struct pd_buf *out, const struct runs *runs, const struct row *row);
 
 /* Cut to a length that suits a message. */
 void add_brief_name(struct pd_buf *out, struct pd_str name, add_name_fn add_name);

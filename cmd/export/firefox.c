@@ -4,7 +4,6 @@
 
 #include "base/display.h"
 #include "cli/output.h"
-#include "cmd/export/firefox_tables.h"
 #include "cmd/export/formats.h"
 
 #define PROCESSED_VERSION "60"
@@ -15,8 +14,8 @@ enum {
 };
 
 struct firefox {
-	const struct profile *profile;
-	const struct event *event;
+	const struct pd_profile *profile;
+	const struct pd_text_event *event;
 	uint32_t *row_by_stack;
 	struct pd_buf out;
 };
@@ -42,19 +41,19 @@ static int compare_points(const void *left, const void *right)
 }
 
 /* The profiler needs rising times. Samples that have none are set a millisecond apart. */
-static struct point *place_samples(const struct profile *profile, const struct thread *thread)
+static struct point *place_samples(const struct pd_profile *profile, const struct pd_thread *thread)
 {
-	struct point *points = pd_alloc(thread->samples.count, sizeof(*points));
+	struct point *points = pd_alloc(thread->entries.count, sizeof(*points));
 
-	for (size_t i = 0; i < thread->samples.count; i++) {
-		uint32_t id = thread->samples.items[i];
-		uint64_t time = profile->samples.items[id].time;
+	for (size_t i = 0; i < thread->entries.count; i++) {
+		uint32_t id = thread->entries.items[i];
+		uint64_t time = profile->entries.items[id].time;
 
-		points[i] =
-			(struct point){ time == UNKNOWN ? i * MILLISECOND : time - profile->start,
-					id };
+		points[i] = (struct point){ time == PD_NO_TIME ? i * MILLISECOND
+							       : time - profile->start,
+					    id };
 	}
-	qsort(points, thread->samples.count, sizeof(*points), compare_points);
+	qsort(points, thread->entries.count, sizeof(*points), compare_points);
 	return points;
 }
 
@@ -67,30 +66,30 @@ enum column {
 
 static void add_cell(struct firefox *writer, enum column column, struct point point)
 {
-	const struct sample *sample = &writer->profile->samples.items[point.sample];
+	const struct pd_entry *sample = &writer->profile->entries.items[point.sample];
 
 	if (column == STACK)
 		pd_buf_add_u64(&writer->out, writer->row_by_stack[sample->stack]);
 	else if (column == TIME)
 		add_milliseconds(&writer->out, point.time);
 	else
-		pd_buf_add_weight(&writer->out, event_is_time(writer->event)
+		pd_buf_add_weight(&writer->out, pd_unit_is_time(writer->event->unit)
 							? sample->weight / MILLISECOND
 							: sample->weight);
 }
 
-static void add_samples(struct firefox *writer, const struct thread *thread)
+static void add_samples(struct firefox *writer, const struct pd_thread *thread)
 {
 	static const char *const names[COLUMNS] = { "stack", "time", "weight" };
 	struct point *points = place_samples(writer->profile, thread);
 	struct pd_buf *out = &writer->out;
 
 	pd_buf_printf(out, "\"samples\":{\"length\":%zu,\"weightType\":\"%s\"",
-		      thread->samples.count,
-		      event_is_time(writer->event) ? "tracing-ms" : "samples");
+		      thread->entries.count,
+		      pd_unit_is_time(writer->event->unit) ? "tracing-ms" : "samples");
 	for (enum column column = STACK; column < COLUMNS; column++) {
 		pd_buf_printf(out, ",\n\"%s\":[", names[column]);
-		for (size_t i = 0; i < thread->samples.count; i++) {
+		for (size_t i = 0; i < thread->entries.count; i++) {
 			if (i)
 				pd_buf_add_char(out, ',');
 			add_cell(writer, column, points[i]);
@@ -103,14 +102,14 @@ static void add_samples(struct firefox *writer, const struct thread *thread)
 }
 
 /* A thread that changed its name is several here, and the profiler wants their ids to differ. */
-static void add_thread(struct firefox *writer, const struct thread *thread,
-		       struct pd_digests *tids_used)
+static void add_thread(struct firefox *writer, const struct pd_thread *thread,
+		       struct pd_strings *tids_used)
 {
-	uint64_t tid = thread->tid == UNKNOWN ? 0 : thread->tid;
-	uint64_t pid = thread->pid == UNKNOWN ? tid : thread->pid;
-	struct pd_str name = thread->comm.len ? thread->comm : PD_STR("all");
-	size_t known = tids_used->count;
-	bool renamed = pd_digests_add(tids_used, PD_STR(""), tid) < known;
+	uint64_t tid = id_in(thread->tid) == PD_NO_ID ? 0 : id_in(thread->tid);
+	uint64_t pid = id_in(thread->pid) == PD_NO_ID ? tid : id_in(thread->pid);
+	struct pd_str name = has_name(thread) ? thread->comm : PD_STR("all");
+	size_t known = tids_used->keys.count;
+	bool renamed = pd_strings_add(tids_used, PD_BYTES(tid)) < known;
 	struct pd_buf *out = &writer->out;
 
 	pd_buf_add_text(out, "{\"name\":");
@@ -134,15 +133,15 @@ static void add_thread(struct firefox *writer, const struct thread *thread,
 
 static void add_meta(struct firefox *writer)
 {
-	const struct event *event = writer->event;
+	const struct pd_text_event *event = writer->event;
 	uint64_t period = (uint64_t)(event->weight / PD_WEIGHT_ONE) / event->samples;
 	struct pd_buf *out = &writer->out;
 
 	pd_buf_add_text(out, "\"meta\":{\"version\":" GECKO_VERSION
 			     ",\"preprocessedProfileVersion\":" PROCESSED_VERSION ",\"product\":");
-	pd_add_json(out, pd_str(event->name ?: "weight"));
+	pd_add_json(out, pd_str(event->title ?: "weight"));
 	pd_buf_add_text(out, ",\"interval\":");
-	add_milliseconds(out, event_is_time(event) && period ? period : MILLISECOND);
+	add_milliseconds(out, pd_unit_is_time(event->unit) && period ? period : MILLISECOND);
 	pd_buf_add_text(out, ",\"importedFrom\":\"pd-export " PD_VERSION "\",\"startTime\":0,"
 			     "\"processType\":0,\"stackwalk\":1,\"symbolicated\":true,"
 			     "\"symbolicationNotSupported\":true,\"usesOnlyOneStackType\":true,"
@@ -151,10 +150,10 @@ static void add_meta(struct firefox *writer)
 	pd_buf_add_char(out, '}');
 }
 
-void write_firefox(const struct profile *profile)
+void write_firefox(const struct pd_profile *profile)
 {
-	struct firefox writer = { .profile = profile, .event = profile_first_event(profile) };
-	struct pd_digests tids_used = { 0 };
+	struct firefox writer = { .profile = profile, .event = first_event(profile) };
+	struct pd_strings tids_used = { 0 };
 	struct pd_buf *out = &writer.out;
 
 	pd_buf_add_char(out, '{');
@@ -169,6 +168,6 @@ void write_firefox(const struct profile *profile)
 	pd_buf_add_text(out, "]}\n");
 	pd_flush(out);
 	pd_buf_release(out);
-	pd_digests_release(&tids_used);
+	pd_strings_release(&tids_used);
 	free(writer.row_by_stack);
 }

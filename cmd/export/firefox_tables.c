@@ -1,7 +1,7 @@
-#include "cmd/export/firefox_tables.h"
-
+/* The tables that all threads of a Firefox Profiler file share. */
 #include "base/display.h"
 #include "cli/output.h"
+#include "cmd/export/formats.h"
 #include "profile/tree.h"
 
 enum {
@@ -18,10 +18,9 @@ struct column {
 };
 
 struct tables {
-	const struct profile *profile;
+	const struct pd_profile *profile;
 	struct pd_buf *out;
-	struct pd_strings strings;
-	struct pd_digests functions, resources, sources;
+	struct pd_strings strings, resources, sources;
 	struct column frame_function, frame_category, frame_line, frame_inlined;
 	struct column function_name, function_resource, function_source;
 	struct column resource_name, source_name;
@@ -43,21 +42,21 @@ void firefox_add_categories(struct pd_buf *out)
 }
 
 /* The row of a table that has only names. */
-static uint32_t named_row(struct tables *tables, struct pd_digests *rows, struct column *names,
+static uint32_t named_row(struct tables *tables, struct pd_strings *rows, struct column *names,
 			  struct pd_str name)
 {
-	uint32_t row = pd_digests_add(rows, name, 0);
+	uint32_t row = pd_strings_add(rows, name);
 
 	if (row == names->count)
 		pd_vec_push(names, pd_strings_add(&tables->strings, name));
 	return row;
 }
 
-static void collect_frame(struct tables *tables, const struct pd_frame *frame)
+static void collect_frame(struct tables *tables, const struct pd_frame *frame, uint32_t function)
 {
-	uint32_t function = frame_function(frame, &tables->functions), source = PD_NO_ID;
+	uint32_t source = PD_NO_ID;
 	uint64_t line;
-	struct pd_str file = frame_file(frame, &line);
+	struct pd_str file = pd_frame_file(frame, &line);
 
 	if (file.len)
 		source = named_row(tables, &tables->sources, &tables->source_name, file);
@@ -91,10 +90,8 @@ static uint32_t *collect_stacks(struct tables *tables)
 	struct column row_by_depth = { 0 };
 	struct pd_tree tree = { 0 };
 
-	for (size_t id = 0; id < stacks->stacks.count; id++)
-		pd_tree_add(&tree,
-			    (struct pd_tree_path){ stacks->stacks.items[id].frames,
-						   stacks->stacks.items[id].depth, PD_NO_ID, 0 });
+	for (uint32_t id = 0; id < stacks->stacks.count; id++)
+		pd_tree_add(&tree, stacks->stacks.items[id], 0, id);
 	pd_vec_push(&row_by_depth, PD_NO_ID);
 	pd_tree_children(&tree, pd_tree_root(&tree), &waiting);
 	while (waiting.count) {
@@ -105,8 +102,8 @@ static uint32_t *collect_stacks(struct tables *tables)
 		pd_vec_push(&tables->stack_prefix, row_by_depth.items[node.depth - 1]);
 		*pd_vec_at(&row_by_depth, node.depth) = row;
 		for (uint32_t i = node.first; i < node.end; i++)
-			if (tree.paths.items[tree.order.items[i]].depth == node.depth)
-				row_by_stack[tree.order.items[i]] = row;
+			if (pd_tree_path_at(&tree, i)->depth == node.depth)
+				row_by_stack[pd_tree_path_at(&tree, i)->id] = row;
 		pd_tree_children(&tree, node, &waiting);
 	}
 	free(waiting.items);
@@ -186,8 +183,8 @@ static void add_file_tables(struct tables *tables)
 
 	begin_table(tables, "resourceTable", rows);
 	add_column(tables, "name", tables->resource_name);
-	add_constant(tables, "type", "0",
-		     rows); /* "unknown": a library would be symbolized again */
+	/* The type "unknown", because a library would be symbolized again. */
+	add_constant(tables, "type", "0", rows);
 	add_constant(tables, "lib", "null", rows);
 	add_constant(tables, "host", "null", rows);
 	pd_buf_add_text(tables->out, "},");
@@ -199,13 +196,14 @@ static void add_file_tables(struct tables *tables)
 				     "\"address\":[],\"name\":[],\"functionSize\":[]},");
 }
 
-uint32_t *firefox_add_shared(struct pd_buf *out, const struct profile *profile)
+uint32_t *firefox_add_shared(struct pd_buf *out, const struct pd_profile *profile)
 {
 	struct tables tables = { .profile = profile, .out = out };
 	uint32_t *row_by_stack = collect_stacks(&tables);
 
 	for (size_t id = 0; id < profile->stacks.frames.count; id++)
-		collect_frame(&tables, &profile->stacks.frames.items[id]);
+		collect_frame(&tables, &profile->stacks.frames.items[id],
+			      profile->function_by_frame.items[id]);
 	pd_buf_add_text(out, "\"shared\":{");
 	begin_table(&tables, "stackTable", tables.stack_frame.count);
 	add_column(&tables, "frame", tables.stack_frame);
@@ -223,8 +221,7 @@ uint32_t *firefox_add_shared(struct pd_buf *out, const struct profile *profile)
 	pd_buf_add_text(out, "]}");
 
 	pd_strings_release(&tables.strings);
-	pd_digests_release(&tables.functions);
-	pd_digests_release(&tables.resources);
-	pd_digests_release(&tables.sources);
+	pd_strings_release(&tables.resources);
+	pd_strings_release(&tables.sources);
 	return row_by_stack;
 }

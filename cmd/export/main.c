@@ -29,21 +29,28 @@ static const struct pd_command command = {
 		},
 };
 
-static int export_whole(enum format format, struct pd_input *input)
+static int export_whole(enum format format, char **paths, int count,
+			struct pd_input_options options)
 {
-	static void (*const writers[])(const struct profile *) = {
+	static void (*const writers[])(const struct pd_profile *) = {
 		[PPROF] = write_pprof, [SPEEDSCOPE] = write_speedscope, [FIREFOX] = write_firefox
 	};
-	struct profile profile = { .timeless = format == PPROF };
+	struct pd_profile profile = { PD_NO_COMMANDS, .by_thread = true,
+				      .each_sample = format != PPROF };
+	struct pd_input *input = pd_input_open(paths, count, &options, &profile.totals);
 	struct pd_sample sample;
+	int status;
 
-	while (pd_input_next(input, &sample))
-		profile_add(&profile, &sample);
-	profile_finish(&profile, pd_input_events(input));
-	if (profile.samples.count)
+	while (pd_input_next(input, &sample)) {
+		sample.stack = sample.stack.len ? sample.stack : PD_STR("[unknown]");
+		pd_profile_add(&profile, &sample, id_in(sample.cpu));
+	}
+	status = pd_input_close(input);
+	pd_profile_find_functions(&profile);
+	if (profile.entries.count)
 		writers[format](&profile);
-	profile_release(&profile);
-	return pd_input_close(input);
+	pd_profile_release(&profile);
+	return status;
 }
 
 int main(int argc, char **argv)
@@ -65,5 +72,5 @@ int main(int argc, char **argv)
 	options.one_event = options.event || format == SPEEDSCOPE || format == FIREFOX;
 	if (format == SCRIPT)
 		return export_script(argv + optind, argc - optind, options);
-	return export_whole(format, pd_input_open(argv + optind, argc - optind, &options));
+	return export_whole(format, argv + optind, argc - optind, options);
 }

@@ -41,11 +41,10 @@ enum {
 };
 
 struct pprof {
-	const struct profile *profile;
+	const struct pd_profile *profile;
 	struct pd_buf out;
 	struct pd_buf sample, location, part, text; /* messages under way, outermost first */
-	struct pd_strings strings, objects;
-	struct pd_digests functions, locations;
+	struct pd_strings strings, objects, functions, locations;
 	pd_weight *exact_sums; /* by event, of the samples written */
 };
 
@@ -76,14 +75,15 @@ static uint64_t mapping_id(struct pprof *pprof, struct pd_str object)
 
 static void add_line(struct pprof *pprof, const struct pd_frame *frame)
 {
-	uint64_t line, file = string_index(pprof, frame_file(frame, &line));
-	size_t known = pprof->functions.count;
-	uint64_t id = pd_digests_add(&pprof->functions, frame->function, file) + 1;
+	uint64_t line, file = string_index(pprof, pd_frame_file(frame, &line));
+	uint64_t key[] = { string_index(pprof, frame->function), file };
+	size_t known = pprof->functions.keys.count;
+	uint64_t id = pd_strings_add(&pprof->functions, PD_BYTES(key)) + 1;
 	struct pd_buf *part = &pprof->part;
 
 	if (id > known) {
 		protobuf_add_number(part, FUNCTION_ID, id);
-		protobuf_add_number(part, FUNCTION_NAME, string_index(pprof, frame->function));
+		protobuf_add_number(part, FUNCTION_NAME, key[0]);
 		protobuf_add_number(part, FUNCTION_FILENAME, file);
 		protobuf_move(&pprof->out, PROFILE_FUNCTION, part);
 	}
@@ -97,8 +97,8 @@ static uint64_t location_id(struct pprof *pprof, const uint32_t *ids, size_t cou
 {
 	const struct pd_frame *frames = pprof->profile->stacks.frames.items;
 	struct pd_str key = { (const char *)ids, count * sizeof(*ids) };
-	size_t known = pprof->locations.count;
-	uint64_t id = pd_digests_add(&pprof->locations, key, 0) + 1;
+	size_t known = pprof->locations.keys.count;
+	uint64_t id = pd_strings_add(&pprof->locations, key) + 1;
 
 	if (id > known) {
 		protobuf_add_number(&pprof->location, LOCATION_ID, id);
@@ -125,20 +125,20 @@ static void add_locations(struct pprof *pprof, struct pd_stack stack, struct pd_
 }
 
 /* Folded text does not say how many samples a line stands for. */
-static bool has_counts(const struct event *event)
+static bool has_counts(const struct pd_text_event *event)
 {
-	return event->samples && event->name;
+	return event->samples && event->title;
 }
 
-static void add_values(struct pprof *pprof, const struct sample *sample, struct pd_buf *list)
+static void add_values(struct pprof *pprof, const struct pd_entry *sample, struct pd_buf *list)
 {
-	const struct profile *profile = pprof->profile;
+	const struct pd_profile *profile = pprof->profile;
 	uint64_t weight = whole_units(&pprof->exact_sums[sample->event], sample->weight);
 
-	for (size_t id = 0; id < profile->events.count; id++) {
-		if (has_counts(&profile->events.items[id]))
-			protobuf_add_varint(list, id == sample->event ? sample->count : 0);
-		if (profile->events.items[id].samples)
+	for (size_t id = 0; id < profile->totals.events.all.count; id++) {
+		if (has_counts(&profile->totals.events.all.items[id]))
+			protobuf_add_varint(list, id == sample->event ? sample->samples : 0);
+		if (profile->totals.events.all.items[id].samples)
 			protobuf_add_varint(list, id == sample->event ? weight : 0);
 	}
 	protobuf_move(&pprof->sample, SAMPLE_VALUE, list);
@@ -161,21 +161,21 @@ static void add_id_label(struct pprof *pprof, const char *key, uint64_t id, stru
 	text->len = 0;
 }
 
-static void add_thread(struct pprof *pprof, const struct thread *thread)
+static void add_thread(struct pprof *pprof, const struct pd_thread *thread)
 {
-	const struct profile *profile = pprof->profile;
+	const struct pd_profile *profile = pprof->profile;
 	struct pd_buf scratch = { 0 };
 
-	for (size_t i = 0; i < thread->samples.count; i++) {
-		const struct sample *sample = &profile->samples.items[thread->samples.items[i]];
+	for (size_t i = 0; i < thread->entries.count; i++) {
+		const struct pd_entry *sample = &profile->entries.items[thread->entries.items[i]];
 
 		add_locations(pprof, profile->stacks.stacks.items[sample->stack], &scratch);
 		add_values(pprof, sample, &scratch);
-		if (thread->comm.len)
+		if (has_name(thread))
 			add_label(pprof, "comm", thread->comm);
-		add_id_label(pprof, "pid", thread->pid, &scratch);
-		add_id_label(pprof, "tid", thread->tid, &scratch);
-		add_id_label(pprof, "cpu", sample->cpu, &scratch);
+		add_id_label(pprof, "pid", id_in(thread->pid), &scratch);
+		add_id_label(pprof, "tid", id_in(thread->tid), &scratch);
+		add_id_label(pprof, "cpu", sample->group, &scratch);
 		protobuf_move(&pprof->out, PROFILE_SAMPLE, &pprof->sample);
 	}
 	pd_buf_release(&scratch);
@@ -188,25 +188,25 @@ static void add_value_type(struct pprof *pprof, unsigned field, const char *type
 	protobuf_move(&pprof->out, field, &pprof->part);
 }
 
-static void add_event_type(struct pprof *pprof, unsigned field, const struct event *event)
+static void add_event_type(struct pprof *pprof, unsigned field, const struct pd_text_event *event)
 {
-	add_value_type(pprof, field, event->name ?: "weight",
-		       event_is_time(event) ? "nanoseconds" : "count");
+	add_value_type(pprof, field, event->title ?: "weight",
+		       pd_unit_is_time(event->unit) ? "nanoseconds" : "count");
 }
 
 static void add_types(struct pprof *pprof)
 {
-	const struct profile *profile = pprof->profile;
-	const struct event *first = profile_first_event(profile);
+	const struct pd_profile *profile = pprof->profile;
+	const struct pd_text_event *first = first_event(profile);
 
-	for (size_t id = 0; id < profile->events.count; id++) {
-		const struct event *event = &profile->events.items[id];
+	for (size_t id = 0; id < profile->totals.events.all.count; id++) {
+		const struct pd_text_event *event = &profile->totals.events.all.items[id];
 
 		if (event->weight > INT64_MAX * PD_WEIGHT_ONE)
 			pd_die("the weights add up to more than 2^63 - 1, which pprof cannot hold");
 		if (has_counts(event)) {
 			char *type = event == first ? pd_strdup("samples")
-						    : pd_format("%s_samples", event->name);
+						    : pd_format("%s_samples", event->title);
 
 			add_value_type(pprof, PROFILE_SAMPLE_TYPE, type, "count");
 			free(type);
@@ -219,7 +219,7 @@ static void add_types(struct pprof *pprof)
 		protobuf_add_number(&pprof->out, PROFILE_PERIOD,
 				    (uint64_t)(first->weight / PD_WEIGHT_ONE) / first->samples);
 	protobuf_add_number(&pprof->out, PROFILE_DEFAULT_SAMPLE_TYPE,
-			    string_index(pprof, pd_str(first->name ?: "weight")));
+			    string_index(pprof, pd_str(first->title ?: "weight")));
 	protobuf_add_number(&pprof->out, PROFILE_DURATION_NANOS, profile->end - profile->start);
 }
 
@@ -249,16 +249,20 @@ static void release(struct pprof *pprof)
 	pd_buf_release(&pprof->text);
 	pd_strings_release(&pprof->strings);
 	pd_strings_release(&pprof->objects);
-	pd_digests_release(&pprof->functions);
-	pd_digests_release(&pprof->locations);
+	pd_strings_release(&pprof->functions);
+	pd_strings_release(&pprof->locations);
 }
 
-void write_pprof(const struct profile *profile)
+void write_pprof(const struct pd_profile *profile)
 {
 	struct pprof pprof = { .profile = profile,
-			       .exact_sums = pd_alloc(profile->events.count, sizeof(pd_weight)) };
+			       .exact_sums = pd_alloc(profile->totals.events.all.count,
+						      sizeof(pd_weight)) };
+	bool fractional = false;
 
-	if (profile->fractional)
+	for (size_t id = 0; id < profile->entries.count; id++)
+		fractional |= profile->entries.items[id].weight % PD_WEIGHT_ONE != 0;
+	if (fractional)
 		pd_warn("pprof has whole weights only, so fractions are carried over to the next stack");
 	string_index(&pprof, PD_STR("")); /* the table must start with this */
 	add_types(&pprof);

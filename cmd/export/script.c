@@ -7,11 +7,6 @@
 #include "cmd/export/formats.h"
 #include "text/escape.h"
 
-enum {
-	/* Past this many stacks and frames, they are forgotten, so that a live stream can go on. */
-	MAX_REMEMBERED = 1 << 18
-};
-
 struct script {
 	bool terminal, warned_of_time;
 	struct pd_stacks stacks;
@@ -116,9 +111,9 @@ static void add_sample(struct script *script, const struct pd_sample *sample)
 
 	if (!period)
 		return; /* readers would count it as 1 */
-	if (script->stacks.stacks.count + script->stacks.frames.count > MAX_REMEMBERED)
+	if (pd_stacks_are_large(&script->stacks))
 		forget_stacks(script);
-	id = pd_stacks_add(&script->stacks, sample);
+	id = pd_stacks_add(&script->stacks, sample, false);
 	stack = script->stacks.stacks.items[id];
 	script->plain.len = 0;
 	if (folded && stack.depth)
@@ -144,11 +139,13 @@ int export_script(char *const *paths, int count, struct pd_input_options options
 {
 	struct script script = { .terminal = isatty(STDOUT_FILENO) };
 	struct pd_sample sample;
+	struct pd_totals totals = { 0 };
 	struct pd_input *input;
+	int status;
 
 	options.reader.context = &script;
 	options.reader.before_read = flush;
-	input = pd_input_open(paths, count, &options);
+	input = pd_input_open(paths, count, &options, &totals);
 	while (pd_input_next(input, &sample))
 		add_sample(&script, &sample);
 	pd_flush(&script.out);
@@ -158,5 +155,7 @@ int export_script(char *const *paths, int count, struct pd_input_options options
 	pd_buf_release(&script.out);
 	pd_buf_release(&script.text);
 	pd_buf_release(&script.plain);
-	return pd_input_close(input);
+	status = pd_input_close(input);
+	pd_events_release(&totals.events);
+	return status;
 }

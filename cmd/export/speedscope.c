@@ -1,33 +1,25 @@
 /* speedscope's file format: shared frames, and a sampled profile for each thread. */
-#include <inttypes.h>
-
 #include "base/display.h"
 #include "cli/output.h"
 #include "cmd/export/formats.h"
 
 struct speedscope {
-	const struct profile *profile;
-	uint32_t *function_by_frame;
+	const struct pd_profile *profile;
 	struct pd_buf out;
 };
 
 /* speedscope tells frames apart by their position, so a function must have only one. */
 static void add_frames(struct speedscope *writer)
 {
-	const struct pd_stacks *stacks = &writer->profile->stacks;
-	struct pd_digests functions = { 0 };
 	struct pd_buf *out = &writer->out;
 
-	for (size_t id = 0; id < stacks->frames.count; id++) {
-		const struct pd_frame *frame = &stacks->frames.items[id];
-		size_t known = functions.count;
+	for (size_t id = 0; id < writer->profile->functions.count; id++) {
+		const struct pd_frame *frame = &writer->profile->functions.items[id];
 		uint64_t line;
-		struct pd_str file = frame->source.len ? frame_file(frame, &line) : frame->object;
+		struct pd_str file =
+			frame->source.len ? pd_frame_file(frame, &line) : frame->object;
 
-		writer->function_by_frame[id] = frame_function(frame, &functions);
-		if (functions.count == known)
-			continue;
-		pd_buf_add_text(out, known ? ",\n{\"name\":" : "\n{\"name\":");
+		pd_buf_add_text(out, id ? ",\n{\"name\":" : "\n{\"name\":");
 		pd_add_json(out, frame->function);
 		if (file.len) {
 			pd_buf_add_text(out, ",\"file\":");
@@ -36,7 +28,6 @@ static void add_frames(struct speedscope *writer)
 		pd_buf_add_char(out, '}');
 		pd_flush_if_full(out);
 	}
-	pd_digests_release(&functions);
 }
 
 static void add_stack(struct speedscope *writer, uint32_t id)
@@ -45,24 +36,25 @@ static void add_stack(struct speedscope *writer, uint32_t id)
 
 	for (size_t i = 0; i < stack.depth; i++) {
 		pd_buf_add_char(&writer->out, i ? ',' : '[');
-		pd_buf_add_u64(&writer->out, writer->function_by_frame[stack.frames[i]]);
+		pd_buf_add_u64(&writer->out,
+			       writer->profile->function_by_frame.items[stack.frames[i]]);
 	}
 	pd_buf_add_char(&writer->out, ']');
 	pd_flush_if_full(&writer->out);
 }
 
 /* Neighbours with one stack are drawn as one, so they are written as one. */
-static void add_samples(struct speedscope *writer, const struct thread *thread)
+static void add_samples(struct speedscope *writer, const struct pd_thread *thread)
 {
-	const struct sample *samples = writer->profile->samples.items;
-	const uint32_t *ids = thread->samples.items;
+	const struct pd_entry *samples = writer->profile->entries.items;
+	const uint32_t *ids = thread->entries.items;
 	struct pd_buf weights = { 0 };
 	pd_weight weight = 0;
 
 	pd_buf_add_text(&writer->out, "\"samples\":[");
-	for (size_t i = 0; i < thread->samples.count; i++) {
+	for (size_t i = 0; i < thread->entries.count; i++) {
 		weight += samples[ids[i]].weight;
-		if (i + 1 < thread->samples.count &&
+		if (i + 1 < thread->entries.count &&
 		    samples[ids[i + 1]].stack == samples[ids[i]].stack)
 			continue;
 		if (weights.len) {
@@ -79,18 +71,18 @@ static void add_samples(struct speedscope *writer, const struct thread *thread)
 	pd_buf_release(&weights);
 }
 
-static void add_thread(struct speedscope *writer, const struct thread *thread,
-		       const struct event *event)
+static void add_thread(struct speedscope *writer, const struct pd_thread *thread,
+		       const struct pd_text_event *event)
 {
 	struct pd_buf *out = &writer->out, name = { 0 };
 
-	pd_buf_add_str(&name, thread->comm.len ? thread->comm : PD_STR("all"));
-	if (thread->tid != UNKNOWN)
-		pd_buf_printf(&name, " %" PRIu64, thread->tid);
+	pd_buf_add_str(&name, has_name(thread) ? thread->comm : PD_STR("all"));
+	if (id_in(thread->tid) != PD_NO_ID)
+		pd_buf_printf(&name, " %u", id_in(thread->tid));
 	pd_buf_add_text(out, "{\"type\":\"sampled\",\"name\":");
 	pd_add_json(out, pd_buf_str(&name));
 	pd_buf_printf(out, ",\"unit\":\"%s\",\"startValue\":0,\"endValue\":",
-		      event_is_time(event) ? "nanoseconds" : "none");
+		      pd_unit_is_time(event->unit) ? "nanoseconds" : "none");
 	pd_buf_add_weight(out, thread->weight);
 	pd_buf_add_text(out, ",\n");
 	add_samples(writer, thread);
@@ -98,18 +90,17 @@ static void add_thread(struct speedscope *writer, const struct thread *thread,
 	pd_buf_release(&name);
 }
 
-void write_speedscope(const struct profile *profile)
+void write_speedscope(const struct pd_profile *profile)
 {
-	const struct event *event = profile_first_event(profile);
-	const struct thread *threads = profile->threads.items;
+	const struct pd_text_event *event = first_event(profile);
+	const struct pd_thread *threads = profile->threads.items;
 	struct speedscope writer = { .profile = profile };
 	struct pd_buf *out = &writer.out;
 	size_t heaviest = 0;
 
-	writer.function_by_frame = pd_alloc(profile->stacks.frames.count, sizeof(uint32_t));
 	pd_buf_add_text(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
 			     "\"exporter\":\"pd-export@" PD_VERSION "\",\"name\":");
-	pd_add_json(out, pd_str(event->name ?: "weight"));
+	pd_add_json(out, pd_str(event->title ?: "weight"));
 	pd_buf_add_text(out, ",\"shared\":{\"frames\":[");
 	add_frames(&writer);
 	pd_buf_add_text(out, "]},\"profiles\":[");
@@ -122,5 +113,4 @@ void write_speedscope(const struct profile *profile)
 	pd_buf_printf(out, "],\"activeProfileIndex\":%zu}\n", heaviest);
 	pd_flush(out);
 	pd_buf_release(out);
-	free(writer.function_by_frame);
 }

@@ -1,4 +1,4 @@
-#include "assets.h"
+#include "output.h"
 
 #define FILE_OF(path) ".incbin \"share/flame/" path "\"\n"
 #define ASSET(name, files)                                                                         \

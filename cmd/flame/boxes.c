@@ -9,8 +9,8 @@ struct open_frames {
 };
 
 struct sweep {
-	const struct profile *profile;
-	bool reverse;
+	const struct graph *graph;
+	struct pd_labels labels;
 	pd_weight min_width;
 	pd_weight weight, before; /* the sums of the entries passed */
 	PD_VEC(struct open_frames) open;
@@ -19,8 +19,9 @@ struct sweep {
 
 static void add_boxes(struct sweep *sweep, const struct open_frames *frames, uint32_t shallowest)
 {
-	const struct profile *profile = sweep->profile;
-	const struct entry *entry = &profile->entries.items[frames->first_entry];
+	const struct graph *graph = sweep->graph;
+	struct pd_stack stack =
+		pd_entry_stack(&graph->profile, graph->order.items[frames->first_entry]);
 	struct box box = {
 		.start = frames->weight_left + frames->before_left,
 		.weight = sweep->weight - frames->weight_left,
@@ -31,9 +32,8 @@ static void add_boxes(struct sweep *sweep, const struct open_frames *frames, uin
 	if (box.weight + box.before < sweep->min_width)
 		return;
 	for (box.depth = shallowest; box.depth <= frames->deepest; box.depth++) {
-		box.name = stack_name(profile, &profile->stacks.items[entry->stack], box.depth - 1,
-				      sweep->reverse);
-		if (sweep->reverse) {
+		box.name = pd_label_at(sweep->labels, stack, box.depth - 1);
+		if (sweep->labels.from_leaves) {
 			box.self = box.depth == 1 ? box.weight : 0;
 			box.self_before = box.depth == 1 ? box.before : 0;
 		} else if (box.depth == frames->deepest) {
@@ -60,33 +60,33 @@ static void close_deeper_than(struct sweep *sweep, uint32_t depth)
 	}
 }
 
-struct boxes boxes_find(const struct profile *profile, bool reverse, pd_weight min_width)
+struct boxes boxes_find(const struct graph *graph, bool reverse, pd_weight min_width)
 {
-	struct sweep sweep = { profile, reverse, .min_width = min_width };
-	const struct stack *previous = NULL;
+	struct sweep sweep = { graph, { graph->name_by_frame, reverse }, .min_width = min_width };
+	struct pd_stack previous = { 0 };
 
-	pd_vec_push(&sweep.boxes.all, (struct box){ .weight = profile->weight,
-						    .before = profile->before,
-						    .name = PD_NO_ID });
-	for (uint32_t i = 0; i < profile->entries.count; i++) {
-		const struct entry *entry = &profile->entries.items[i];
-		const struct stack *stack = &profile->stacks.items[entry->stack];
-		uint32_t shared = previous ? stacks_shared(profile, previous, stack, reverse) : 0;
+	pd_vec_push(
+		&sweep.boxes.all,
+		(struct box){ .weight = graph->weight, .before = graph->before, .name = PD_NO_ID });
+	for (uint32_t i = 0; i < graph->order.count; i++) {
+		pd_weight weight = graph->profile.entries.items[graph->order.items[i]].weight;
+		pd_weight before = graph_before(graph, graph->order.items[i]);
+		struct pd_stack stack = pd_entry_stack(&graph->profile, graph->order.items[i]);
+		uint32_t shared = pd_labels_shared(sweep.labels, previous, stack);
 		struct open_frames *top;
 
 		close_deeper_than(&sweep, shared);
-		if (stack_depth(stack) > shared || !sweep.open.count)
-			pd_vec_push(&sweep.open,
-				    (struct open_frames){ .weight_left = sweep.weight,
-							  .before_left = sweep.before,
-							  .first_entry = i,
-							  .shallowest = shared + 1,
-							  .deepest = stack_depth(stack) });
+		if (stack.depth > shared || !sweep.open.count)
+			pd_vec_push(&sweep.open, (struct open_frames){ .weight_left = sweep.weight,
+								       .before_left = sweep.before,
+								       .first_entry = i,
+								       .shallowest = shared + 1,
+								       .deepest = stack.depth });
 		top = &sweep.open.items[sweep.open.count - 1];
-		top->self += entry->weight;
-		top->self_before += entry->before;
-		sweep.weight += entry->weight;
-		sweep.before += entry->before;
+		top->self += weight;
+		top->self_before += before;
+		sweep.weight += weight;
+		sweep.before += before;
 		previous = stack;
 	}
 	close_deeper_than(&sweep, 0);

@@ -2,7 +2,7 @@
 #ifndef PD_FLAME_BOXES_H
 #define PD_FLAME_BOXES_H
 
-#include "profile.h"
+#include "graph.h"
 
 struct box {
 	pd_weight start; /* the width of all that is to its left */
@@ -19,6 +19,6 @@ struct boxes {
 };
 
 /* The root, and every frame that is at least so wide. The caller frees all.items. */
-struct boxes boxes_find(const struct profile *profile, bool reverse, pd_weight min_width);
+struct boxes boxes_find(const struct graph *graph, bool reverse, pd_weight min_width);
 
 #endif

@@ -29,19 +29,21 @@ static void add_count(struct pd_buf *out, pd_weight weight, double factor)
 	pd_buf_release(&number);
 }
 
-static void add_amount(struct pd_buf *out, pd_weight weight, const struct profile *profile,
+static void add_amount(struct pd_buf *out, pd_weight weight, const struct graph *graph,
 		       const struct settings *settings)
 {
 	add_count(out, weight, settings->factor);
-	pd_buf_printf(out, " %s", profile->events.items[profile->first_event].unit);
+	pd_buf_printf(
+		out, " %s",
+		graph_unit(&graph->profile.totals.events.all.items[graph->first_event], settings));
 }
 
-static void add_change(struct pd_buf *out, const struct box *box, const struct profile *profile,
+static void add_change(struct pd_buf *out, const struct box *box, const struct graph *graph,
 		       const struct settings *settings)
 {
 	add_count(out, box->before, settings->factor);
 	pd_buf_add_text(out, " → ");
-	add_amount(out, box->weight, profile, settings);
+	add_amount(out, box->weight, graph, settings);
 	if (!box->before)
 		pd_buf_add_text(out, ", new");
 	else if (!box->weight)
@@ -50,20 +52,20 @@ static void add_change(struct pd_buf *out, const struct box *box, const struct p
 		pd_buf_printf(out, ", %+.2f%%", pd_weight_percent(box->weight, box->before) - 100);
 }
 
-void caption_box(struct pd_buf *out, const struct box *box, const struct profile *profile,
+void caption_box(struct pd_buf *out, const struct box *box, const struct graph *graph,
 		 const struct settings *settings)
 {
-	pd_weight whole = PD_MAX(profile->weight, settings->total);
+	pd_weight whole = PD_MAX(graph->weight, settings->total);
 	pd_weight weight = box->depth ? box->weight : whole;
 
 	pd_buf_add_text(out, " (");
-	if (!profile->differential) {
-		add_amount(out, weight, profile, settings);
+	if (!graph->differential) {
+		add_amount(out, weight, graph, settings);
 		pd_buf_printf(out, ", %.2f%%", pd_weight_percent(weight, whole));
 	} else {
-		add_change(out, box, profile, settings);
+		add_change(out, box, graph, settings);
 	}
-	if (profile->differential && (box->self || box->self_before)) {
+	if (graph->differential && (box->self || box->self_before)) {
 		pd_buf_add_text(out, "; self ");
 		add_count(out, box->self_before, settings->factor);
 		pd_buf_add_text(out, " → ");
@@ -82,24 +84,23 @@ static void add_duration(struct pd_buf *out, double nanoseconds)
 	pd_buf_printf(out, "%.*f %s", unit ? 2 : 0, nanoseconds, units[unit]);
 }
 
-void caption_profile(struct pd_buf *out, const struct profile *profile,
-		     const struct settings *settings)
+void caption_profile(struct pd_buf *out, const struct graph *graph, const struct settings *settings)
 {
-	const struct event *event = &profile->events.items[profile->first_event];
+	const struct pd_text_event *event =
+		&graph->profile.totals.events.all.items[graph->first_event];
 
-	if (event->name)
-		pd_buf_printf(out, "%s · ", event->name);
+	if (event->title)
+		pd_buf_printf(out, "%s · ", event->title);
 	else
 		pd_buf_add_text(out, "Total: ");
-	if (profile->differential)
-		add_change(out,
-			   &(struct box){ .weight = profile->weight, .before = profile->before },
-			   profile, settings);
-	else if (!strcmp(event->unit, "nanoseconds"))
-		add_duration(out, pd_weight_to_double(profile->weight) * settings->factor);
+	if (graph->differential)
+		add_change(out, &(struct box){ .weight = graph->weight, .before = graph->before },
+			   graph, settings);
+	else if (pd_unit_is_time(graph_unit(event, settings)))
+		add_duration(out, pd_weight_to_double(graph->weight) * settings->factor);
 	else
-		add_amount(out, profile->weight, profile, settings);
-	if (event->samples) {
+		add_amount(out, graph->weight, graph, settings);
+	if (!event->folded) {
 		pd_buf_add_text(out, " · ");
 		add_count(out, event->samples * PD_WEIGHT_ONE, 1);
 		pd_buf_add_text(out, event->samples == 1 ? " sample" : " samples");

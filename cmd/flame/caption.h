@@ -8,11 +8,11 @@
 #define INCOMPLETE_CAPTION "Incomplete: part of the input was left out"
 
 /* What follows a frame's name: " (1,200 weight, 12.50%)". */
-void caption_box(struct pd_buf *out, const struct box *box, const struct profile *profile,
+void caption_box(struct pd_buf *out, const struct box *box, const struct graph *graph,
 		 const struct settings *settings);
 
 /* What was measured, and how much of it. */
-void caption_profile(struct pd_buf *out, const struct profile *profile,
+void caption_profile(struct pd_buf *out, const struct graph *graph,
 		     const struct settings *settings);
 
 /* What the colours and widths of a differential graph mean. */

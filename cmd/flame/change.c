@@ -1,4 +1,4 @@
-#include "change.h"
+#include "palette.h"
 
 const unsigned change_bounds[CHANGE_BOUNDS] = { 2, 10, 25, 50 };
 

@@ -10,41 +10,40 @@ void detection_count(struct detection *detection, const struct pd_sample *sample
 		detection->first_with_one = pd_format("%s:%zu", file, sample->line);
 }
 
-void detection_remember(struct detection *detection, const struct pd_sample *sample, uint32_t stack)
+void detection_remember(struct detection *detection, const struct pd_sample *sample, uint32_t entry)
 {
 	size_t start = sample->stack_before_counts.len;
 	const char *first_count = pd_arena_copy(&detection->arena, sample->stack.ptr + start,
 						sample->stack.len - start);
 
-	pd_vec_push(&detection->lines, (struct remembered_line){ sample->weight, first_count, stack,
-								 sample->event_id });
+	pd_vec_push(&detection->lines,
+		    (struct remembered_line){ sample->weight, first_count, entry });
 }
 
-void detection_recall(const struct detection *detection, size_t index,
-		      const struct profile *profile, struct pd_buf *text, struct pd_sample *sample)
+struct pd_sample detection_recall(const struct detection *detection, size_t index,
+				  const struct pd_profile *profile, struct pd_buf *text)
 {
 	const struct remembered_line *line = &detection->lines.items[index];
-	const struct stack *stack = &profile->stacks.items[line->stack];
+	struct pd_stack stack = pd_entry_stack(profile, line->entry);
+	const struct pd_str none = PD_STR("-");
 
 	text->len = 0;
-	for (uint32_t i = 0; i < stack->frame_count; i++) {
-		const struct pd_frame *frame = &profile->table.frames.items[stack->frames[i]];
+	for (uint32_t i = 0; i < stack.depth; i++) {
+		const struct pd_frame *frame = &profile->stacks.frames.items[stack.frames[i]];
 
-		if (i)
-			pd_buf_add_char(text, ';');
-		pd_buf_add_str(text, frame->function);
+		pd_buf_add_text(text, i ? ";" : "");
+		pd_add_frame_text(text, frame, true);
 		pd_buf_add_text(text, pd_mark_text(frame->mark));
 	}
 	pd_buf_add_text(text, line->first_count);
-	*sample = (struct pd_sample){
-		.format = PD_FORMAT_FOLDED,
-		.time = PD_STR("-"),
-		.comm = PD_STR("-"),
-		.tid = PD_STR("-"),
-		.stack = pd_buf_str(text),
-		.event_id = line->event,
-		.weight = line->weight,
-	};
+	return (struct pd_sample){ .format = PD_FORMAT_FOLDED,
+				   .time = none,
+				   .comm = none,
+				   .pid = none,
+				   .tid = none,
+				   .stack = pd_buf_str(text),
+				   .event_id = profile->entries.items[line->entry].event,
+				   .weight = line->weight };
 }
 
 void detection_report(const struct detection *detection)

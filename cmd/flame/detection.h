@@ -4,12 +4,12 @@
 #ifndef PD_FLAME_DETECTION_H
 #define PD_FLAME_DETECTION_H
 
-#include "profile.h"
+#include "profile/profile.h"
 
 struct remembered_line {
 	pd_weight weight;
 	const char *first_count; /* as written, with the blanks before it */
-	uint32_t stack, event;
+	uint32_t entry;
 };
 
 /* All zeroes is empty. */
@@ -22,12 +22,12 @@ struct detection {
 
 /* Call for every sample. */
 void detection_count(struct detection *detection, const struct pd_sample *sample, const char *file);
-/* The stack is the profile's id for the line without its counts. */
+/* The entry is the profile's for the line without its counts. */
 void detection_remember(struct detection *detection, const struct pd_sample *sample,
-			uint32_t stack);
+			uint32_t entry);
 /* A remembered line as a sample with one count, whose stack is held by `text`. */
-void detection_recall(const struct detection *detection, size_t index,
-		      const struct profile *profile, struct pd_buf *text, struct pd_sample *sample);
+struct pd_sample detection_recall(const struct detection *detection, size_t index,
+				  const struct pd_profile *profile, struct pd_buf *text);
 /* Say if the input was taken as differential, or came close. */
 void detection_report(const struct detection *detection);
 void detection_release(struct detection *detection);

@@ -1,11 +1,9 @@
-#include "html.h"
+#include "output.h"
 
-#include "assets.h"
 #include "base/display.h"
 #include "caption.h"
 #include "cli/output.h"
 #include "palette.h"
-#include "payload.h"
 
 /* Adds nothing for NULL. */
 static void add_between(struct pd_buf *out, const char *before, const char *text, const char *after)
@@ -35,7 +33,7 @@ static void add_head(struct pd_buf *out, const struct settings *settings)
 	pd_buf_add_text(out, "</style>\n</head>\n");
 }
 
-void html_write(const struct profile *profile, const struct settings *settings)
+void html_write(const struct graph *graph, const struct settings *settings)
 {
 	struct pd_buf out = { 0 };
 
@@ -43,11 +41,11 @@ void html_write(const struct profile *profile, const struct settings *settings)
 	add_between(&out, "<body data-name-type=\"", settings->name_type, "\">\n");
 	add_between(&out, "<header>\n<h1>", settings->title, "</h1>\n");
 	add_between(&out, "<p id=\"subtitle\">", settings->subtitle, "</p>\n");
-	add_between(&out, "<p id=\"warning\">", profile->incomplete ? INCOMPLETE_CAPTION : NULL,
-		    "</p>\n");
+	add_between(&out, "<p id=\"warning\">",
+		    graph->profile.totals.losses.damaged ? INCOMPLETE_CAPTION : NULL, "</p>\n");
 	pd_buf_add_text(&out, "<p id=\"summary\"></p>\n</header>\n");
 	pd_buf_add_text(&out, html_body);
-	payload_write(&out, profile, settings);
+	payload_write(&out, graph, settings);
 	pd_buf_printf(&out, "<script>\n\"use strict\";\n%s%s</script>\n</body>\n</html>\n",
 		      common_script, html_script);
 	pd_flush(&out);

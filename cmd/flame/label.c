@@ -7,72 +7,21 @@
 /* In ems. The first byte of a character takes all of its width. */
 static double byte_width(unsigned char byte)
 {
-	switch (byte) {
-	case 'i':
-	case 'j':
-	case 'l':
-	case 'I':
-	case 'J':
-	case '.':
-	case ',':
-	case '\'':
-	case ' ':
-		return 0.31;
-	case 'f':
-	case 'r':
-	case 't':
-	case ':':
-	case ';':
-	case '(':
-	case ')':
-	case '[':
-	case ']':
-	case '/':
-	case '\\':
-	case '-':
-	case '!':
-	case '|':
-		return 0.40;
-	case '_':
-	case 'c':
-	case 's':
-	case 'z':
-	case '*':
-	case '`':
-	case '"':
-		return 0.54;
-	case '<':
-	case '>':
-	case '=':
-	case '+':
-	case '~':
-	case '#':
-	case '&':
-	case '^':
-	case 'w':
-		return 0.84;
-	case 'm':
-	case 'M':
-	case 'W':
-	case '@':
-	case '%':
-		return 0.98;
-	case 'A' ... 'H':
-	case 'K':
-	case 'L':
-	case 'N' ... 'V':
-	case 'X' ... 'Z':
-	case 0xc0 ... 0xdf:
-		return 0.72;
-	case 0x80 ... 0xbf:
-		return 0;
-	case 0xe0 ... 0xef:
-		return 1;
-	case 0xf0 ... 0xff:
-		return 1.3;
-	default:
-		return 0.63;
-	}
+	static const struct {
+		const char *bytes;
+		double ems;
+	} widths[] = { { "ijlIJ.,' ", 0.31 },
+		       { "frt:;()[]/\\-!|", 0.40 },
+		       { "_csz*`\"", 0.54 },
+		       { "<>=+~#&^w", 0.84 },
+		       { "mMW@%", 0.98 } };
+
+	if (byte >= 0x80)
+		return byte >= 0xf0 ? 1.3 : byte >= 0xe0 ? 1 : byte >= 0xc0 ? 0.72 : 0;
+	for (size_t i = 0; byte && i < PD_COUNT(widths); i++)
+		if (strchr(widths[i].bytes, byte))
+			return widths[i].ems;
+	return byte >= 'A' && byte <= 'Z' ? 0.72 : 0.63;
 }
 
 static double pixels(const struct settings *settings, char byte)

@@ -1,9 +1,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
-#include "html.h"
-#include "order.h"
+#include "output.h"
 #include "palette.h"
-#include "svg.h"
 
 enum {
 	HTML = PD_LONG_ONLY,
@@ -11,6 +9,7 @@ enum {
 	FLAMECHART,
 	REVERSE,
 	INVERTED,
+	OBJECTS,
 	DIFF,
 	NO_DIFF,
 	CHANGE,
@@ -39,6 +38,7 @@ static const struct pd_option options[] = {
 	{ FLAMECHART, "flamechart", NULL, "keep the input's order: time runs left to right" },
 	{ REVERSE, "reverse", NULL, "merge stacks from their leaves" },
 	{ INVERTED, "inverted", NULL, "hang the graph from the top, as icicles" },
+	{ OBJECTS, "objects", NULL, "show each frame's object, as object`function" },
 	{ DIFF, "diff", NULL, "read two counts a line, before and after" },
 	{ NO_DIFF, "no-diff", NULL, "read one count a line, even if all have two" },
 	{ CHANGE, "change", "total|self", "what a differential graph's colours show" },
@@ -55,9 +55,7 @@ static const struct pd_option options[] = {
 	{ MINWIDTH, "minwidth", "PIXELS", "omit thinner frames (default: 0.1; or N%)" },
 	{ FONTTYPE, "fonttype", "FONT", "the font family" },
 	{ FONTSIZE, "fontsize", "PIXELS", "the font size (default: 12)" },
-	{ COLORS, "colors",
-	  "kind|hot|mem|io|wakeup|chain|java|js|perl|red|green|blue|aqua|yellow|purple|orange",
-	  "the palette (default: kind)" },
+	{ COLORS, "colors", PALETTE_NAMES, "the palette (default: kind)" },
 	{ BGCOLORS, "bgcolors", "COLOR", "yellow, blue, green, grey or #rrggbb" },
 	{ HASH, "hash", NULL, "no effect: colours always follow names" },
 	{ 0 },
@@ -87,94 +85,60 @@ static const char *parse_background(const char *text)
 
 static void parse_look_option(struct settings *settings, int key)
 {
-	switch (key) {
-	case WIDTH:
+	if (key == WIDTH)
 		settings->width = pd_option_integer(100, 1000000);
-		break;
-	case HEIGHT:
+	else if (key == HEIGHT)
 		settings->frame_height = pd_option_integer(2, 1000);
-		break;
-	case MINWIDTH:
-		settings->min_width_is_percent = strchr(optarg, '%');
-		settings->min_width = settings->min_width_is_percent ? pd_option_percent(0, 100)
-								     : pd_option_real(0, 1000000);
-		break;
-	case FONTTYPE:
+	else if (key == FONTTYPE)
 		settings->font = optarg;
-		break;
-	case FONTSIZE:
+	else if (key == FONTSIZE)
 		settings->font_size = pd_option_real(1, 500);
-		break;
-	case COLORS:
-		pd_option_choice();
-		settings->palette = palette_find(optarg);
-		break;
-	case BGCOLORS:
+	else if (key == COLORS)
+		settings->palette = palette_at(pd_option_choice());
+	else if (key == BGCOLORS)
 		settings->background = parse_background(optarg);
-		break;
-	case CHANGE:
+	else if (key == CHANGE)
 		settings->self_change = pd_option_choice() == 1;
-		break;
-	case NEGATE:
-		settings->negate = true;
-		break;
-	}
+	if (key != MINWIDTH)
+		return;
+	settings->min_width_is_percent = strchr(optarg, '%');
+	settings->min_width = settings->min_width_is_percent ? pd_option_percent(0, 100)
+							     : pd_option_real(0, 1000000);
 }
 
 static void parse_caption_option(struct settings *settings, int key)
 {
-	switch (key) {
-	case TITLE:
+	if (key == TITLE)
 		settings->title = optarg;
-		break;
-	case SUBTITLE:
+	else if (key == SUBTITLE)
 		settings->subtitle = *optarg ? optarg : NULL;
-		break;
-	case NOTES:
+	else if (key == NOTES)
 		settings->notes = optarg;
-		break;
-	case COUNTNAME:
+	else if (key == COUNTNAME)
 		settings->count_name = optarg;
-		break;
-	case NAMETYPE:
+	else if (key == NAMETYPE)
 		settings->name_type = optarg;
-		break;
-	case TOTAL:
-		if (!pd_weight_parse(pd_str(optarg), &settings->total))
-			pd_die("--total takes a count, such as 12 or 1.5, not '%s'", optarg);
-		break;
-	case FACTOR:
+	else if (key == FACTOR)
 		settings->factor = pd_option_real(1e-18, 1e18);
-		break;
-	}
+	else if (key == TOTAL && !pd_weight_parse(pd_str(optarg), &settings->total))
+		pd_die("--total takes a count, such as 12 or 1.5, not '%s'", optarg);
 }
 
 static void parse_shape_option(struct settings *settings, int key)
 {
-	switch (key) {
-	case HTML:
-		settings->html = true;
-		break;
-	case 'e':
+	settings->html |= key == HTML;
+	settings->objects |= key == OBJECTS;
+	settings->reverse |= key == REVERSE;
+	settings->icicle |= key == INVERTED;
+	settings->negate |= key == NEGATE;
+	if (key == 'e')
 		settings->event = optarg;
-		break;
-	case ORDER:
+	else if (key == ORDER)
 		settings->order = pd_option_choice() ? ORDER_WEIGHT : ORDER_NAME;
-		break;
-	case FLAMECHART:
+	else if (key == FLAMECHART)
 		settings->order = ORDER_TIME;
-		break;
-	case REVERSE:
-		settings->reverse = true;
-		break;
-	case INVERTED:
-		settings->icicle = true;
-		break;
-	case DIFF:
-	case NO_DIFF:
+	else if (key == DIFF || key == NO_DIFF)
 		settings->diff = key == DIFF ? DIFF_ALWAYS : DIFF_NEVER;
-		break;
-	}
 }
 
 static struct settings parse_options(int argc, char **argv)
@@ -186,7 +150,7 @@ static struct settings parse_options(int argc, char **argv)
 		.frame_height = 18,
 		.min_width = 0.1,
 		.font_size = 12,
-		.palette = palette_find("kind"),
+		.palette = palette_at(0),
 	};
 	int key;
 
@@ -198,9 +162,9 @@ static struct settings parse_options(int argc, char **argv)
 	return settings;
 }
 
-static const char *default_title(const struct profile *profile, const struct settings *settings)
+static const char *default_title(const struct graph *graph, const struct settings *settings)
 {
-	if (profile->differential)
+	if (graph->differential)
 		return "Differential Flame Graph";
 	if (settings->order == ORDER_TIME)
 		return "Flame Chart";
@@ -210,25 +174,25 @@ static const char *default_title(const struct profile *profile, const struct set
 int main(int argc, char **argv)
 {
 	struct settings settings = parse_options(argc, argv);
-	struct profile profile = { 0 };
+	struct graph graph = { 0 };
+	int status = graph_read(&graph, argv + optind, argc - optind, &settings);
 
-	profile_read(&profile, argv + optind, argc - optind, &settings);
 	if (!settings.title)
-		settings.title = default_title(&profile, &settings);
-	if (settings.total && settings.total < profile.weight) {
+		settings.title = default_title(&graph, &settings);
+	if (settings.total && settings.total < graph.weight) {
 		pd_warn("--total is less than the sum of the counts, so it is ignored");
 		settings.total = 0;
 	}
 	if (settings.html) {
-		/* The page sorts for itself. Sorted stacks pack best, but times must stay in order.
+		/* The page sorts for itself. Sorted stacks pack best, but times keep their order.
 		 */
-		if (!profile.timed && settings.order != ORDER_TIME)
-			order_entries(&profile, ORDER_NAME, false);
-		html_write(&profile, &settings);
+		if (!graph.timed && settings.order != ORDER_TIME)
+			graph_sort(&graph, ORDER_NAME, false);
+		html_write(&graph, &settings);
 	} else {
-		order_entries(&profile, settings.order, settings.reverse);
-		svg_write(&profile, &settings);
+		graph_sort(&graph, settings.order, settings.reverse);
+		svg_write(&graph, &settings);
 	}
-	profile_release(&profile);
-	return profile.incomplete ? PD_EXIT_TROUBLE : PD_EXIT_DONE;
+	graph_release(&graph);
+	return status;
 }

@@ -1,7 +1,7 @@
-#include "manifest.h"
+#include "output.h"
 
 #include "base/display.h"
-#include "legend.h"
+#include "palette.h"
 
 /* Every value is written with a comma after it, and this replaces the last one. */
 static void end_with(struct pd_buf *out, const char *closing)
@@ -43,27 +43,26 @@ static void add_settings(struct pd_buf *out, const struct settings *settings)
 	add_flag(out, "selfChange", settings->self_change);
 }
 
-static void add_names(struct pd_buf *out, const struct profile *profile,
-		      const struct palette *palette)
+static void add_names(struct pd_buf *out, const struct graph *graph, const struct palette *palette)
 {
 	pd_buf_add_text(out, "\"names\":[");
-	for (size_t i = 0; i < profile->names.count; i++) {
-		pd_add_json(out, profile->names.items[i].text);
+	for (size_t i = 0; i < graph->names.count; i++) {
+		pd_add_json(out, graph->names.items[i].text);
 		pd_buf_add_char(out, ',');
 	}
 	end_with(out, "],\"colours\":[");
-	for (size_t i = 0; i < profile->names.count; i++) {
-		pd_buf_add_u64(out, palette_colour(palette, &profile->names.items[i]));
+	for (size_t i = 0; i < graph->names.count; i++) {
+		pd_buf_add_u64(out, palette_colour(palette, &graph->names.items[i]));
 		pd_buf_add_char(out, ',');
 	}
 	end_with(out, "],");
 	add_number(out, "rootColour", ROOT_COLOUR);
 }
 
-static void add_legend(struct pd_buf *out, const struct profile *profile,
+static void add_legend(struct pd_buf *out, const struct graph *graph,
 		       const struct settings *settings)
 {
-	struct legend legend = legend_of(profile, settings);
+	struct legend legend = legend_of(graph, settings);
 
 	pd_buf_add_text(out, "\"legend\":[");
 	for (size_t i = 0; i < legend.count; i++) {
@@ -78,41 +77,55 @@ static void add_legend(struct pd_buf *out, const struct profile *profile,
 	end_with(out, "],");
 }
 
-static void add_tracks(struct pd_buf *out, const struct profile *profile)
+static void add_tracks(struct pd_buf *out, const struct pd_strings *threads,
+		       const struct pd_strings *tracks)
 {
-	pd_buf_add_text(out, "\"events\":[");
-	for (size_t i = 0; i < profile->events.count; i++) {
-		pd_buf_add_char(out, '{');
-		add_text(out, "name", profile->events.items[i].name);
-		add_text(out, "unit", profile->events.items[i].unit);
-		add_flag(out, "counted", profile->events.items[i].samples);
-		end_with(out, "},");
-	}
-	end_with(out, "],\"threads\":[");
-	for (size_t i = 0; i < profile->threads.keys.count; i++) {
-		pd_add_json(out, profile->threads.keys.items[i]);
+	pd_buf_add_text(out, "\"threads\":[");
+	for (size_t i = 0; i < threads->keys.count; i++) {
+		pd_add_json(out, threads->keys.items[i]);
 		pd_buf_add_char(out, ',');
 	}
 	end_with(out, "],\"tracks\":[");
-	for (size_t i = 0; i < profile->tracks.count; i++)
-		pd_buf_printf(out, "{\"thread\":%u,\"event\":%u},", profile->tracks.items[i].thread,
-			      profile->tracks.items[i].event);
+	for (size_t i = 0; i < tracks->keys.count; i++) {
+		uint32_t key[2];
+
+		memcpy(key, tracks->keys.items[i].ptr, sizeof(key));
+		pd_buf_printf(out, "{\"thread\":%u,\"event\":%u},", key[1], key[0]);
+	}
 	end_with(out, "],");
-	add_number(out, "firstEvent", profile->first_event);
 }
 
-void manifest_add(struct pd_buf *out, const struct profile *profile,
-		  const struct settings *settings, pd_weight quantum)
+static void add_events(struct pd_buf *out, const struct pd_events *events,
+		       const struct settings *settings)
+{
+	pd_buf_add_text(out, "\"events\":[");
+	for (size_t i = 0; i < events->all.count; i++) {
+		const struct pd_text_event *event = &events->all.items[i];
+
+		pd_buf_add_char(out, '{');
+		add_text(out, "name", event->title);
+		add_text(out, "unit", graph_unit(event, settings));
+		add_flag(out, "counted", event->samples && !event->folded);
+		end_with(out, "},");
+	}
+	end_with(out, "],");
+}
+
+void manifest_add(struct pd_buf *out, const struct graph *graph, const struct settings *settings,
+		  pd_weight quantum, const struct pd_strings *threads,
+		  const struct pd_strings *tracks)
 {
 	pd_buf_add_char(out, '{');
 	add_settings(out, settings);
-	add_number(out, "entryCount", (double)profile->entries.count);
+	add_number(out, "entryCount", (double)graph->order.count);
 	add_number(out, "perUnit", (double)PD_WEIGHT_ONE / (double)quantum);
 	add_number(out, "total", (double)settings->total / (double)quantum);
-	add_flag(out, "differential", profile->differential);
-	add_flag(out, "timed", profile->timed);
-	add_legend(out, profile, settings);
-	add_tracks(out, profile);
-	add_names(out, profile, settings->palette);
+	add_flag(out, "differential", graph->differential);
+	add_flag(out, "timed", graph->timed);
+	add_legend(out, graph, settings);
+	add_events(out, &graph->profile.totals.events, settings);
+	add_tracks(out, threads, tracks);
+	add_number(out, "firstEvent", graph->first_event);
+	add_names(out, graph, settings->palette);
 	end_with(out, "}");
 }

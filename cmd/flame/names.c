@@ -1,4 +1,4 @@
-#include "names.h"
+#include "graph.h"
 
 struct framed_name {
 	struct name name;
@@ -23,25 +23,22 @@ static enum kind kind_of(const struct pd_frame *frame)
 		return KIND_WAKER;
 	if (pd_str_is(text, "-") || pd_str_is(text, "--"))
 		return KIND_SEPARATOR;
-	return pd_str_starts(text, "[") && pd_str_ends(text, "]") ? KIND_UNNAMED : KIND_USER;
+	return pd_frame_has_name(frame) ? KIND_USER : KIND_UNNAMED;
 }
 
-static struct name name_of(const struct pd_frame *frame, struct pd_arena *arena,
+static struct name name_of(struct pd_frame frame, bool with_object, struct pd_arena *arena,
 			   struct pd_buf *scratch)
 {
-	struct name name = { frame->function, kind_of(frame) };
+	enum kind kind = kind_of(&frame);
 
-	if (name.kind == KIND_WAKER)
-		name.text.len -= strlen("_[w]");
-	if (frame->source.len) {
-		scratch->len = 0;
-		pd_buf_add_str(scratch, name.text);
-		pd_buf_add_char(scratch, '`');
-		pd_buf_add_str(scratch, frame->source);
-		name.text.ptr = pd_arena_copy(arena, scratch->ptr, scratch->len);
-		name.text.len = scratch->len;
-	}
-	return name;
+	if (kind == KIND_WAKER)
+		frame.function.len -= strlen("_[w]");
+	scratch->len = 0;
+	pd_add_frame_text(scratch, &frame, with_object && !frame.raw);
+	if (scratch->len == frame.function.len)
+		return (struct name){ frame.function, kind };
+	return (struct name){ { pd_arena_copy(arena, scratch->ptr, scratch->len), scratch->len },
+			      kind };
 }
 
 static int compare_names(const void *left, const void *right)
@@ -52,24 +49,24 @@ static int compare_names(const void *left, const void *right)
 	return order ? order : (int)a->name.kind - (int)b->name.kind;
 }
 
-void names_assign(struct profile *profile)
+void graph_name_frames(struct graph *graph, bool with_objects)
 {
-	size_t count = profile->table.frames.count;
+	size_t count = graph->profile.stacks.frames.count;
 	struct framed_name *sorted = pd_alloc(count, sizeof(*sorted));
 	struct pd_buf scratch = { 0 };
 
 	for (uint32_t i = 0; i < count; i++) {
 		sorted[i].frame = i;
-		sorted[i].name =
-			name_of(&profile->table.frames.items[i], &profile->spellings, &scratch);
+		sorted[i].name = name_of(graph->profile.stacks.frames.items[i], with_objects,
+					 &graph->spellings, &scratch);
 	}
 	qsort(sorted, count, sizeof(*sorted), compare_names);
 
-	profile->name_of_frame = pd_alloc(count, sizeof(*profile->name_of_frame));
+	graph->name_by_frame = pd_alloc(count, sizeof(*graph->name_by_frame));
 	for (size_t i = 0; i < count; i++) {
 		if (!i || compare_names(&sorted[i - 1], &sorted[i]))
-			pd_vec_push(&profile->names, sorted[i].name);
-		profile->name_of_frame[sorted[i].frame] = profile->names.count - 1;
+			pd_vec_push(&graph->names, sorted[i].name);
+		graph->name_by_frame[sorted[i].frame] = graph->names.count - 1;
 	}
 	pd_buf_release(&scratch);
 	free(sorted);

@@ -28,7 +28,6 @@ static const uint32_t hue_ends[][2] = {
 };
 
 struct palette {
-	const char *name;
 	enum hue (*choose)(const struct name *name); /* NULL if there is one hue */
 	enum hue hue;
 };
@@ -98,23 +97,20 @@ static enum hue for_perl(const struct name *name)
 	return for_native(name);
 }
 
-static const struct palette palettes[] = {
-	{ "kind", .choose = by_kind },	{ "hot", .hue = FLAME },
-	{ "mem", .hue = MEMORY },	{ "io", .hue = DISK },
-	{ "wakeup", .hue = AQUA },	{ "chain", .choose = by_waking },
-	{ "java", .choose = for_java }, { "js", .choose = for_javascript },
-	{ "perl", .choose = for_perl }, { "red", .hue = RED },
-	{ "green", .hue = GREEN },	{ "blue", .hue = BLUE },
-	{ "aqua", .hue = AQUA },	{ "yellow", .hue = YELLOW },
-	{ "purple", .hue = PURPLE },	{ "orange", .hue = ORANGE },
-};
-
-const struct palette *palette_find(const char *name)
+const struct palette *palette_at(size_t position)
 {
-	for (size_t i = 0; i < PD_COUNT(palettes); i++)
-		if (!strcmp(palettes[i].name, name))
-			return &palettes[i];
-	return NULL;
+	static const struct palette palettes[] = {
+		{ .choose = by_kind },	{ .hue = FLAME },
+		{ .hue = MEMORY },	{ .hue = DISK },
+		{ .hue = AQUA },	{ .choose = by_waking },
+		{ .choose = for_java }, { .choose = for_javascript },
+		{ .choose = for_perl }, { .hue = RED },
+		{ .hue = GREEN },	{ .hue = BLUE },
+		{ .hue = AQUA },	{ .hue = YELLOW },
+		{ .hue = PURPLE },	{ .hue = ORANGE },
+	};
+
+	return &palettes[position];
 }
 
 /* From the first colour at 0 to the second at 255. */
@@ -139,16 +135,30 @@ uint32_t palette_colour(const struct palette *palette, const struct name *name)
 	return mix(mix(hue_ends[hue][0], hue_ends[hue][1], hash & 255), 0xffffff, hash >> 8 & 31);
 }
 
-struct swatch palette_swatch(const struct palette *palette, enum kind kind)
+struct legend legend_of(const struct graph *graph, const struct settings *settings)
 {
 	static const char *const labels[KIND_COUNT] = {
 		[KIND_USER] = "user",	  [KIND_INLINED] = "inlined", [KIND_JIT] = "JIT",
 		[KIND_KERNEL] = "kernel", [KIND_UNNAMED] = "unnamed", [KIND_WAKER] = "waker",
 	};
-	const uint32_t *ends = hue_ends[by_kind(&(struct name){ .kind = kind })];
+	struct legend legend = { 0 };
+	bool present[KIND_COUNT] = { 0 };
 
-	return (struct swatch){ palette->choose == by_kind ? labels[kind] : NULL,
-				mix(ends[0], ends[1], 128) };
+	if (graph->differential) {
+		for (unsigned step = 0; step < CHANGE_STEPS; step++)
+			legend.swatches[legend.count++] = change_swatch(step, settings->negate);
+		return legend;
+	}
+	for (size_t i = 0; i < graph->names.count; i++)
+		present[graph->names.items[i].kind] = true;
+	for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+		const uint32_t *ends = hue_ends[by_kind(&(struct name){ .kind = kind })];
+
+		if (present[kind] && labels[kind] && settings->palette->choose == by_kind)
+			legend.swatches[legend.count++] =
+				(struct swatch){ labels[kind], mix(ends[0], ends[1], 128) };
+	}
+	return legend.count > 1 ? legend : (struct legend){ 0 };
 }
 
 const char *palette_theme(const char *background)

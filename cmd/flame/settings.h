@@ -35,7 +35,7 @@ struct settings {
 
 	enum order order;
 	enum diff_mode diff;
-	bool html;
+	bool html, objects;
 	bool reverse; /* leaves next to the root */
 	bool icicle;  /* the root at the top */
 	bool self_change, negate;

@@ -1,14 +1,12 @@
-#include "svg.h"
+#include "output.h"
 
 #include <math.h>
 
-#include "assets.h"
 #include "base/display.h"
 #include "caption.h"
 #include "cli/output.h"
 #include "label.h"
-#include "legend.h"
-#include "payload.h"
+#include "palette.h"
 
 /* In pixels. share/flame/svg/main.js draws frames by the same rules. */
 enum {
@@ -19,7 +17,7 @@ enum {
 };
 
 struct picture {
-	const struct profile *profile;
+	const struct graph *graph;
 	const struct settings *settings;
 	struct pd_buf out;
 	struct pd_buf text, label; /* scratch */
@@ -80,19 +78,19 @@ static uint32_t colour_of(const struct picture *picture, const struct box *box)
 {
 	const struct settings *settings = picture->settings;
 
-	if (picture->profile->differential)
+	if (picture->graph->differential)
 		return change_swatch(change_step(box, settings->self_change), settings->negate)
 			.colour;
 	if (!box->depth)
 		return ROOT_COLOUR;
-	return palette_colour(settings->palette, &picture->profile->names.items[box->name]);
+	return palette_colour(settings->palette, &picture->graph->names.items[box->name]);
 }
 
 static void add_label(struct picture *picture, const struct box *box, struct pd_str name, double x,
 		      double y, double width)
 {
 	const struct settings *settings = picture->settings;
-	bool dark = picture->profile->differential &&
+	bool dark = picture->graph->differential &&
 		    change_is_dark(change_step(box, settings->self_change));
 
 	picture->text.len = picture->label.len = 0;
@@ -108,7 +106,7 @@ static void add_box(struct picture *picture, const struct box *box)
 	const struct settings *settings = picture->settings;
 	struct pd_buf *out = &picture->out;
 	struct pd_str name =
-		box->depth ? picture->profile->names.items[box->name].text : PD_STR("all");
+		box->depth ? picture->graph->names.items[box->name].text : PD_STR("all");
 	uint64_t row = settings->icicle ? box->depth : picture->boxes.deepest - box->depth;
 	double x = MARGIN + (double)box->start * picture->scale;
 	double y = (double)(picture->graph_top + row * settings->frame_height);
@@ -117,7 +115,7 @@ static void add_box(struct picture *picture, const struct box *box)
 
 	picture->text.len = 0;
 	pd_buf_add_str(&picture->text, name);
-	caption_box(&picture->text, box, picture->profile, settings);
+	caption_box(&picture->text, box, picture->graph, settings);
 	pd_buf_printf(out, "<g id=\"f%u.%u\"><title>", box->first_entry, box->depth);
 	pd_add_xml(out, pd_buf_str(&picture->text));
 	pd_buf_add_text(out, "</title>");
@@ -170,7 +168,7 @@ static void add_header(struct picture *picture)
 			 pd_str(settings->subtitle));
 		y += picture->line;
 	}
-	if (picture->profile->incomplete) {
+	if (picture->graph->profile.totals.losses.damaged) {
 		add_line(picture, " id=\"warning\"", MARGIN, y, PD_STR(INCOMPLETE_CAPTION));
 		y += picture->line;
 	}
@@ -196,7 +194,7 @@ static double add_legend(struct picture *picture, double y)
 		add_line(picture, "", x + SWATCH + 4, y, pd_str(swatch.label));
 		x += width + settings->font_size;
 	}
-	if (picture->profile->differential) {
+	if (picture->graph->differential) {
 		picture->text.len = 0;
 		caption_change(&picture->text, settings);
 		y += picture->line;
@@ -214,7 +212,7 @@ static uint64_t add_footer(struct picture *picture)
 		   picture->line * 0.8;
 
 	picture->text.len = 0;
-	caption_profile(&picture->text, picture->profile, picture->settings);
+	caption_profile(&picture->text, picture->graph, picture->settings);
 	pd_buf_add_text(&picture->out, "<g id=\"footer\">\n");
 	add_line(picture, " id=\"details\"", MARGIN, y, pd_buf_str(&picture->text));
 	y = add_legend(picture, y);
@@ -237,18 +235,18 @@ static void add_surroundings(struct picture *picture)
 	pd_buf_release(&surroundings);
 }
 
-void svg_write(const struct profile *profile, const struct settings *settings)
+void svg_write(const struct graph *graph, const struct settings *settings)
 {
 	double width = settings->width - 2 * MARGIN;
 	double min_share = settings->min_width / (settings->min_width_is_percent ? 100 : width);
-	pd_weight whole = PD_MAX(profile->weight + profile->before,
-				 settings->total * (profile->differential ? 2 : 1));
+	pd_weight whole = PD_MAX(graph->weight + graph->before,
+				 settings->total * (graph->differential ? 2 : 1));
 	struct picture picture = {
-		.profile = profile,
+		.graph = graph,
 		.settings = settings,
-		.boxes = boxes_find(profile, settings->reverse,
+		.boxes = boxes_find(graph, settings->reverse,
 				    (pd_weight)((double)whole * min_share * (1 - 1e-12))),
-		.legend = legend_of(profile, settings),
+		.legend = legend_of(graph, settings),
 		.whole = whole,
 		.scale = width / (double)whole,
 		.line = (unsigned)(settings->font_size * 1.7) + 1,
@@ -259,7 +257,7 @@ void svg_write(const struct profile *profile, const struct settings *settings)
 	for (size_t i = 0; i < picture.boxes.all.count; i++)
 		add_box(&picture, &picture.boxes.all.items[i]);
 	pd_buf_add_text(&picture.out, "</g>\n");
-	payload_write(&picture.out, profile, settings);
+	payload_write(&picture.out, graph, settings);
 	pd_buf_printf(&picture.out,
 		      "<script><![CDATA[\n\"use strict\";\n%s%s]]></script>\n</svg>\n",
 		      common_script, svg_script);

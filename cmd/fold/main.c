@@ -1,7 +1,7 @@
-#include "cli/input.h"
 #include "cli/options.h"
 #include "cli/output.h"
-#include "cmd/fold/fold.h"
+#include "profile/folded.h"
+#include "profile/profile.h"
 
 enum {
 	SAMPLES = PD_LONG_ONLY,
@@ -42,10 +42,15 @@ static const struct pd_command command = {
 		},
 };
 
-static void parse_options(int argc, char **argv, struct fold *fold, struct pd_input_options *input)
+struct style {
+	const char *prefix; /* a root frame above all others, or NULL */
+	bool count_samples, no_comm, pid, tid, objects, plain;
+};
+
+static void parse_options(int argc, char **argv, struct style *style,
+			  struct pd_input_options *input)
 {
 	struct pd_script_style *script = &input->reader.script_style;
-	struct fold_style *style = &fold->style;
 	int key;
 
 	script->no_kernel_marks = script->no_jit_marks = script->no_inlined_marks = true;
@@ -66,11 +71,10 @@ static void parse_options(int argc, char **argv, struct fold *fold, struct pd_in
 		if (key == PREFIX)
 			style->prefix = optarg;
 	}
-	fold->stacks.raw_offsets = script->addresses;
 }
 
 /* Say so if the input lacks what an option needs. */
-static bool warn_of_idle_option(const struct fold_style *style, const struct pd_sample *sample,
+static bool warn_of_idle_option(const struct style *style, const struct pd_sample *sample,
 				const char *file)
 {
 	const char *option = style->count_samples ? "--samples"
@@ -91,23 +95,81 @@ static bool warn_of_idle_option(const struct fold_style *style, const struct pd_
 	return false;
 }
 
+static void add_id(struct pd_buf *out, const char *before, struct pd_str id)
+{
+	pd_buf_add_text(out, before);
+	pd_buf_add_str(out, pd_str_is(id, "-") ? PD_STR("?") : id);
+}
+
+/* "comm-PID" or "comm-PID/TID", to stand for the command. */
+static struct pd_str name_task(struct pd_buf *task, const struct style *style,
+			       const struct pd_sample *sample)
+{
+	task->len = 0;
+	if (!style->no_comm)
+		pd_buf_add_str(task, sample->comm);
+	add_id(task, style->no_comm ? "" : "-", sample->pid);
+	if (style->tid)
+		add_id(task, "/", sample->tid);
+	return pd_buf_str(task);
+}
+
+static void print(const struct pd_profile *profile, const struct style *style,
+		  struct pd_folded *folded)
+{
+	uint32_t *name_by_frame = pd_alloc(profile->stacks.frames.count, sizeof(*name_by_frame));
+	struct pd_frame frame = { .function = pd_str(style->prefix ?: "") };
+	uint32_t prefix = pd_folded_name(folded, &frame, false);
+
+	for (size_t id = 0; id < profile->stacks.frames.count; id++) {
+		frame = profile->stacks.frames.items[id];
+		frame.mark = style->plain ? PD_MARK_NONE : frame.mark;
+		name_by_frame[id] = pd_folded_name(folded, &frame,
+						   frame.folded || (style->objects && !frame.raw));
+	}
+	for (size_t id = 0; id < profile->entries.count; id++) {
+		struct pd_stack stack = pd_entry_stack(profile, id);
+		uint32_t *names = pd_folded_add(folded, stack.depth + !!style->prefix, 0,
+						profile->entries.items[id].weight);
+
+		if (style->prefix)
+			*names++ = prefix;
+		for (size_t i = 0; i < stack.depth; i++)
+			names[i] = name_by_frame[stack.frames[i]];
+	}
+	pd_folded_print(folded);
+	free(name_by_frame);
+}
+
 int main(int argc, char **argv)
 {
 	struct pd_input_options options = { .one_event = true };
-	struct fold fold = { 0 };
+	struct pd_profile profile = { 0 };
+	struct pd_folded folded = { 0 };
+	struct pd_buf task = { 0 };
+	struct style style = { 0 };
 	struct pd_sample sample;
 	struct pd_input *input;
 	bool warned = false;
 	int status;
 
-	parse_options(argc, argv, &fold, &options);
-	input = pd_input_open(argv + optind, argc - optind, &options);
+	parse_options(argc, argv, &style, &options);
+	profile.commands =
+		style.no_comm && !style.pid && !style.tid ? PD_NO_COMMANDS : PD_ALL_COMMANDS;
+	profile.stacks.raw_offsets = options.reader.script_style.addresses;
+	input = pd_input_open(argv + optind, argc - optind, &options, &profile.totals);
 	while (pd_input_next(input, &sample)) {
-		warned = warned || warn_of_idle_option(&fold.style, &sample, pd_input_name(input));
-		fold_add(&fold, &sample);
+		warned = warned || warn_of_idle_option(&style, &sample, pd_input_name(input));
+		folded.keep_leaf_blanks |= sample.format == PD_FORMAT_SCRIPT;
+		if (style.pid || style.tid)
+			sample.comm = name_task(&task, &style, &sample);
+		if (style.count_samples && sample.format != PD_FORMAT_FOLDED)
+			sample.weight = PD_WEIGHT_ONE;
+		pd_profile_add(&profile, &sample, 0);
 	}
-	fold_print(&fold);
+	print(&profile, &style, &folded);
 	status = pd_input_close(input);
-	fold_release(&fold);
+	pd_profile_release(&profile);
+	pd_buf_release(&task);
 	return status;
 }

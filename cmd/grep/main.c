@@ -1,9 +1,9 @@
 #include "cli/input.h"
-#include "cli/operand.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/grep/criteria.h"
 #include "cmd/grep/write.h"
+#include "text/writer.h"
 
 enum {
 	CRITERION = PD_LONG_ONLY,
@@ -47,6 +47,7 @@ struct grep {
 	struct shaper shaper;
 
 	struct pd_input *input;
+	struct pd_totals totals;
 	enum pd_format format; /* of the first sample */
 	bool read_any, wrote_any;
 	struct pd_buf out;
@@ -116,10 +117,8 @@ static void pass_comment(void *context, struct pd_str line)
 {
 	struct grep *grep = context;
 
-	if (declares_dropped_event(grep, line))
-		return;
-	pd_buf_add_str(&grep->out, line);
-	pd_buf_add_char(&grep->out, '\n');
+	if (!declares_dropped_event(grep, line))
+		pd_write_line(&grep->out, line);
 }
 
 static void flush(void *context, int fd)
@@ -145,7 +144,7 @@ static void filter(struct grep *grep, const struct pd_sample *sample)
 	if (needs_names(grep) || grep->criteria.given & 1U << BY_OBJECT)
 		shape = shaper_shape(&grep->shaper, sample);
 	if (shape.depth)
-		leaf = &grep->shaper.stacks.frames.items[shape.leaf];
+		leaf = &grep->shaper.profile.stacks.frames.items[shape.leaf];
 	if ((criteria_hold(&grep->criteria, sample, leaf) && shape.matches) == grep->invert ||
 	    !shape.has_root)
 		return;
@@ -169,7 +168,7 @@ int main(int argc, char **argv)
 	options.accept_raw = !needs_names(&grep);
 	options.accept_two_counts =
 		!(grep.shaper.roles & ~(1U << ROLE_FRAME)) && !grep.shaper.collapse_recursion;
-	grep.input = pd_input_open(argv + optind, argc - optind, &options);
+	grep.input = pd_input_open(argv + optind, argc - optind, &options, &grep.totals);
 	while (pd_input_next(grep.input, &sample))
 		filter(&grep, &sample);
 	pd_flush(&grep.out);
@@ -180,6 +179,7 @@ int main(int argc, char **argv)
 			name);
 	if (grep.read_any && !criteria_were_testable(&grep.criteria))
 		status = PD_EXIT_TROUBLE;
+	pd_events_release(&grep.totals.events);
 	criteria_release(&grep.criteria);
 	shaper_release(&grep.shaper);
 	pd_buf_release(&grep.out);

@@ -1,7 +1,6 @@
 #include "cmd/grep/shape.h"
 
 #include "cli/output.h"
-#include "profile/intern.h"
 
 enum {
 	MAX_CYCLE_FRAMES = 32 /* frames */
@@ -43,8 +42,9 @@ static unsigned char roles_of(struct shaper *shaper, const struct pd_frame *fram
 
 static bool same_function(const struct shaper *shaper, uint32_t frame, uint32_t other)
 {
-	return shaper->functions.by_frame.items[frame] == shaper->functions.by_frame.items[other] &&
-	       pd_frame_has_name(&shaper->stacks.frames.items[frame]);
+	return shaper->profile.function_by_frame.items[frame] ==
+		       shaper->profile.function_by_frame.items[other] &&
+	       pd_frame_has_name(&shaper->profile.stacks.frames.items[frame]);
 }
 
 /* If the kept frames now end in the same run twice, drop the outer one. */
@@ -101,26 +101,25 @@ static struct shape work_out(struct shaper *shaper, struct pd_stack stack)
 
 static void forget_stacks(struct shaper *shaper)
 {
-	pd_functions_release(&shaper->functions);
-	pd_stacks_release(&shaper->stacks);
+	pd_profile_clear(&shaper->profile);
 	pd_arena_release(&shaper->arena);
-	shaper->roles_by_frame.count = shaper->shapes.count = shaper->bytes = 0;
+	shaper->roles_by_frame.count = shaper->shapes.count = 0;
 }
 
 struct shape shaper_shape(struct shaper *shaper, const struct pd_sample *sample)
 {
 	uint32_t id;
 
-	if (shaper->bytes > PD_MAX_CACHED_BYTES)
+	if (pd_stacks_are_large(&shaper->profile.stacks))
 		forget_stacks(shaper);
-	id = pd_intern_stack(&shaper->stacks, sample, &shaper->bytes);
+	id = pd_stacks_add(&shaper->profile.stacks, sample, false);
 	if (id < shaper->shapes.count)
 		return shaper->shapes.items[id];
-	pd_functions_update(&shaper->functions, &shaper->stacks);
-	for (size_t i = shaper->roles_by_frame.count; i < shaper->stacks.frames.count; i++)
+	pd_profile_find_functions(&shaper->profile);
+	for (size_t i = shaper->roles_by_frame.count; i < shaper->profile.stacks.frames.count; i++)
 		pd_vec_push(&shaper->roles_by_frame,
-			    roles_of(shaper, &shaper->stacks.frames.items[i]));
-	pd_vec_push(&shaper->shapes, work_out(shaper, shaper->stacks.stacks.items[id]));
+			    roles_of(shaper, &shaper->profile.stacks.frames.items[i]));
+	pd_vec_push(&shaper->shapes, work_out(shaper, shaper->profile.stacks.stacks.items[id]));
 	return shaper->shapes.items[id];
 }
 

@@ -2,8 +2,8 @@
 #ifndef GREP_SHAPE_H
 #define GREP_SHAPE_H
 
-#include "profile/functions.h"
 #include "profile/pattern.h"
+#include "profile/profile.h"
 
 enum role {
 	ROLE_FRAME,
@@ -32,20 +32,18 @@ struct shaper {
 	unsigned roles; /* a bit for each that has a rule */
 	bool collapse_recursion;
 
-	struct pd_stacks stacks;
-	struct pd_functions functions;
+	struct pd_profile profile; /* for its stacks and functions; it has no entries */
 	PD_VEC(unsigned char) roles_by_frame;
 	PD_VEC(struct shape) shapes; /* by stack */
 	PD_VEC(uint32_t) kept;
 	struct pd_arena arena;
-	size_t bytes;
 };
 
 void shaper_add_rule(struct shaper *shaper, enum role role, const char *text);
 /* Call once, after the last rule. Exits on a bad pattern. */
 void shaper_compile(struct shaper *shaper, bool ignore_case);
 
-/* The shape, and the frames in shaper->stacks, are valid until the next call. */
+/* The shape, and the frames in shaper->profile.stacks, are valid until the next call. */
 struct shape shaper_shape(struct shaper *shaper, const struct pd_sample *sample);
 
 void shaper_release(struct shaper *shaper);

@@ -101,6 +101,7 @@ int main(int argc, char **argv)
 		.accept_raw = true,
 		.accept_two_counts = true,
 	};
+	struct pd_totals totals = { 0 };
 	struct pd_sample sample;
 	struct pd_input *input;
 
@@ -108,14 +109,14 @@ int main(int argc, char **argv)
 	options.accept_empty = !settings.explain;
 	namer_init(&namer, &settings);
 	pd_widen_pipe(STDOUT_FILENO);
-	input = pd_input_open(argv + optind, argc - optind, &options);
+	input = pd_input_open(argv + optind, argc - optind, &options, &totals);
 	while (pd_input_next(input, &sample)) {
 		if (sample.format != PD_FORMAT_STREAM)
 			refuse_other_text(input, &sample);
 		relay_sample(&relay, &sample);
 	}
 	relay_finish(&relay);
-	report(&relay, pd_input_events(input));
+	report(&relay, &totals.events);
 	/* The tables are left to the exit, which frees them many times faster. */
 	return pd_input_close(input);
 }

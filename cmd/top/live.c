@@ -29,12 +29,13 @@ static double now(void)
 	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static void draw(const struct top *top)
+static void draw(struct top *top)
 {
 	size_t max_rows = top->cut_for_terminal ? SIZE_MAX : top->max_rows, titles;
 	struct pd_buf text = { 0 };
 	struct pd_str rest, line;
 
+	top_tally(top);
 	titles = table_format_recent(top, PD_MIN(max_rows, (size_t)LINES), &text);
 	rest = pd_buf_str(&text);
 	erase();

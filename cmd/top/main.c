@@ -95,7 +95,7 @@ static void parse_options(int argc, char **argv, struct live *live, struct pd_in
 
 int main(int argc, char **argv)
 {
-	struct top top = { 0 };
+	struct top top = { .profile.commands = PD_NO_COMMANDS };
 	struct live live = { .top = &top, .delay = 1 };
 	struct pd_input_options options = { .reader.context = &live };
 	struct pd_sample sample;
@@ -106,9 +106,9 @@ int main(int argc, char **argv)
 		pd_die("%s; leave out --live to get one table at the end", err.text);
 	if (top.live)
 		options.reader.before_read = live_wait;
-	top.input = pd_input_open(argv + optind, argc - optind, &options);
+	top.input = pd_input_open(argv + optind, argc - optind, &options, &top.profile.totals);
 	while (pd_input_next(top.input, &sample))
-		top_add(&top, &sample);
+		top_add(&top, sample);
 	pd_screen_close();
 	return top_finish(&top);
 }

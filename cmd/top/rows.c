@@ -1,8 +1,7 @@
 #include "cmd/top/rows.h"
 
 #include "cli/options.h"
-#include "profile/functions.h"
-#include "profile/intern.h"
+
 #include "text/escape.h"
 
 static const char *const key_names[KEY_FIELD] = { "object", "function", "line", "comm",
@@ -75,7 +74,7 @@ static void add_sample_value(struct pd_buf *out, struct key *key, const struct p
 		pd_buf_add_str(out, value);
 }
 
-static uint32_t context_of(struct rows *rows, const struct pd_sample *sample)
+uint32_t rows_context(struct rows *rows, const struct pd_sample *sample)
 {
 	rows->text.len = 0;
 	for (size_t i = 0; i < rows->keys.count; i++) {
@@ -124,27 +123,15 @@ static uint32_t row_of(struct rows *rows, struct known_frame *frame, uint32_t co
 	return frame->last_row;
 }
 
-static struct pd_stack parse_stack(struct rows *rows, const struct pd_sample *sample)
+struct pd_stack rows_of_entry(struct rows *rows, const struct pd_profile *profile, size_t entry,
+			      bool leaf_only)
 {
-	uint32_t id;
+	uint32_t context = profile->entries.items[entry].group;
+	struct pd_stack stack = pd_entry_stack(profile, entry);
 
-	if (rows->stack_bytes > PD_MAX_CACHED_BYTES) {
-		pd_stacks_release(&rows->stacks);
-		rows->stack_bytes = rows->known_frames.count = 0;
-	}
-	id = pd_intern_stack(&rows->stacks, sample, &rows->stack_bytes);
-	for (size_t i = rows->known_frames.count; i < rows->stacks.frames.count; i++)
-		pd_vec_push(&rows->known_frames, know_frame(rows, &rows->stacks.frames.items[i]));
-	return rows->stacks.stacks.items[id];
-}
-
-struct pd_stack rows_of_sample(struct rows *rows, const struct pd_sample *sample, bool leaf_only)
-{
-	uint32_t context = context_of(rows, sample);
-	struct pd_stack stack = { 0 };
-
-	if (rows_have_frame_keys(rows))
-		stack = parse_stack(rows, sample);
+	for (size_t i = rows->known_frames.count; i < profile->stacks.frames.count; i++)
+		pd_vec_push(&rows->known_frames,
+			    know_frame(rows, &profile->stacks.frames.items[i]));
 	rows->path.count = 0;
 	if (!stack.depth) {
 		struct pd_frame unknown = { .function = PD_STR("[unknown]") };
@@ -181,7 +168,6 @@ void rows_release(struct rows *rows)
 	pd_strings_release(&rows->contexts);
 	pd_strings_release(&rows->places);
 	pd_strings_release(&rows->pairs);
-	pd_stacks_release(&rows->stacks);
 	pd_buf_release(&rows->text);
 	pd_buf_release(&rows->name);
 }

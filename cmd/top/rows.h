@@ -2,7 +2,7 @@
 #ifndef TOP_ROWS_H
 #define TOP_ROWS_H
 
-#include "profile/stacks.h"
+#include "profile/profile.h"
 
 enum key_kind {
 	KEY_OBJECT,
@@ -32,9 +32,7 @@ struct rows {
 	PD_VEC(struct key) keys;
 	struct pd_strings contexts, places, pairs;
 
-	struct pd_stacks stacks;
-	size_t stack_bytes;
-	PD_VEC(struct known_frame) known_frames;
+	PD_VEC(struct known_frame) known_frames; /* by frame; empty it along with the profile */
 	PD_VEC(uint32_t) path;
 	struct pd_buf text, name;
 };
@@ -44,8 +42,11 @@ void rows_add_keys(struct rows *rows, const char *list);
 bool rows_have_key(const struct rows *rows, enum key_kind kind);
 bool rows_have_frame_keys(const struct rows *rows);
 
-/* The row of each of the sample's frames, or of its leaf alone. Valid until the next call. */
-struct pd_stack rows_of_sample(struct rows *rows, const struct pd_sample *sample, bool leaf_only);
+/* The id of the values that the sample has for the keys. It is the group of its entry. */
+uint32_t rows_context(struct rows *rows, const struct pd_sample *sample);
+/* The row of each of an entry's frames, or of its leaf alone. Valid until the next call. */
+struct pd_stack rows_of_entry(struct rows *rows, const struct pd_profile *profile, size_t entry,
+			      bool leaf_only);
 
 static inline size_t rows_count(const struct rows *rows)
 {

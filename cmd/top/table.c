@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "profile/summary.h"
 #include "term/grid.h"
 #include "text/escape.h"
 
@@ -36,7 +35,7 @@ static const struct pd_tally *tally_of(const struct table *table, size_t event)
 
 static const struct pd_text_event *described(const struct top *top, size_t event)
 {
-	return &pd_input_events(top->input)->all.items[top->events.items[event].id];
+	return &top->profile.totals.events.all.items[top->events.items[event].id];
 }
 
 static int compare_weights(const struct table *table, uint32_t first, uint32_t second, bool totals)
@@ -89,7 +88,7 @@ static void sort_rows(struct table *table)
 
 static bool is_known(const struct top *top, size_t event, enum measure measure)
 {
-	if ((measure == SAMPLES || measure == TOTAL_SAMPLES) && top->events.items[event].folded)
+	if ((measure == SAMPLES || measure == TOTAL_SAMPLES) && described(top, event)->folded)
 		return false;
 	return !top->leaf_only || !rows_have_frame_keys(&top->rows) ||
 	       (measure != TOTAL && measure < TOTAL_WEIGHT);
@@ -176,10 +175,11 @@ static void add_summaries(const struct top *top, struct pd_buf *out)
 {
 	for (size_t i = 0; i < top->events.count; i++) {
 		const struct top_event *event = &top->events.items[i];
+		struct pd_text_event summary = *described(top, i);
 
-		pd_add_summary(out, described(top, i)->name,
-			       event->by_field ? NULL : described(top, i)->unit,
-			       event->folded ? 0 : event->all.samples, event->all.weight);
+		summary.weight = event->weight;
+		summary.unit = event->by_field ? NULL : summary.unit;
+		pd_add_summary(out, &summary);
 		if (event->by_field)
 			pd_buf_printf(out, " (%s)", top->weight_field);
 		pd_buf_add_char(out, '\n');

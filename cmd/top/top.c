@@ -6,7 +6,8 @@
 #include "cmd/top/table.h"
 
 enum {
-	MAX_EVENTS = 256
+	MAX_EVENTS = 256,
+	MAX_WAITING_ENTRIES = 1 << 16
 };
 
 static void note_field_names(struct top *top, struct pd_str fields)
@@ -18,13 +19,13 @@ static void note_field_names(struct top *top, struct pd_str fields)
 			pd_strings_add(&top->field_names, name);
 }
 
-static struct top_event *event_of(struct top *top, const struct pd_sample *sample)
+static struct top_event *event_of(struct top *top, uint32_t id, struct pd_str fields)
 {
 	size_t at = 0, count = top->events.count;
 
-	while (at < count && top->events.items[at].id < sample->event_id)
+	while (at < count && top->events.items[at].id < id)
 		at++;
-	if (at < count && top->events.items[at].id == sample->event_id)
+	if (at < count && top->events.items[at].id == id)
 		return &top->events.items[at];
 	if (count == MAX_EVENTS)
 		pd_die("%s: the events pass the limit of %d side by side; --event picks one",
@@ -32,8 +33,8 @@ static struct top_event *event_of(struct top *top, const struct pd_sample *sampl
 	(void)pd_vec_at(&top->events, count);
 	memmove(top->events.items + at + 1, top->events.items + at,
 		(count - at) * sizeof(*top->events.items));
-	top->events.items[at] = (struct top_event){ .id = sample->event_id };
-	note_field_names(top, sample->fields);
+	top->events.items[at] = (struct top_event){ .id = id };
+	note_field_names(top, fields);
 	return &top->events.items[at];
 }
 
@@ -65,20 +66,37 @@ static pd_weight weight_of(struct top *top, struct top_event *event, const struc
 	return weight || top->weight_asked ? weight : PD_WEIGHT_ONE;
 }
 
-void top_add(struct top *top, const struct pd_sample *sample)
+void top_tally(struct top *top)
 {
-	struct top_event *event = event_of(top, sample);
-	struct pd_stack rows = rows_of_sample(&top->rows, sample, top->leaf_only);
-	pd_weight weight = weight_of(top, event, sample);
+	for (size_t id = 0; id < top->profile.entries.count; id++) {
+		const struct pd_entry *entry = &top->profile.entries.items[id];
+		struct pd_stack rows = rows_of_entry(&top->rows, &top->profile, id, top->leaf_only);
+		struct top_event *event = event_of(top, entry->event, PD_STR(""));
 
-	if (weight > PD_WEIGHT_MAX - event->all.weight)
+		pd_tally_add(&event->all, rows, NULL, entry->weight, entry->samples);
+		if (top->live)
+			pd_tally_add(&event->recent, rows, NULL, entry->weight, entry->samples);
+	}
+	pd_profile_clear(&top->profile);
+	top->rows.known_frames.count = 0;
+}
+
+void top_add(struct top *top, struct pd_sample sample)
+{
+	struct top_event *event = event_of(top, sample.event_id, sample.fields);
+
+	sample.weight = weight_of(top, event, &sample);
+	if (sample.weight > PD_WEIGHT_MAX - event->weight)
 		pd_die("%s:%zu: the total weight passes the limit of 2^64 - 1",
-		       pd_input_name(top->input), sample->line);
-	event->folded |= sample->format == PD_FORMAT_FOLDED;
-	top->has_unfolded |= sample->format != PD_FORMAT_FOLDED;
-	pd_tally_add(&event->all, rows, NULL, weight, 1);
-	if (top->live)
-		pd_tally_add(&event->recent, rows, NULL, weight, 1);
+		       pd_input_name(top->input), sample.line);
+	event->weight += sample.weight;
+	top->has_unfolded |= sample.format != PD_FORMAT_FOLDED;
+	if (!rows_have_frame_keys(&top->rows))
+		sample.stack.len = 0;
+	if (pd_profile_add(&top->profile, &sample, rows_context(&top->rows, &sample)) >=
+		    MAX_WAITING_ENTRIES ||
+	    pd_stacks_are_large(&top->profile.stacks))
+		top_tally(top);
 }
 
 static void explain_missing_field(const struct top *top, const char *name)
@@ -140,10 +158,12 @@ static bool has_what_options_need(const struct top *top)
 
 int top_finish(struct top *top)
 {
-	bool printable = top->events.count && has_what_options_need(top);
 	struct pd_buf out = { 0 };
+	bool printable;
 	int status;
 
+	top_tally(top);
+	printable = top->events.count && has_what_options_need(top);
 	if (printable) {
 		table_format(top, &out);
 		pd_flush(&out);
@@ -156,6 +176,7 @@ int top_finish(struct top *top)
 	free(top->events.items);
 	pd_strings_release(&top->field_names);
 	rows_release(&top->rows);
+	pd_profile_release(&top->profile);
 	pd_buf_release(&out);
 	return printable ? status : PD_EXIT_TROUBLE;
 }

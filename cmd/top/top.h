@@ -2,15 +2,14 @@
 #ifndef TOP_TOP_H
 #define TOP_TOP_H
 
-#include "cli/input.h"
 #include "cmd/top/rows.h"
 #include "profile/tally.h"
 
 /* One event's columns. */
 struct top_event {
 	uint32_t id;
-	bool folded;   /* so its samples are not known */
-	bool by_field; /* its weights came from the weight field */
+	pd_weight weight; /* of all its samples, those not yet tallied too */
+	bool by_field;	  /* its weights came from the weight field */
 	struct pd_tally all;
 	struct pd_tally recent; /* for the live view, which lets it fade */
 };
@@ -24,6 +23,7 @@ struct top {
 	bool cut_for_terminal; /* max_rows was not asked for */
 
 	struct pd_input *input;
+	struct pd_profile profile; /* the samples that are not yet in the tallies */
 	struct rows rows;
 	PD_VEC(struct top_event) events; /* those with samples, in the order of the header */
 	uint64_t unweighed;		 /* samples with no number in the weight field */
@@ -31,7 +31,9 @@ struct top {
 	bool has_unfolded;
 };
 
-void top_add(struct top *top, const struct pd_sample *sample);
+void top_add(struct top *top, struct pd_sample sample);
+/* Move the profile's entries into the tallies. */
+void top_tally(struct top *top);
 
 /* Print the table of all that was read, and release everything. Returns the exit status. */
 int top_finish(struct top *top);

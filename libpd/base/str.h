@@ -12,6 +12,8 @@ struct pd_str {
 };
 
 #define PD_STR(literal) ((struct pd_str){ "" literal, sizeof(literal) - 1 })
+/* The bytes of an array or struct with no padding, as the key of a table. */
+#define PD_BYTES(object) ((struct pd_str){ (const char *)&(object), sizeof(object) })
 /* The arguments for a "%.*s". */
 #define PD_STR_ARG(str) (int)(str).len, (str).ptr ? (str).ptr : ""
 

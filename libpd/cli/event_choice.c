@@ -29,7 +29,7 @@ static bool is_user_form(struct pd_str name, const char *of)
 }
 
 bool pd_event_choice_takes(struct pd_event_choice *choice, const struct pd_events *events,
-			   const struct pd_sample *sample)
+			   struct pd_sample *sample)
 {
 	const char *name = events->all.items[sample->event_id].name;
 	bool new_event;
@@ -49,6 +49,7 @@ bool pd_event_choice_takes(struct pd_event_choice *choice, const struct pd_event
 	    (is_user_form(pd_str(name), choice->chosen) ||
 	     is_user_form(pd_str(choice->chosen), name))) {
 		choice->twin = name;
+		sample->event_id = pd_strings_find(&events->names, pd_str(choice->chosen));
 		return true;
 	}
 	choice->left_out.items[sample->event_id]++;
@@ -87,9 +88,4 @@ bool pd_event_choice_report(const struct pd_event_choice *choice, const struct p
 			pd_buf_cstr(&others));
 	pd_buf_release(&others);
 	return true;
-}
-
-void pd_event_choice_release(struct pd_event_choice *choice)
-{
-	free(choice->left_out.items);
 }

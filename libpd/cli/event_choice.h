@@ -6,7 +6,7 @@
 #include "text/events.h"
 #include "text/sample.h"
 
-/* Zero it, then set `wanted`, which is NULL for the default. */
+/* Zero it, then set `wanted`, which is NULL for the default. free(left_out.items) releases it. */
 struct pd_event_choice {
 	const char *wanted;
 	const char *chosen;	   /* its name among the events */
@@ -14,13 +14,12 @@ struct pd_event_choice {
 	PD_VEC(uint64_t) left_out; /* samples, by event id */
 };
 
+/* A sample of the twin gets the id of the chosen event. */
 bool pd_event_choice_takes(struct pd_event_choice *choice, const struct pd_events *events,
-			   const struct pd_sample *sample);
+			   struct pd_sample *sample);
 
 /* Tell the user which events were left out. False if none was. */
 bool pd_event_choice_report(const struct pd_event_choice *choice, const struct pd_events *events,
 			    uint64_t samples_taken);
-
-void pd_event_choice_release(struct pd_event_choice *choice);
 
 #endif

@@ -10,7 +10,6 @@
 #include "text/frame.h"
 
 enum {
-	MAX_REPORTED_LINES = 100,
 	/* A stream has not met pd-symbolize if so many samples show no trace of it. */
 	MAX_RAW_SAMPLES = 1000
 };
@@ -19,21 +18,21 @@ struct pd_input {
 	struct pd_input_options options;
 	char *const *paths;
 	int paths_left;
-	struct pd_reader_totals totals;
+	struct pd_totals *totals;
 	struct pd_event_choice choice;
 	uint64_t samples;
-	int status;
 
 	struct open_file {
 		struct pd_reader *reader;
 		const char *name;
 		int fd;
-		size_t skipped_lines, raw_samples, two_count_lines;
+		size_t raw_samples, two_count_lines;
 		bool named, has_single_count;
 	} file;
 };
 
-struct pd_input *pd_input_open(char *const *paths, int count, const struct pd_input_options *opt)
+struct pd_input *pd_input_open(char *const *paths, int count, const struct pd_input_options *opt,
+			       struct pd_totals *totals)
 {
 	static char *const standard_input[] = { "-" };
 	struct pd_input *input = pd_alloc(1, sizeof(*input));
@@ -41,6 +40,7 @@ struct pd_input *pd_input_open(char *const *paths, int count, const struct pd_in
 	if (!count && isatty(STDIN_FILENO))
 		pd_usage_error("no input; name a file or pipe a profile in");
 	input->options = *opt;
+	input->totals = totals;
 	input->paths = count ? paths : standard_input;
 	input->paths_left = count ? count : 1;
 	input->choice.wanted = opt->event;
@@ -59,12 +59,13 @@ static void open_next_file(struct pd_input *input)
 	file->fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
 	if (file->fd < 0) {
 		pd_warn("%s: %m", path);
-		input->status = PD_EXIT_TROUBLE;
+		input->totals->losses.damaged = true;
 		return;
 	}
 	pd_widen_pipe(file->fd);
 	pd_outlive_interrupt(file->fd);
-	file->reader = pd_reader_open(file->fd, file->name, &input->options.reader, &input->totals);
+	file->reader = pd_reader_open(file->fd, file->name, &input->options.reader, input->totals,
+				      pd_warn);
 }
 
 static void close_file(struct open_file *file)
@@ -85,9 +86,7 @@ static void finish_file(struct pd_input *input)
 {
 	struct open_file *file = &input->file;
 
-	if (file->skipped_lines > MAX_REPORTED_LINES)
-		pd_warn("%s: %zu more lines are left out", file->name,
-			file->skipped_lines - MAX_REPORTED_LINES);
+	close_file(file);
 	if (file->raw_samples && !file->named)
 		refuse_raw_stream(file);
 	if (file->two_count_lines > 1 && !file->has_single_count &&
@@ -95,7 +94,6 @@ static void finish_file(struct pd_input *input)
 		pd_warn("%s: every line ends in two numbers, and the first is read as part of a "
 			"name; pd-flame --diff reads differential stacks",
 			file->name);
-	close_file(file);
 }
 
 static bool is_named(const struct pd_sample *sample)
@@ -123,40 +121,42 @@ static void check_stage(struct pd_input *input, const struct pd_sample *sample)
 		refuse_raw_stream(file);
 }
 
+static bool take(struct pd_input *input, struct pd_sample *sample)
+{
+	struct pd_text_event *event;
+
+	check_stage(input, sample);
+	if (input->options.one_event &&
+	    !pd_event_choice_takes(&input->choice, &input->totals->events, sample))
+		return false;
+	event = &input->totals->events.all.items[sample->event_id];
+	event->folded |= sample->format == PD_FORMAT_FOLDED;
+	event->weight += sample->weight;
+	event->samples++;
+	input->samples++;
+	return true;
+}
+
 bool pd_input_next(struct pd_input *input, struct pd_sample *sample)
 {
 	struct pd_error err;
 
 	while (input->file.reader || input->paths_left) {
-		enum pd_read result;
+		int got;
 
 		if (!input->file.reader) {
 			open_next_file(input);
 			continue;
 		}
-		result = pd_reader_next(input->file.reader, sample, &err);
-		if (result == PD_READ_SAMPLE) {
-			check_stage(input, sample);
-			if (input->options.one_event &&
-			    !pd_event_choice_takes(&input->choice, &input->totals.events, sample))
-				continue;
-			input->samples++;
+		got = pd_reader_next(input->file.reader, sample, &err);
+		if (got > 0 && take(input, sample))
 			return true;
-		}
-		if (result == PD_READ_SKIPPED || result == PD_READ_FAILED)
-			input->status = PD_EXIT_TROUBLE;
-		if (result == PD_READ_SKIPPED ? ++input->file.skipped_lines <= MAX_REPORTED_LINES
-					      : result != PD_READ_END)
+		if (got < 0)
 			pd_warn("%s", err.text);
-		if (result == PD_READ_END || result == PD_READ_FAILED)
+		if (got <= 0)
 			finish_file(input);
 	}
 	return false;
-}
-
-const struct pd_events *pd_input_events(const struct pd_input *input)
-{
-	return &input->totals.events;
 }
 
 const char *pd_input_name(const struct pd_input *input)
@@ -166,8 +166,9 @@ const char *pd_input_name(const struct pd_input *input)
 
 int pd_input_close(struct pd_input *input)
 {
-	int status = input->status;
-	bool others = pd_event_choice_report(&input->choice, &input->totals.events, input->samples);
+	int status = input->totals->losses.damaged ? PD_EXIT_TROUBLE : PD_EXIT_DONE;
+	bool others =
+		pd_event_choice_report(&input->choice, &input->totals->events, input->samples);
 
 	if (input->file.reader)
 		close_file(&input->file);
@@ -178,8 +179,7 @@ int pd_input_close(struct pd_input *input)
 				input->file.name);
 		status = PD_EXIT_TROUBLE;
 	}
-	pd_event_choice_release(&input->choice);
-	pd_events_release(&input->totals.events);
+	free(input->choice.left_out.items);
 	free(input);
 	return status;
 }

@@ -23,14 +23,13 @@ struct pd_input_options {
 
 struct pd_input;
 
-/* With no paths, or for "-", reads standard input. Files are opened as they are reached. */
-struct pd_input *pd_input_open(char *const *paths, int count, const struct pd_input_options *opt);
+/* With no paths, or for "-", reads standard input. Files are opened as they are reached. The totals
+ * are the caller's, and grow as samples are read; sample.event_id indexes their events. */
+struct pd_input *pd_input_open(char *const *paths, int count, const struct pd_input_options *opt,
+			       struct pd_totals *totals);
 
 /* The next sample, valid until the next call; false at the end of the last file. */
 bool pd_input_next(struct pd_input *input, struct pd_sample *sample);
-
-/* The events met so far, in headers or samples. sample.event_id indexes them. */
-const struct pd_events *pd_input_events(const struct pd_input *input);
 
 /* The file being read, for messages: "standard input" for that. */
 const char *pd_input_name(const struct pd_input *input);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "cli/output.h"
 
@@ -154,4 +155,12 @@ int pd_option_choice(void)
 		if (pd_str_is(choice, optarg))
 			return position;
 	refuse_argument(current->argument);
+}
+
+bool pd_operand_is_file(const char *operand)
+{
+	struct stat status;
+
+	return !strcmp(operand, "-") || (stat(operand, &status) == 0 && !S_ISDIR(status.st_mode) &&
+					 !(S_ISREG(status.st_mode) && status.st_mode & S_IXUSR));
 }

@@ -41,4 +41,8 @@ double pd_option_percent(double min, double max);
 /* The position of optarg among the choices that the option's table entry lists. */
 int pd_option_choice(void);
 
+/* For a first operand that may be left out: whether this one is "-" or could hold a profile. A
+ * folder or a program cannot, and those often share a function's name. */
+bool pd_operand_is_file(const char *operand);
+
 #endif

@@ -42,27 +42,40 @@ static int read_back(int fd, struct pd_buf *contents)
 	return pd_read_file(path, PD_RUN_MAX_BYTES, contents);
 }
 
-int pd_memory_file(struct pd_str bytes)
+int pd_memory_file(struct pd_str bytes, struct pd_error *err)
 {
 	int fd = memfd_create("pd", MFD_CLOEXEC);
 
-	if (fd < 0 || (pd_write_all(fd, bytes.ptr, bytes.len) == 0 && lseek(fd, 0, SEEK_SET) == 0))
+	if (fd >= 0 && write(fd, bytes.ptr, bytes.len) == (ssize_t)bytes.len &&
+	    lseek(fd, 0, SEEK_SET) == 0)
 		return fd;
-	close(fd);
+	pd_error_set(err, errno, "cannot make a file in memory: %m");
+	if (fd >= 0)
+		close(fd);
 	return -1;
+}
+
+char *pd_command_path(const char *name)
+{
+	char *self = realpath("/proc/self/exe", NULL), *beside = NULL;
+
+	if (self)
+		beside = pd_format("%.*s/%s", (int)(strrchr(self, '/') - self), self, name);
+	free(self);
+	if (beside && access(beside, X_OK) == 0)
+		return beside;
+	free(beside);
+	return pd_strdup(name);
 }
 
 int pd_run(const char *const *argv, int input, struct pd_buf *output, struct pd_buf *messages,
 	   struct pd_error *err)
 {
-	int streams[STREAMS] = { input, pd_memory_file(PD_STR("")), pd_memory_file(PD_STR("")) };
-	int status;
+	int streams[STREAMS] = { input, pd_memory_file(PD_STR(""), err),
+				 pd_memory_file(PD_STR(""), err) };
+	int status = streams[1] < 0 || streams[2] < 0 ? -1 : spawn_and_wait(argv, streams, err);
 
 	output->len = messages->len = 0;
-	if (streams[0] < 0 || streams[1] < 0 || streams[2] < 0)
-		status = pd_fail(err, "cannot prepare to run %s: %m", argv[0]);
-	else
-		status = spawn_and_wait(argv, streams, err);
 	if (status >= 0 && (read_back(streams[STDOUT_FILENO], output) < 0 ||
 			    read_back(streams[STDERR_FILENO], messages) < 0))
 		status = pd_fail(err, "cannot take the output of %s: %m", argv[0]);

@@ -15,33 +15,20 @@ int pd_pattern_compile(struct pd_pattern *pattern, const char *text, bool ignore
 	return pd_fail(err, "'%s' is not an extended regular expression: %s", text, reason);
 }
 
-/* regexec stops at a NUL, so that byte is spelled as the views show it. */
-static void add_part(struct pd_buf *out, struct pd_str text)
-{
-	struct pd_str piece;
-
-	while (pd_str_split(&text, '\0', &piece)) {
-		pd_buf_add_str(out, piece);
-		pd_buf_add_text(out, text.ptr ? "\\x00" : "");
-	}
-}
-
 bool pd_pattern_matches(struct pd_pattern *pattern, const struct pd_frame *frame)
 {
 	struct pd_buf *text = &pattern->spelling;
 
 	text->len = 0;
-	if (pattern->whole_frame && frame->object.len) {
-		add_part(text, frame->object);
-		pd_buf_add_char(text, '`');
-	}
-	add_part(text, frame->function);
-	if (pattern->whole_frame && frame->source.len) {
-		pd_buf_add_char(text, '`');
-		add_part(text, frame->source);
-	}
-	if (pattern->whole_frame)
+	if (pattern->whole_frame) {
+		pd_add_frame_text(text, frame, true);
 		pd_buf_add_text(text, pd_mark_text(frame->mark));
+	} else {
+		pd_buf_add_str(text, frame->function);
+	}
+	/* regexec would stop at a NUL. */
+	for (size_t i = 0; i < text->len; i++)
+		text->ptr[i] = text->ptr[i] ?: '\1';
 	return !regexec(&pattern->regex, pd_buf_cstr(text), 0, NULL, 0);
 }
 

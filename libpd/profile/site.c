@@ -1,24 +1,86 @@
 #include "profile/site.h"
 
-#include "text/frame.h"
+#include <inttypes.h>
 
-bool pd_site_of_sample(const struct pd_sample *sample, struct pd_site *site)
+#include "text/writer.h"
+
+#define MERGED_SAMPLES "merged_samples"
+
+/* The last frame that is not inlined, and those after it. */
+static struct pd_str frames_at_ip(struct pd_str stack, struct pd_str ip)
 {
-	struct pd_str stack = sample->stack, frame;
 	const char *end = stack.ptr + stack.len, *separator;
 	struct pd_raw_frame raw;
+	struct pd_str frame;
 
-	if (!pd_sample_field(sample, "ip", &site->ip) || !pd_raw_frame_parse(site->ip, &raw))
-		return false;
 	do {
 		separator = memrchr(stack.ptr, ';', stack.len);
 		frame = pd_str_between(separator ? separator + 1 : stack.ptr,
 				       stack.ptr + stack.len);
 		stack.len = separator ? (size_t)(separator - stack.ptr) : 0;
 	} while (separator && pd_mark_take(&frame) == PD_MARK_INLINED);
-	/* A leaf that stayed raw may lean on the frame before it for its object. */
-	site->frames = pd_raw_frame_parse(frame, &raw) ? site->ip : pd_str_between(frame.ptr, end);
-	site->kernel_base = PD_STR("_text");
-	pd_sample_field(sample, "kernelbase", &site->kernel_base);
-	return true;
+	/* A raw leaf may be a bare "+OFFSET", while the ip has its object too. */
+	return pd_raw_frame_parse(frame, &raw) ? ip : pd_str_between(frame.ptr, end);
+}
+
+void pd_sites_add(struct pd_sites *sites, const struct pd_sample *sample)
+{
+	struct pd_str ip, base = PD_STR("_text"), merged;
+	struct pd_sample tail = *sample;
+	struct pd_raw_frame raw;
+	uint64_t count;
+	uint32_t id;
+
+	if (!pd_sample_field(sample, "ip", &ip) || !pd_raw_frame_parse(ip, &raw))
+		return;
+	tail.stack = frames_at_ip(sample->stack, ip);
+	if (!tail.stack.len)
+		return;
+	pd_sample_field(sample, "kernelbase", &base);
+	sites->key.len = 0;
+	pd_buf_add_str(&sites->key, tail.stack);
+	pd_buf_add_text(&sites->key, "\tip=");
+	pd_buf_add_str(&sites->key, ip);
+	pd_buf_add_text(&sites->key, "\tkernelbase=");
+	pd_buf_add_str(&sites->key, base);
+	sites->profile.commands = PD_NO_COMMANDS;
+	id = pd_profile_add(&sites->profile, &tail,
+			    pd_strings_add(&sites->keys, pd_buf_str(&sites->key)));
+	if (pd_sample_field(sample, MERGED_SAMPLES, &merged) && pd_str_to_u64(merged, &count) &&
+	    count <= UINT32_MAX)
+		sites->profile.entries.items[id].samples += count - 1;
+}
+
+struct pd_site pd_site_of(const struct pd_sites *sites, const struct pd_entry *entry)
+{
+	struct pd_site site = { .kernel_base = sites->keys.keys.items[entry->group] };
+
+	pd_str_split(&site.kernel_base, '\t', &site.ip);
+	pd_str_split(&site.kernel_base, '\t', &site.ip);
+	pd_str_skip(&site.ip, "ip=");
+	pd_str_skip(&site.kernel_base, "kernelbase=");
+	return site;
+}
+
+void pd_sites_write(struct pd_buf *out, const struct pd_sites *sites,
+		    const struct pd_events *events)
+{
+	for (size_t id = 0; id < sites->profile.entries.count; id++) {
+		const struct pd_entry *entry = &sites->profile.entries.items[id];
+		char *count = pd_format(MERGED_SAMPLES "=%" PRIu64, entry->samples);
+
+		pd_write_sample(out, &(struct pd_sample){
+					     .event = pd_str(events->all.items[entry->event].name),
+					     .weight = entry->weight,
+					     .stack = sites->keys.keys.items[entry->group],
+					     .fields = pd_str(count) });
+		free(count);
+	}
+}
+
+void pd_sites_release(struct pd_sites *sites)
+{
+	pd_profile_release(&sites->profile);
+	pd_strings_release(&sites->keys);
+	pd_buf_release(&sites->key);
 }

@@ -1,20 +1,29 @@
-/* Where in the machine code a sample was taken: all that pd-annotate needs of it. */
+/* A profile of where in the machine code the samples were taken: all that pd-annotate needs. */
 #ifndef PD_PROFILE_SITE_H
 #define PD_PROFILE_SITE_H
 
-#include "text/sample.h"
+#include "profile/profile.h"
 
-/* The field of a line that stands for several samples at one site, with their number. */
-#define PD_MERGED_SAMPLES "merged_samples"
-
-/* The strings are the sample's own. */
-struct pd_site {
-	struct pd_str ip;	   /* a raw frame */
-	struct pd_str frames;	   /* the function that holds the code, then those inlined there */
-	struct pd_str kernel_base; /* the symbol that a kernel's offsets count from, or "none" */
+/* All zeroes is empty. An entry's stack is the function that holds the code, then those inlined
+ * there. Its group numbers the site. */
+struct pd_sites {
+	struct pd_profile profile;
+	struct pd_strings keys; /* the stack and the fields of a stream line */
+	struct pd_buf key;
 };
 
-/* False if the sample has no ip= field, which only a named sample stream has. */
-bool pd_site_of_sample(const struct pd_sample *sample, struct pd_site *site);
+struct pd_site {
+	struct pd_str ip; /* a raw frame */
+	struct pd_str
+		kernel_base; /* what a kernel's offsets count from, or "none"; ends in a NUL */
+};
+
+/* Passes over a sample with no ip= field, which only a named sample stream has. */
+void pd_sites_add(struct pd_sites *sites, const struct pd_sample *sample);
+struct pd_site pd_site_of(const struct pd_sites *sites, const struct pd_entry *entry);
+/* Append a line of the sample stream for each entry. pd_sites_add reads its count back. */
+void pd_sites_write(struct pd_buf *out, const struct pd_sites *sites,
+		    const struct pd_events *events);
+void pd_sites_release(struct pd_sites *sites);
 
 #endif

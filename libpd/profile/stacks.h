@@ -1,5 +1,5 @@
-/* The distinct stacks and frames of an input, as small numbers. Each stack text is taken apart
- * once, however many samples have it, and all three formats come out alike. */
+/* The one parser of stacks. It numbers the distinct stacks and frames of an input, and takes each
+ * stack's text apart once, however many samples have it. All three formats come out alike. */
 #ifndef PD_PROFILE_STACKS_H
 #define PD_PROFILE_STACKS_H
 
@@ -11,11 +11,12 @@
 /* The strings are plain bytes, with no escapes, and end in a NUL. Pass them through
  * base/display.h before showing them. */
 struct pd_frame {
-	struct pd_str object;	/* the file's last name, or "[kernel]"; empty in folded text */
+	struct pd_str object;	/* the file's last name, "[kernel]", or empty */
 	struct pd_str function; /* for a raw frame, the object in brackets */
 	struct pd_str source;	/* "file:line", or empty */
 	enum pd_mark mark;
-	bool unnamed; /* it was raw */
+	bool raw;    /* it was an address */
+	bool folded; /* it came from folded text, and is written back with the object it had */
 };
 
 struct pd_stack {
@@ -23,32 +24,43 @@ struct pd_stack {
 	uint32_t depth;
 };
 
-/* All zeroes is empty. Ids count from 0 in the order first seen. Equal frames share an id; equal
- * stacks nearly always do (not when they differ in the offsets of raw frames). */
+/* All zeroes is empty. Ids count from 0 in the order first seen. Equal frames share an id. Equal
+ * stacks do too, unless they differ in the offsets of raw frames. */
 struct pd_stacks {
 	PD_VEC(struct pd_stack) stacks;
 	PD_VEC(struct pd_frame) frames;
 	bool raw_offsets; /* set this first to tell raw frames apart: "[libc.so.6 <98d41>]" */
+	size_t bytes;	  /* about how much memory the table takes */
 
-	struct pd_digests stack_ids, spelling_ids;
-	PD_VEC(uint32_t) frame_by_spelling;
-	struct pd_strings frame_keys;
+	struct pd_digests stack_ids;
+	struct pd_strings commands, frame_keys;
+	struct pd_spellings {
+		struct pd_strings texts;
+		PD_VEC(uint32_t) frames;
+	} named, folded, objects;
 	struct pd_arena arena;
 	struct pd_buf key;
-	PD_VEC(uint32_t) path;
+	PD_VEC(uint32_t) path; /* the frames of the last stack that was taken apart */
 	struct pd_splitter splitter;
 };
 
-/* The id of the sample's stack; a new one gets the old stacks.count. The command is no part of it,
- * except in folded text. */
-uint32_t pd_stacks_add(struct pd_stacks *table, const struct pd_sample *sample);
+/* The id of the sample's stack; a new one gets the old stacks.count. With with_command, the command
+ * becomes its first frame, named as in folded text. A folded stack has its command already. */
+uint32_t pd_stacks_add(struct pd_stacks *table, const struct pd_sample *sample, bool with_command);
 
-/* The id of the frame that stands for a command at the root of a stack, named as in folded text. */
-uint32_t pd_stacks_add_comm(struct pd_stacks *table, struct pd_str escaped_comm);
+/* A filter keeps stacks only to save parsing them again, and releases them when this holds. */
+static inline bool pd_stacks_are_large(const struct pd_stacks *table)
+{
+	return table->bytes > 16 << 20;
+}
 
 void pd_stacks_release(struct pd_stacks *table);
 
-/* Append a name as folded text spells it: ';' becomes ':', and a line end a space. */
-void pd_add_folded_name(struct pd_buf *out, struct pd_str name);
+/* False for what stands in for a name: "[libc.so.6]", "[unknown]", "[truncated]", "[gap]". */
+bool pd_frame_has_name(const struct pd_frame *frame);
+/* Append [object`]function[`file:line], without the mark. */
+void pd_add_frame_text(struct pd_buf *out, const struct pd_frame *frame, bool with_object);
+/* The file of the frame's "file:line". *line is 0 if there is none. */
+struct pd_str pd_frame_file(const struct pd_frame *frame, uint64_t *line);
 
 #endif

@@ -18,7 +18,8 @@ struct pd_tally {
 	uint64_t samples, stacks;
 };
 
-/* row_by_frame gives each frame's row; if it is NULL, the stack holds rows, not frames. */
+/* Add the weight of `samples` samples that have this stack. row_by_frame gives each frame's row; if
+ * it is NULL, the stack holds rows, not frames. */
 void pd_tally_add(struct pd_tally *tally, struct pd_stack stack, const uint32_t *row_by_frame,
 		  pd_weight weight, uint64_t samples);
 

@@ -1,6 +1,6 @@
 #include "text/events.h"
 
-#include "base/buf.h"
+#include "text/escape.h"
 
 static bool are_modifiers(struct pd_str letters)
 {
@@ -38,6 +38,27 @@ static struct pd_str without_modifiers(struct pd_str name)
 	return name;
 }
 
+static const char *keep_unescaped(struct pd_events *events, struct pd_str text)
+{
+	struct pd_buf plain = { 0 };
+	const char *kept;
+
+	pd_unescape(&plain, text);
+	kept = pd_arena_copy(&events->texts, pd_buf_cstr(&plain), plain.len);
+	pd_buf_release(&plain);
+	return kept;
+}
+
+static struct pd_text_event new_event(struct pd_events *events, struct pd_str name)
+{
+	return (struct pd_text_event){
+		.name = name.ptr,
+		.title = pd_str_is(name, "-") ? NULL : keep_unescaped(events, name),
+		.is_clock =
+			pd_event_matches(name, "cpu-clock") || pd_event_matches(name, "task-clock"),
+	};
+}
+
 uint32_t pd_events_add(struct pd_events *events, struct pd_str spelling)
 {
 	uint32_t number = pd_strings_add(&events->spellings, spelling);
@@ -48,7 +69,8 @@ uint32_t pd_events_add(struct pd_events *events, struct pd_str spelling)
 
 		add_without_hybrid_pmu(&name, spelling);
 		id = pd_strings_add(&events->names, pd_buf_str(&name));
-		pd_vec_at(&events->all, id)->name = events->names.keys.items[id].ptr;
+		if (id == events->all.count)
+			pd_vec_push(&events->all, new_event(events, events->names.keys.items[id]));
 		pd_vec_push(&events->id_by_spelling, id);
 		pd_buf_release(&name);
 	}
@@ -60,7 +82,16 @@ void pd_events_declare(struct pd_events *events, struct pd_str spelling, struct 
 	uint32_t id = pd_events_add(events, spelling);
 
 	if (!events->all.items[id].unit)
-		events->all.items[id].unit = pd_arena_copy(&events->units, unit.ptr, unit.len);
+		events->all.items[id].unit = keep_unescaped(events, unit);
+}
+
+uint32_t pd_events_first(const struct pd_events *events)
+{
+	uint32_t id = 0;
+
+	while (!events->all.items[id].samples)
+		id++;
+	return id;
 }
 
 void pd_events_release(struct pd_events *events)
@@ -69,7 +100,7 @@ void pd_events_release(struct pd_events *events)
 	free(events->id_by_spelling.items);
 	pd_strings_release(&events->names);
 	pd_strings_release(&events->spellings);
-	pd_arena_release(&events->units);
+	pd_arena_release(&events->texts);
 	*events = (struct pd_events){ 0 };
 }
 

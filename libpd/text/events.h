@@ -4,11 +4,20 @@
 #define PD_TEXT_EVENTS_H
 
 #include "base/table.h"
+#include "text/weight.h"
 
 struct pd_text_event {
-	const char *name; /* escaped; "-" for input that names none, as folded text */
-	const char *unit; /* from the header ("nanoseconds", "cycles", "events"), or NULL */
-	uint64_t samples; /* read so far */
+	const char *name;  /* escaped; "-" for input that names none, as folded text */
+	const char *title; /* the name as plain bytes; NULL for "-" */
+	/* The header's ("nanoseconds", "cycles", "events"). With no header, the periods of the two
+	 * clocks are nanoseconds, and any other unit is NULL: views call those numbers "weight". */
+	const char *unit;
+	bool is_clock;
+
+	/* cli/input.h keeps these, for the samples that it has handed out. */
+	bool folded; /* some were lines of folded text, so `samples` says nothing */
+	uint64_t samples;
+	pd_weight weight;
 };
 
 /* All zeroes is empty. Strings live until the release. */
@@ -16,13 +25,21 @@ struct pd_events {
 	PD_VEC(struct pd_text_event) all;
 	struct pd_strings names, spellings;
 	PD_VEC(uint32_t) id_by_spelling;
-	struct pd_arena units;
+	struct pd_arena texts;
 };
 
 uint32_t pd_events_add(struct pd_events *events, struct pd_str spelling);
 /* Add an event of the header. */
 void pd_events_declare(struct pd_events *events, struct pd_str spelling, struct pd_str unit);
 void pd_events_release(struct pd_events *events);
+
+/* The id of the first event that has samples. There must be one. */
+uint32_t pd_events_first(const struct pd_events *events);
+
+static inline bool pd_unit_is_time(const char *unit)
+{
+	return unit && !strcmp(unit, "nanoseconds");
+}
 
 /* Whether a user who asks for `wanted` means the event with this spelling: they are equal, or
  * become so without a hybrid PMU's name or the modifiers ("cycles" means "cycles:u" too). */

@@ -88,3 +88,49 @@ void pd_named_frame_parse(struct pd_str text, struct pd_named_frame *frame)
 	if (text.ptr)
 		frame->source = text;
 }
+
+bool pd_source_take_line(struct pd_str *source, uint64_t *line)
+{
+	const char *colon = memrchr(source->ptr, ':', source->len);
+
+	if (!colon || !pd_str_to_u64(pd_str_between(colon + 1, source->ptr + source->len), line) ||
+	    *line > INT32_MAX)
+		return false;
+	*source = pd_str_between(source->ptr, colon);
+	return true;
+}
+
+/* The backtick after the object: the only one that is not before a digit. Else NULL. */
+static const char *find_separator(const char *start, const char *end)
+{
+	const char *found = NULL;
+
+	for (const char *at = start; (at = memchr(at, '`', (size_t)(end - at))); at++) {
+		if (at + 1 < end && at[1] >= '0' && at[1] <= '9')
+			continue;
+		if (found || at == start || at + 1 == end)
+			return NULL;
+		found = at;
+	}
+	return found;
+}
+
+void pd_folded_frame_parse(struct pd_str text, struct pd_named_frame *frame)
+{
+	enum pd_mark mark = pd_mark_take(&text);
+	const char *end = text.ptr + text.len, *tick = memrchr(text.ptr, '`', text.len);
+	struct pd_str last = tick ? pd_str_between(tick + 1, end) : PD_STR("");
+	uint64_t line;
+
+	*frame = (struct pd_named_frame){ PD_STR(""), text, PD_STR(""), mark };
+	if (tick && tick > text.ptr && pd_source_take_line(&last, &line)) {
+		frame->source = pd_str_between(tick + 1, end);
+		end = tick;
+	}
+	tick = tick ? find_separator(text.ptr, end) : NULL;
+	if (tick) {
+		frame->object = pd_str_between(text.ptr, tick);
+		text.ptr = tick + 1;
+	}
+	frame->function = pd_str_between(text.ptr, end);
+}

@@ -40,5 +40,10 @@ struct pd_named_frame {
 };
 
 void pd_named_frame_parse(struct pd_str text, struct pd_named_frame *frame);
+/* Folded text has no escapes, so a backtick there may be part of a name, as in .NET's "List`1". */
+void pd_folded_frame_parse(struct pd_str text, struct pd_named_frame *frame);
+
+/* Take ":LINE" off the end of a "file:line". False if it has none. */
+bool pd_source_take_line(struct pd_str *source, uint64_t *line);
 
 #endif

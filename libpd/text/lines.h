@@ -1,4 +1,5 @@
-/* The lines of a file or pipe, plain or zstd, with look-ahead. Only the reader uses this. */
+/* The lines of a file or pipe, plain or zstd, with look-ahead. As with stdio, a failure ends the
+ * lines and is kept, so the caller checks `failed` once, at the end. */
 #ifndef PD_TEXT_LINES_H
 #define PD_TEXT_LINES_H
 

@@ -4,53 +4,53 @@
 #include "text/script/samples.h"
 
 enum {
-	MAX_EVENTS = 1 << 16
+	MAX_EVENTS = 1 << 16,
+	MAX_REPORTED_LINES = 100
 };
 
+/* The steps of reading give 1 for a sample, 0 to read on, or -1. */
 struct pd_reader {
 	const char *name;
 	struct pd_reader_options options;
-	struct pd_reader_totals *totals;
+	struct pd_totals *totals;
+	pd_warn_fn warn;
 	struct pd_lines lines;
 	struct pd_script script;
 	enum pd_format format;
-	bool format_known;
-	/* Counted, not paired, because sort moves them about. */
-	size_t stream_starts, stream_ends;
+	bool format_known, ended;
+	struct pd_losses losses; /* of this file */
+	size_t skipped_lines;
+	size_t stream_starts, stream_ends; /* counted, not paired, because sort moves them about */
 	struct pd_str last_event;
 	uint32_t last_event_id;
 };
 
-/* Nothing to hand to the caller yet. */
-#define READ_ON ((enum pd_read)(PD_READ_FAILED + 1))
-
 struct pd_reader *pd_reader_open(int fd, const char *name, const struct pd_reader_options *options,
-				 struct pd_reader_totals *totals)
+				 struct pd_totals *totals, pd_warn_fn warn)
 {
 	struct pd_reader *reader = pd_alloc(1, sizeof(*reader));
 
-	reader->name = name;
-	reader->options = *options;
-	reader->totals = totals;
-	reader->lines.fd = fd;
-	reader->lines.before_read = options->before_read;
-	reader->lines.context = options->context;
-	reader->script.stacks.style = options->script_style;
+	*reader = (struct pd_reader){ name,
+				      *options,
+				      totals,
+				      warn,
+				      .lines = { fd, options->before_read,
+						 .context = options->context },
+				      .script.stacks.style = options->script_style };
 	return reader;
 }
 
-static enum pd_read skip(const struct pd_reader *reader, size_t line, const char *why,
-			 struct pd_error *err)
+static int skip(struct pd_reader *reader, size_t line, const char *why)
 {
-	pd_error_set(err, 0, "%s:%zu: %s; the line is left out", reader->name, line, why);
-	return PD_READ_SKIPPED;
+	reader->totals->losses.damaged = true;
+	if (++reader->skipped_lines <= MAX_REPORTED_LINES)
+		reader->warn("%s:%zu: %s; the line is left out", reader->name, line, why);
+	return 0;
 }
 
-static enum pd_read fail(const struct pd_reader *reader, size_t line, const char *why,
-			 struct pd_error *err)
+static int fail(const struct pd_reader *reader, size_t line, const char *why, struct pd_error *err)
 {
-	pd_error_set(err, 0, "%s:%zu: %s", reader->name, line, why);
-	return PD_READ_FAILED;
+	return pd_fail(err, "%s:%zu: %s", reader->name, line, why);
 }
 
 /* What to do with a file that starts like this, if it is no text profile. */
@@ -82,7 +82,7 @@ static bool has_bare_carriage_returns(const struct pd_line *line)
 	return !line->terminated && memchr(line->text.ptr, '\r', line->text.len);
 }
 
-static enum pd_read read_comment(struct pd_reader *reader, struct pd_str line, struct pd_error *err)
+static int read_comment(struct pd_reader *reader, struct pd_str line, struct pd_error *err)
 {
 	struct pd_str rest = line;
 	uint64_t version;
@@ -111,7 +111,7 @@ static enum pd_read read_comment(struct pd_reader *reader, struct pd_str line, s
 	}
 	if (reader->options.on_comment)
 		reader->options.on_comment(reader->options.context, line);
-	return READ_ON;
+	return 0;
 }
 
 static bool is_too_deep(struct pd_str stack)
@@ -126,14 +126,13 @@ static bool is_too_deep(struct pd_str stack)
 	return depth > PD_MAX_STACK_DEPTH;
 }
 
-static enum pd_read accept_sample(struct pd_reader *reader, struct pd_sample *sample,
-				  struct pd_error *err)
+static int accept_sample(struct pd_reader *reader, struct pd_sample *sample, struct pd_error *err)
 {
-	struct pd_reader_totals *totals = reader->totals;
+	struct pd_totals *totals = reader->totals;
+	struct pd_text_event *event;
 
 	if (is_too_deep(sample->stack))
-		return skip(reader, sample->line, "the stack passes the limit of 1048576 frames",
-			    err);
+		return skip(reader, sample->line, "the stack passes the limit of 1048576 frames");
 	if (sample->weight > PD_WEIGHT_MAX - totals->weight)
 		return fail(reader, sample->line,
 			    "the total weight passes the limit of 2^64 - 1; the rest is left out",
@@ -150,35 +149,32 @@ static enum pd_read accept_sample(struct pd_reader *reader, struct pd_sample *sa
 			spellings->keys.items[pd_strings_find(spellings, sample->event)];
 	}
 	totals->weight += sample->weight;
-	totals->events.all.items[reader->last_event_id].samples++;
+	totals->losses.kept++;
+	reader->losses.kept++;
+	event = &totals->events.all.items[reader->last_event_id];
+	if (!event->unit && event->is_clock && sample->weight != PD_WEIGHT_ONE)
+		event->unit = "nanoseconds";
 	sample->event_id = reader->last_event_id;
 	sample->format = reader->format;
-	return PD_READ_SAMPLE;
+	return 1;
 }
 
-static enum pd_read read_script(struct pd_reader *reader, struct pd_sample *sample,
-				struct pd_error *err)
+static int read_script(struct pd_reader *reader, struct pd_sample *sample, struct pd_error *err)
 {
-	enum pd_script_result result = pd_script_read(&reader->script, &reader->lines, sample);
+	int got = pd_script_read(&reader->script, &reader->lines, sample, err);
 
-	if (result == PD_SCRIPT_BAD_LINE)
-		return skip(
-			reader, sample->line,
-			"this is neither the header of a perf script sample nor a frame under one",
-			err);
+	if (got < 0)
+		return skip(reader, sample->line, err->text);
 	/* A sample that a failure interrupted has lost its root. */
-	if (result == PD_SCRIPT_NOTHING || reader->lines.failed)
-		return READ_ON;
-	return accept_sample(reader, sample, err);
+	return got && !reader->lines.failed ? accept_sample(reader, sample, err) : 0;
 }
 
-static enum pd_read read_one_line_sample(struct pd_reader *reader, const struct pd_line *line,
-					 struct pd_sample *sample, struct pd_error *err)
+static int read_one_line_sample(struct pd_reader *reader, const struct pd_line *line,
+				struct pd_sample *sample, struct pd_error *err)
 {
 	struct pd_error why;
 	int result;
 
-	sample->stack_digest = 0;
 	sample->text = pd_str_trim(line->text);
 	result = reader->format == PD_FORMAT_STREAM
 			 ? pd_parse_stream_line(sample->text, sample, &why)
@@ -188,12 +184,11 @@ static enum pd_read read_one_line_sample(struct pd_reader *reader, const struct 
 	/* What is left of an offset or a name would give a wrong name. */
 	if (!line->terminated && reader->stream_starts > reader->stream_ends)
 		result = pd_fail(&why, "the stream is cut off in this line");
-	return result < 0 ? skip(reader, sample->line, why.text, err)
+	return result < 0 ? skip(reader, sample->line, why.text)
 			  : accept_sample(reader, sample, err);
 }
 
-static enum pd_read detect_format(struct pd_reader *reader, struct pd_line *line,
-				  struct pd_error *err)
+static int detect_format(struct pd_reader *reader, struct pd_line *line, struct pd_error *err)
 {
 	struct pd_str text = pd_str_trim(line->text);
 	struct pd_sample sample;
@@ -207,7 +202,7 @@ static enum pd_read detect_format(struct pd_reader *reader, struct pd_line *line
 				 : script ? PD_FORMAT_SCRIPT
 					  : PD_FORMAT_FOLDED;
 		reader->format_known = true;
-		return READ_ON;
+		return 0;
 	}
 	pd_lines_consume(&reader->lines, line->next, 1);
 	if (binary)
@@ -215,23 +210,20 @@ static enum pd_read detect_format(struct pd_reader *reader, struct pd_line *line
 			    err);
 	return skip(reader, reader->lines.consumed,
 		    "this is not a sample with eight tab-separated columns, a folded stack with a "
-		    "count at its end, or perf script text",
-		    err);
+		    "count at its end, or perf script text");
 }
 
-static enum pd_read read_end(struct pd_reader *reader, struct pd_error *err)
+static int read_end(struct pd_reader *reader, struct pd_error *err)
 {
 	if (reader->lines.failed)
 		return fail(reader, reader->lines.consumed + 1, reader->lines.failure.text, err);
-	if (reader->stream_starts <= reader->stream_ends)
-		return PD_READ_END;
-	reader->stream_ends = reader->stream_starts;
-	pd_error_set(err, 0, "%s: the stream has no #end line, so the profile may be incomplete",
-		     reader->name);
-	return PD_READ_NOTICE;
+	reader->ended = true;
+	reader->losses.unfinished = reader->stream_starts > reader->stream_ends;
+	reader->totals->losses.unfinished |= reader->losses.unfinished;
+	return 0;
 }
 
-static enum pd_read step(struct pd_reader *reader, struct pd_sample *sample, struct pd_error *err)
+static int step(struct pd_reader *reader, struct pd_sample *sample, struct pd_error *err)
 {
 	struct pd_line line;
 	struct pd_str text;
@@ -250,7 +242,7 @@ static enum pd_read step(struct pd_reader *reader, struct pd_sample *sample, str
 			err);
 	if (!text.len || *text.ptr == '#') {
 		pd_lines_consume(&reader->lines, line.next, 1);
-		return text.len ? read_comment(reader, text, err) : READ_ON;
+		return text.len ? read_comment(reader, text, err) : 0;
 	}
 	if (!reader->format_known)
 		return detect_format(reader, &line, err);
@@ -259,18 +251,22 @@ static enum pd_read step(struct pd_reader *reader, struct pd_sample *sample, str
 	return read_one_line_sample(reader, &line, sample, err);
 }
 
-enum pd_read pd_reader_next(struct pd_reader *reader, struct pd_sample *sample,
-			    struct pd_error *err)
+int pd_reader_next(struct pd_reader *reader, struct pd_sample *sample, struct pd_error *err)
 {
-	enum pd_read result;
+	int got = 0;
 
-	while ((result = step(reader, sample, err)) == READ_ON)
-		;
-	return result;
+	while (!got && !reader->ended)
+		got = step(reader, sample, err);
+	reader->totals->losses.damaged |= got < 0;
+	return got;
 }
 
 void pd_reader_close(struct pd_reader *reader)
 {
+	if (reader->skipped_lines > MAX_REPORTED_LINES)
+		reader->warn("%s: %zu more lines are left out", reader->name,
+			     reader->skipped_lines - MAX_REPORTED_LINES);
+	pd_losses_warn(&reader->losses, reader->name, reader->warn);
 	pd_script_release(&reader->script);
 	pd_lines_release(&reader->lines);
 	free(reader);

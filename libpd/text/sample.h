@@ -24,9 +24,8 @@ struct pd_sample {
 	size_t line;	    /* the number of its first line */
 
 	struct pd_str time, event, comm, pid, tid, cpu;
-	struct pd_str stack;   /* root first; empty only for a perf script sample with no frames */
-	struct pd_str fields;  /* tab-separated key=value pairs, or empty */
-	uint64_t stack_digest; /* pd_hash of the stack if the reader had it at hand, else 0 */
+	struct pd_str stack;  /* root first; empty only for a perf script sample with no frames */
+	struct pd_str fields; /* tab-separated key=value pairs, or empty */
 	uint32_t event_id;
 	bool unweighted; /* it has no period, and weighs 1 */
 	pd_weight weight;

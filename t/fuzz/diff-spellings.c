@@ -6,7 +6,6 @@
 
 #include "base/display.h"
 #include "base/file.h"
-#include "cmd/diff/pairing.h"
 #include "cmd/diff/print.h"
 #include "cmd/diff/wording.h"
 
@@ -33,14 +32,14 @@ static char *write_side(struct pd_str text, enum side side, int fd)
 	return pd_format("/proc/self/fd/%d", fd);
 }
 
-static void compare(const struct profiles *profiles)
+static void compare(const struct runs *runs)
 {
 	struct comparison comparison = { .margin = 5, .min_share = 1 };
 	struct pd_buf findings = { 0 };
 	double self_sum = 0;
 	struct gate gate;
 
-	comparison_make(&comparison, profiles);
+	comparison_make(&comparison, runs);
 	for (size_t i = 0; i < comparison.rows.count; i++)
 		self_sum += comparison.rows.items[i].self.before;
 	assert(fabs(self_sum / comparison.whole.total.before - 1) < 1e-9);
@@ -49,7 +48,7 @@ static void compare(const struct profiles *profiles)
 	print_table(&comparison, SIZE_MAX);
 	print_markdown(&comparison, &gate, SIZE_MAX);
 	print_json(&comparison, &gate, SIZE_MAX);
-	print_folded(profiles);
+	print_folded(runs);
 	pd_buf_release(&findings);
 	gate_release(&gate);
 	comparison_release(&comparison);
@@ -57,19 +56,19 @@ static void compare(const struct profiles *profiles)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct profiles profiles = { .normalize = size & 1,
-				     .no_comm = size & 2,
-				     .names.strip_hex = size & 4 };
+	struct runs runs = { .normalize = size & 1,
+			     .no_comm = size & 2,
+			     .names.strip_hex = size & 4 };
 	struct pd_str text = { (const char *)data, size };
 	int fds[SIDES] = { memfd_create("before", 0), memfd_create("after", 0) };
 	char *before = write_side(text, BEFORE, fds[BEFORE]);
 	char *after = write_side(text, AFTER, fds[AFTER]);
 
-	profiles_read(&profiles, before, after);
-	pair_lone_names(&profiles);
-	compare(&profiles);
+	runs_read(&runs, before, after);
+	pair_lone_names(&runs);
+	compare(&runs);
 
-	profiles_release(&profiles);
+	runs_release(&runs);
 	free(before);
 	free(after);
 	close(fds[BEFORE]);

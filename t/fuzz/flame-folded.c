@@ -6,10 +6,8 @@
 
 #include "base/file.h"
 #include "cmd/flame/boxes.h"
-#include "cmd/flame/html.h"
-#include "cmd/flame/order.h"
+#include "cmd/flame/output.h"
 #include "cmd/flame/palette.h"
-#include "cmd/flame/svg.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -24,9 +22,9 @@ static bool has_huge_number(const uint8_t *data, size_t size)
 	return false;
 }
 
-static void check_weight(const struct profile *profile, bool reverse)
+static void check_weight(const struct graph *graph, bool reverse)
 {
-	struct boxes boxes = boxes_find(profile, reverse, 0);
+	struct boxes boxes = boxes_find(graph, reverse, 0);
 	pd_weight outermost = 0, self = 0, self_before = 0;
 
 	for (const struct box *box = boxes.all.items; box < boxes.all.items + boxes.all.count;
@@ -35,14 +33,13 @@ static void check_weight(const struct profile *profile, bool reverse)
 		self += box->self;
 		self_before += box->self_before;
 	}
-	assert(outermost == profile->weight && self == profile->weight);
-	assert(self_before == profile->before);
+	assert(outermost == graph->weight && self == graph->weight);
+	assert(self_before == graph->before);
 	free(boxes.all.items);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const char *const palettes[] = { "kind", "java", "js", "perl", "chain" };
 	struct settings settings = {
 		.html = size % 7 == 0,
 		.diff = size % 3,
@@ -55,9 +52,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.width = 300,
 		.frame_height = 18,
 		.font_size = 12,
-		.palette = palette_find(palettes[size % PD_COUNT(palettes)]),
+		.palette = palette_at(size % 9),
 	};
-	struct profile profile = { 0 };
+	struct graph graph = { 0 };
 	char path[32];
 	int fd;
 
@@ -67,11 +64,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	dprintf(fd, "app;main 1 1\napp;idle 2 2\n");
 	pd_write_all(fd, data, size);
-	profile_read(&profile, (char *[]){ path }, 1, &settings);
-	order_entries(&profile, settings.order, settings.reverse);
-	check_weight(&profile, settings.reverse);
-	(settings.html ? html_write : svg_write)(&profile, &settings);
-	profile_release(&profile);
+	graph_read(&graph, (char *[]){ path }, 1, &settings);
+	graph_sort(&graph, settings.order, settings.reverse);
+	check_weight(&graph, settings.reverse);
+	(settings.html ? html_write : svg_write)(&graph, &settings);
+	graph_release(&graph);
 	close(fd);
 	return 0;
 }

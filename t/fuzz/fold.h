@@ -7,8 +7,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cmd/fold/fold.h"
-#include "text/reader.h"
+#include "cli/output.h"
+#include "profile/folded.h"
+#include "profile/profile.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -16,32 +17,36 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static int fold_after(const char *first_lines, const uint8_t *data, size_t size)
 {
 	struct pd_reader_options options = { .script_style.addresses = size & 1 };
-	struct fold fold = { .style = {
-				     .tid = size & 2, .objects = size & 4, .no_comm = size & 8 } };
-	struct pd_reader_totals totals = { 0 };
+	struct pd_profile profile = { size & 8 ? PD_NO_COMMANDS : PD_ALL_COMMANDS,
+				      .by_thread = size & 2 };
 	int fd = memfd_create("input", 0);
-	struct pd_reader *reader = pd_reader_open(fd, "input", &options, &totals);
+	struct pd_reader *reader = pd_reader_open(fd, "input", &options, &profile.totals, pd_warn);
+	struct pd_folded folded = { 0 };
 	struct pd_sample sample;
 	struct pd_error err;
-	enum pd_read result;
-	pd_weight folded = 0;
+	pd_weight sum = 0;
 
 	if (size % 3)
 		pd_write_all(fd, first_lines, strlen(first_lines));
 	pd_write_all(fd, data, size);
 	lseek(fd, 0, SEEK_SET);
-	while ((result = pd_reader_next(reader, &sample, &err)) != PD_READ_END &&
-	       result != PD_READ_FAILED)
-		if (result == PD_READ_SAMPLE)
-			fold_add(&fold, &sample);
-	for (size_t i = 0; i < fold.sums.count; i++)
-		folded += fold.sums.items[i].weight;
-	assert(folded == totals.weight);
-	fold_print(&fold);
+	while (pd_reader_next(reader, &sample, &err) > 0)
+		pd_profile_add(&profile, &sample, 0);
+	for (size_t id = 0; id < profile.entries.count; id++) {
+		struct pd_stack stack = pd_entry_stack(&profile, id);
+		uint32_t *names =
+			pd_folded_add(&folded, stack.depth, 0, profile.entries.items[id].weight);
 
-	fold_release(&fold);
+		for (size_t i = 0; i < stack.depth; i++)
+			names[i] = pd_folded_name(
+				&folded, &profile.stacks.frames.items[stack.frames[i]], size & 4);
+		sum += profile.entries.items[id].weight;
+	}
+	assert(sum == profile.totals.weight);
+	pd_folded_print(&folded);
+
 	pd_reader_close(reader);
-	pd_events_release(&totals.events);
+	pd_profile_release(&profile);
 	close(fd);
 	return 0;
 }

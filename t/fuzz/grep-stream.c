@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <unistd.h>
 
+#include "cli/output.h"
 #include "cli/run.h"
 #include "cmd/grep/write.h"
 #include "text/columns.h"
@@ -12,36 +13,32 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void check_line(struct pd_str line, const struct pd_sample *original)
 {
 	struct pd_sample again;
-	const char *fault;
+	struct pd_error err;
+	int result;
 
 	line.len--;
 	line = pd_str_trim(line);
-	fault = original->format == PD_FORMAT_STREAM ? pd_parse_stream_line(line, &again)
-						     : pd_parse_folded_line(line, &again);
-	assert(!fault && *line.ptr != '#' && again.weight == original->weight);
+	result = original->format == PD_FORMAT_STREAM ? pd_parse_stream_line(line, &again, &err)
+						      : pd_parse_folded_line(line, &again, &err);
+	assert(result == 0 && *line.ptr != '#' && again.weight == original->weight);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	int fd = pd_memory_file((struct pd_str){ (const char *)data, size });
+	struct pd_error err;
+	int fd = pd_memory_file((struct pd_str){ (const char *)data, size }, &err);
 	struct shaper shaper = { .collapse_recursion = size & 1 };
 	struct pd_reader_options options = { 0 };
-	struct pd_reader_totals totals = { 0 };
-	struct pd_reader *reader = pd_reader_open(fd, "input", &options, &totals);
+	struct pd_totals totals = { 0 };
+	struct pd_reader *reader = pd_reader_open(fd, "input", &options, &totals, pd_warn);
 	struct pd_buf out = { 0 };
 	struct pd_sample sample;
-	struct pd_error err;
-	enum pd_read result;
 
 	shaper_add_rule(&shaper, size & 2 ? ROLE_HIDE : ROLE_ONLY, size & 4 ? "a" : "c.*`");
 	shaper_compile(&shaper, false);
-	while ((result = pd_reader_next(reader, &sample, &err)) != PD_READ_END &&
-	       result != PD_READ_FAILED) {
-		struct shape shape;
+	while (pd_reader_next(reader, &sample, &err) > 0) {
+		struct shape shape = shaper_shape(&shaper, &sample);
 
-		if (result != PD_READ_SAMPLE)
-			continue;
-		shape = shaper_shape(&shaper, &sample);
 		out.len = 0;
 		write_sample(&out, &sample, &shape);
 		if (sample.format != PD_FORMAT_SCRIPT)

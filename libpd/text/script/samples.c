@@ -54,7 +54,8 @@ static void keep_header(struct pd_script *script, const struct pd_script_header 
 	script->is_sample = !is_other_record(rest) && !is_other_record(header->event) &&
 			    !is_other_record(header->comm);
 	pd_script_stacks_begin(&script->stacks, pd_str_starts(header->comm, "java"));
-	if (!pd_weight_parse(header->period, &script->weight) || !script->weight)
+	script->unweighted = !pd_weight_parse(header->period, &script->weight);
+	if (script->unweighted || !script->weight)
 		script->weight = PD_WEIGHT_ONE;
 	columns->len = script->own_frame.len = 0;
 	add_column(columns, header->time, pd_buf_add_str);
@@ -159,8 +160,8 @@ static bool read_stack(struct pd_script *script, struct pd_lines *lines,
 	}
 	if (!read_frames(script, lines))
 		return false;
-	*stack = pd_script_stacks_finish(&script->stacks);
-	stack->line_count = script->line_count;
+	*stack = (struct pd_script_stack){ pd_script_stacks_finish(&script->stacks),
+					   script->line_count };
 	if (known && script->bytes == end)
 		*known = *stack;
 	return true;
@@ -177,28 +178,30 @@ static void fill_sample(struct pd_script *script, const struct pd_lines *lines,
 		sample->text.len--;
 	sample->line = lines->consumed + 1;
 	sample->weight = script->weight;
+	sample->unweighted = script->unweighted;
 	sample->two_counts = false;
 	sample->fields = pd_buf_str(&script->columns);
 	for (size_t i = 0; i < PD_COUNT(columns); i++)
 		pd_str_split(&sample->fields, '\t', columns[i]);
 }
 
-enum pd_script_result pd_script_read(struct pd_script *script, struct pd_lines *lines,
-				     struct pd_sample *sample)
+int pd_script_read(struct pd_script *script, struct pd_lines *lines, struct pd_sample *sample,
+		   struct pd_error *err)
 {
 	struct pd_script_stack stack;
 
 	if ((!script->line_count && !begin_sample(script, lines)) ||
 	    !read_stack(script, lines, &stack)) {
 		sample->line = lines->consumed + script->line_count;
-		return PD_SCRIPT_BAD_LINE;
+		return pd_fail(
+			err,
+			"this is neither the header of a perf script sample nor a frame under one");
 	}
 	fill_sample(script, lines, sample);
 	sample->stack = stack.text.len ? stack.text : pd_buf_str(&script->own_frame);
-	sample->stack_digest = stack.text.len ? stack.digest : 0;
 	pd_lines_consume(lines, script->bytes, script->line_count);
 	script->line_count = 0;
-	return script->is_sample ? PD_SCRIPT_SAMPLE : PD_SCRIPT_NOTHING;
+	return script->is_sample;
 }
 
 void pd_script_release(struct pd_script *script)

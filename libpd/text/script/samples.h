@@ -13,7 +13,7 @@ struct pd_script {
 
 	/* The sample being read. Its lines stay unconsumed until it is whole. */
 	size_t bytes, line_count;
-	bool is_sample;
+	bool is_sample, unweighted;
 	pd_weight weight;
 	struct pd_buf columns, own_frame;
 };
@@ -21,15 +21,11 @@ struct pd_script {
 /* Whether the first unconsumed line starts a sample of perf script text. */
 bool pd_script_recognize(struct pd_lines *lines);
 
-enum pd_script_result {
-	PD_SCRIPT_SAMPLE,
-	PD_SCRIPT_NOTHING, /* the lines were about something else, such as a mapping */
-	PD_SCRIPT_BAD_LINE /* sample->line is left out; call again, as a sample may be under way */
-};
-
-/* Read on from the first unconsumed line, which is neither blank nor a comment. */
-enum pd_script_result pd_script_read(struct pd_script *script, struct pd_lines *lines,
-				     struct pd_sample *sample);
+/* Read on from the first unconsumed line, which is neither blank nor a comment. Gives 1 for a
+ * sample, 0 for another record such as a mapping, or -1 having passed over sample->line. A sample
+ * may still be under way after that. */
+int pd_script_read(struct pd_script *script, struct pd_lines *lines, struct pd_sample *sample,
+		   struct pd_error *err);
 
 void pd_script_release(struct pd_script *script);
 

@@ -9,9 +9,7 @@ static void forget(struct pd_script_stacks *stacks)
 {
 	pd_digests_release(&stacks->line_ids);
 	pd_digests_release(&stacks->run_ids);
-	pd_digests_release(&stacks->frame_list_ids);
 	pd_strings_release(&stacks->texts);
-	stacks->by_frames.count = 0;
 	stacks->by_line.count = stacks->by_run.count = stacks->held_bytes = 0;
 }
 
@@ -54,24 +52,14 @@ bool pd_script_stacks_add_line(struct pd_script_stacks *stacks, struct pd_str li
 	return true;
 }
 
-struct pd_script_stack pd_script_stacks_finish(struct pd_script_stacks *stacks)
+struct pd_str pd_script_stacks_finish(struct pd_script_stacks *stacks)
 {
-	/* Equal frames share their text, so its addresses identify the stack. */
-	struct pd_str key = { (const char *)stacks->frames.items,
-			      stacks->frames.count * sizeof(*stacks->frames.items) };
-	struct pd_script_stack *stack =
-		pd_vec_at(&stacks->by_frames, pd_digests_add(&stacks->frame_list_ids, key, 0));
-
-	if (stack->text.ptr)
-		return *stack;
 	for (size_t i = stacks->frames.count; i--;) {
 		pd_buf_add_str(&stacks->scratch, stacks->frames.items[i]);
 		if (i)
 			pd_buf_add_char(&stacks->scratch, ';');
 	}
-	stack->text = keep_scratch(stacks);
-	stack->digest = pd_hash(stack->text.ptr, stack->text.len);
-	return *stack;
+	return keep_scratch(stacks);
 }
 
 void pd_script_stacks_release(struct pd_script_stacks *stacks)
@@ -80,6 +68,5 @@ void pd_script_stacks_release(struct pd_script_stacks *stacks)
 	free(stacks->frames.items);
 	free(stacks->by_line.items);
 	free(stacks->by_run.items);
-	free(stacks->by_frames.items);
 	pd_buf_release(&stacks->scratch);
 }

@@ -8,8 +8,7 @@
 
 struct pd_script_stack {
 	struct pd_str text; /* a null pointer if there is none yet */
-	uint64_t digest;
-	size_t line_count; /* of its sample; the caller keeps this */
+	size_t line_count;  /* of its sample; the caller keeps this */
 };
 
 /* Zero it, then set the style. */
@@ -18,9 +17,9 @@ struct pd_script_stacks {
 
 	bool in_java;
 	PD_VEC(struct pd_str) frames; /* of the stack under way, leaf first */
-	struct pd_digests line_ids, run_ids, frame_list_ids;
+	struct pd_digests line_ids, run_ids;
 	PD_VEC(struct pd_str) by_line;
-	PD_VEC(struct pd_script_stack) by_run, by_frames;
+	PD_VEC(struct pd_script_stack) by_run;
 	struct pd_strings texts;
 	struct pd_buf scratch;
 	size_t held_bytes;
@@ -32,7 +31,8 @@ void pd_script_stacks_begin(struct pd_script_stacks *stacks, bool in_java);
 struct pd_script_stack *pd_script_stacks_place(struct pd_script_stacks *stacks, struct pd_str run);
 /* Add the caller of what was added so far. False if the line is no frame. */
 bool pd_script_stacks_add_line(struct pd_script_stacks *stacks, struct pd_str line);
-struct pd_script_stack pd_script_stacks_finish(struct pd_script_stacks *stacks);
+/* The text of the stack under way, root first. */
+struct pd_str pd_script_stacks_finish(struct pd_script_stacks *stacks);
 void pd_script_stacks_release(struct pd_script_stacks *stacks);
 
 #endif

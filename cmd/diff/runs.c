@@ -1,0 +1,150 @@
+#include "cmd/diff/runs.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include "cli/output.h"
+
+/* Whether a frame is a part of the function that called it, which another build may not split. */
+static bool continues(const struct names *names, uint32_t caller, uint32_t frame)
+{
+	const struct spelling *spellings = names->spelling_by_frame.items;
+
+	return spellings[frame].is_fragment && !spellings[caller].is_fragment &&
+	       names->function_by_frame.items[frame] == names->function_by_frame.items[caller];
+}
+
+/* Rewrite each stack without the frames that are no part of the comparison. */
+static void simplify_stacks(struct runs *runs)
+{
+	struct pd_stacks *table = &runs->profile.stacks;
+	uint32_t id =
+		pd_stacks_add(table, &(struct pd_sample){ .stack = PD_STR("[unknown]") }, false);
+	const struct pd_stack unknown = table->stacks.items[id];
+
+	names_update(&runs->names, table);
+	for (id = 0; id < table->stacks.count; id++) {
+		struct pd_stack stack = table->stacks.items[id];
+		uint32_t *kept = (uint32_t *)stack.frames, depth = 0, caller = PD_NO_ID;
+		bool drop_command =
+			runs->no_comm && stack.depth && table->frames.items[*kept].folded;
+
+		for (size_t i = drop_command; i < stack.depth; i++) {
+			uint32_t frame = stack.frames[i];
+
+			if (caller == PD_NO_ID || !continues(&runs->names, caller, frame))
+				kept[depth++] = frame;
+			caller = frame;
+		}
+		table->stacks.items[id] = depth ? (struct pd_stack){ kept, depth } : unknown;
+	}
+}
+
+static void check_event(struct runs *runs, const struct pd_text_event *event, const char *file)
+{
+	if (!strcmp(event->name, "-"))
+		return;
+	if (!runs->event)
+		runs->event = pd_strdup(event->name);
+	if (!runs->unit && event->unit)
+		runs->unit = pd_strdup(event->unit);
+	if (!runs->normalize && strcmp(runs->event, event->name))
+		pd_die("%s: this run has the event %s, and another has %s; pick one with --event, "
+		       "or compare shares with --normalize",
+		       file, event->name, runs->event);
+}
+
+static void read_run(struct runs *runs, enum side side, char *file)
+{
+	struct pd_input_options options = { .one_event = true, .event = runs->wanted_event };
+	struct run run = { side, .first = runs->profile.entries.count };
+	struct pd_totals totals = { 0 };
+	struct pd_input *input = pd_input_open(&file, 1, &options, &totals);
+	pd_weight weight = 0;
+	struct pd_sample sample;
+	int status;
+
+	while (pd_input_next(input, &sample)) {
+		if (runs->count_samples && sample.format != PD_FORMAT_FOLDED)
+			sample.weight = PD_WEIGHT_ONE;
+		pd_profile_add(&runs->profile, &sample, (uint32_t)runs->all.count);
+		weight += sample.weight;
+	}
+	file = (char *)pd_input_name(input);
+	status = pd_input_close(input);
+	if (!weight && status)
+		exit(status);
+	if (!weight)
+		pd_die("%s: every weight is 0, so there is nothing to compare", file);
+	check_event(runs, &totals.events.all.items[pd_events_first(&totals.events)], file);
+	run.end = runs->profile.entries.count;
+	pd_vec_push(&runs->all, run);
+	runs->status |= status;
+	runs->weight[side] += weight;
+	runs->count[side]++;
+	pd_events_release(&totals.events);
+}
+
+static bool is_directory(const char *path)
+{
+	struct stat status;
+
+	return strcmp(path, "-") && !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+static void read_side(struct runs *runs, enum side side, char *operand)
+{
+	struct dirent **entries;
+	int count;
+
+	if (!is_directory(operand)) {
+		read_run(runs, side, operand);
+		return;
+	}
+	count = scandir(operand, &entries, is_visible, versionsort);
+	if (count < 0)
+		pd_die("%s: %m", operand);
+	for (int i = 0; i < count; i++) {
+		char *file =
+			pd_format("%s%s%s", operand, pd_str_ends(pd_str(operand), "/") ? "" : "/",
+				  entries[i]->d_name);
+
+		if (!is_directory(file))
+			read_run(runs, side, file);
+		free(file);
+		free(entries[i]);
+	}
+	free(entries);
+	if (!runs->count[side])
+		pd_die("%s: no runs in this directory; put one profile in it for each", operand);
+}
+
+void runs_read(struct runs *runs, char *before, char *after)
+{
+	runs->profile.commands = runs->no_comm ? PD_NO_COMMANDS : PD_ALL_COMMANDS;
+	/* AFTER goes first so that its spellings are the ones shown. */
+	read_side(runs, AFTER, after);
+	read_side(runs, BEFORE, before);
+	simplify_stacks(runs);
+}
+
+long double runs_scale(const struct runs *runs, enum side side)
+{
+	if (!runs->normalize)
+		return 1.0L / runs->count[side];
+	return (long double)runs->weight[AFTER] / runs->weight[side] / runs->count[AFTER];
+}
+
+void runs_release(struct runs *runs)
+{
+	free(runs->all.items);
+	free(runs->event);
+	free(runs->unit);
+	names_release(&runs->names);
+	pd_profile_release(&runs->profile);
+}
