@@ -109,9 +109,11 @@ sanitized:
 	PD_BIN=$(abspath $(BUILD))/sanitized/bin PD_SANITIZED=1 t/run $(TESTS)
 
 # Commands that need no library where they run. The last libraries are those that the others call.
+# Only libtraceevent's plugins, which pd never loads, would need dlopen.
 static:
 	+$(parallel_make) BUILD=$(BUILD)/static CPPFLAGS='$(CPPFLAGS) -DPD_STATIC' \
-		LDFLAGS='$(LDFLAGS) -static' LDLIBS='$(LDLIBS) -lzstd -llzma -lbz2 -lz' all
+		LDFLAGS='$(LDFLAGS) -static -Wl,--defsym=dlopen=abort' \
+		LDLIBS='$(LDLIBS) -lzstd -llzma -lbz2 -lz' all
 	@echo 'Copy $(BUILD)/static/bin/* to the other machine.'
 
 lint:

@@ -1,10 +1,16 @@
 #include "base/alloc.h"
 
 #include <err.h>
+#include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum {
 	SMALLEST_CHUNK = 4096,
@@ -21,6 +27,39 @@ struct pd_arena_chunk {
 void pd_out_of_memory(void)
 {
 	errx(2, "out of memory");
+}
+
+static void on_crash(int signal)
+{
+	static const char message[] = ": out of memory\n";
+	const char *name = program_invocation_short_name;
+
+	if (errno == ENOMEM || mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE,
+				    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED) {
+		(void)!write(STDERR_FILENO, name, strlen(name));
+		(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
+		_exit(2);
+	}
+	raise(signal);
+}
+
+static bool is_limited(int resource)
+{
+	struct rlimit limit;
+
+	return !getrlimit(resource, &limit) && limit.rlim_cur != RLIM_INFINITY;
+}
+
+void pd_catch_out_of_memory(void)
+{
+	static char stack[64 << 10]; /* the thread's own may be what could not grow */
+	struct sigaction action = { .sa_handler = on_crash, .sa_flags = SA_ONSTACK | SA_RESETHAND };
+
+	if (!is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA))
+		return;
+	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
+	sigaction(SIGSEGV, &action, NULL);
+	sigaction(SIGABRT, &action, NULL);
 }
 
 static void *checked(void *memory)

@@ -15,6 +15,9 @@
 
 /* For memory that was sought in some other way. */
 void pd_out_of_memory(void) __attribute__((noreturn));
+/* libdw crashes when some of its allocations fail. Under "ulimit -v" or "ulimit -d", where they
+ * can, turn a crash with no memory left into the same message and status. */
+void pd_catch_out_of_memory(void);
 
 /* All of these are released with free(). pd_alloc zeroes; pd_realloc does not. */
 void *pd_alloc(size_t count, size_t size) PD_NEVER_NULL;

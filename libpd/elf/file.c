@@ -150,6 +150,7 @@ static bool has_plain_header(const struct pd_elf *file)
 static void start_libelf(void)
 {
 	elf_version(EV_CURRENT);
+	pd_catch_out_of_memory();
 }
 
 static struct pd_elf *parse(struct pd_elf *file, const char *path)
@@ -196,7 +197,7 @@ struct pd_elf *pd_elf_from_fd(int fd, const char *path, struct pd_error *err)
 
 	/* Mapped, never read: a read of a file such as /proc/kmsg would consume it. */
 	if (fstat(fd, &status) < 0 || !(map = pd_map_file(fd, status.st_size, path, err)))
-		return not_elf(path, err);
+		return errno == ENOMEM ? NULL : not_elf(path, err);
 	file = pd_alloc(1, sizeof(*file));
 	file->status = status;
 	file->image = pd_unpack((struct pd_str){ map->start, map->size }, &file->size);

@@ -148,13 +148,15 @@ static void consider(struct best *best, struct pd_elf *file, const struct pd_wan
 	pd_elf_close(file);
 }
 
-static void try_places(struct best *best, struct pd_places *places, const struct pd_wanted *wanted,
-		       struct pd_error *err)
+static void try_places(struct best *best, const struct pd_search *search, struct pd_places *places,
+		       const struct pd_wanted *wanted, struct pd_error *err)
 {
 	struct pd_error cause = { 0 };
 
 	for (size_t i = 0; best->rating < PD_RATING_BEST && i < places->paths.count; i++) {
 		consider(best, pd_elf_open(places->paths.items[i], &cause), wanted, &cause);
+		if (cause.code == ENOMEM)
+			pd_search_warn(search, "%s", cause.text);
 		if (cause.code != ENOENT && cause.code != ENOTDIR)
 			*err = cause;
 	}
@@ -173,10 +175,10 @@ struct pd_elf *pd_find_file(const struct pd_search *search, const struct pd_want
 		pd_places_add(&places, "%s/%s", search->symfs, wanted->path);
 	if (wanted->path)
 		pd_places_add(&places, "%s", wanted->path);
-	try_places(&best, &places, wanted, err);
+	try_places(&best, search, &places, wanted, err);
 	if (best.rating < PD_RATING_BEST)
 		add_other_places(&places, search, wanted);
-	try_places(&best, &places, wanted, &ignored);
+	try_places(&best, search, &places, wanted, &ignored);
 	if (wanted->served_as && best.rating < PD_RATING_GOOD)
 		consider(&best, pd_debuginfod_fetch(search, &wanted->id, wanted->served_as), wanted,
 			 &ignored);

@@ -68,13 +68,15 @@ static uint64_t relocated_word(const struct pd_elf *binary, uint64_t address)
 	return 0;
 }
 
-/* Go's runtime points at the table from its module data, where the 23rd word is the text's start.
- */
+/* From Go 1.26 on, only the runtime's module data has the address, as its 23rd word. */
 static uint64_t text_in_module_data(const struct pd_elf *binary)
 {
-	struct pd_str module = pd_elf_section_bytes(binary, ".go.module");
+	GElf_Shdr module;
 
-	return number_at(module, 22 * 8, 8);
+	if (!pd_elf_section(binary, ".go.module", &module))
+		return 0;
+	return number_at(pd_elf_bytes(binary, module.sh_offset, module.sh_size), 22 * 8, 8)
+		       ?: relocated_word(binary, module.sh_addr + 22 * 8);
 }
 
 static bool parse_at(const struct pd_elf *binary, struct pd_str bytes, struct pd_go_table *table)

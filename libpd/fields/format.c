@@ -238,7 +238,6 @@ static bool add_arguments(struct pd_tracepoint *tracepoint, const struct pd_buf 
 	struct tep_event *event = NULL;
 	bool parsed;
 
-	tep_set_loglevel(TEP_LOG_NONE);
 	parsed = tep && !tep_parse_format(tep, &event, plain->ptr, plain->len, "system") && event;
 	for (const struct tep_format_field *field = parsed ? event->format.fields : NULL; field;
 	     field = field->next)

@@ -27,6 +27,7 @@ static enum pd_outcome why_not_found(const struct pd_object *object)
 		return PD_FILE_DIFFERS;
 	case EACCES:
 	case EPERM:
+	case ENOMEM:
 		return PD_FILE_UNREADABLE;
 	case ENOEXEC:
 		return PD_FILE_NOT_ELF;

@@ -38,7 +38,8 @@ struct pd_inlines {
 	const struct pd_naming *settings;
 	struct pd_dwarf *dwarf;
 	struct pd_units index;
-	struct pd_map units; /* by id */
+	struct pd_map units;   /* by id */
+	struct pd_map endings; /* by address: on how many different lines a sequence ends */
 	struct pd_split_files split;
 	struct pd_die_names names;
 
@@ -238,26 +239,67 @@ static struct pd_str source_of(struct pd_inlines *inlines, const struct pd_span 
 						       : pd_str_basename(pd_buf_str(source));
 }
 
+const char *pd_inlines_function(struct pd_inlines *inlines, uint64_t address)
+{
+	const struct pd_span *unit = pd_spans_at(&inlines->index.spans, address);
+	struct function *function =
+		unit ? function_at(unit_by_id(inlines, unit->id), address) : NULL;
+	const char *name = function ? pd_die_name(&inlines->names, &function->die) : "";
+
+	return *name ? name : NULL;
+}
+
+bool pd_inlines_has_rival_lines(struct pd_inlines *inlines, uint64_t address, uint64_t end)
+{
+	const struct pd_span *unit = pd_spans_at(&inlines->index.spans, address);
+	uintptr_t endings = (uintptr_t)pd_map_get(&inlines->endings, end);
+	size_t count;
+	Dwarf_Lines *rows;
+	Dwarf_Addr at;
+	int line, last_line = -1;
+	bool ends;
+
+	if (endings)
+		return endings > 1;
+	if (!unit || dwarf_getsrclines(&inlines->index.roots.items[unit->id], &rows, &count))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, i);
+
+		if (dwarf_lineaddr(row, &at) || at != end || dwarf_lineendsequence(row, &ends) ||
+		    !ends || dwarf_lineno(row, &line))
+			continue;
+		endings += line != last_line;
+		last_line = line;
+	}
+	pd_map_put(&inlines->endings, end, (void *)PD_MAX(endings, 1));
+	return endings > 1;
+}
+
 bool pd_inlines_answer(struct pd_inlines *inlines, uint64_t address, const char *name,
-		       const struct pd_answer *answer)
+		       bool use_line_table, const struct pd_answer *answer)
 {
 	const struct pd_span *unit = pd_spans_at(&inlines->index.spans, address);
 	struct function *function =
 		unit ? function_at(unit_by_id(inlines, unit->id), address) : NULL;
 	size_t inner;
 
-	if (!name && (!function || !*(name = pd_die_name(&inlines->names, &function->die))))
+	if (!name && !(name = pd_inlines_function(inlines, address)))
 		return false;
 	inlines->chain.count = 0;
 	if (function)
 		find_chain(inlines, function, address);
 	inner = inlines->chain.count;
-	pd_answer_add(answer, pd_str(name), source_of(inlines, unit, address, inner), false);
+	pd_answer_add(answer, pd_str(name),
+		      source_of(inlines, inner || use_line_table ? unit : NULL, address, inner),
+		      false);
 	while (inlines->settings->inlines && inner--) {
 		name = pd_die_name(&inlines->names, &inlines->chain.items[inner]);
 		if (*name)
 			pd_answer_add(answer, pd_str(name),
-				      source_of(inlines, unit, address, inner), true);
+				      source_of(inlines, inner || use_line_table ? unit : NULL,
+						address, inner),
+				      true);
 	}
 	return true;
 }
@@ -280,6 +322,7 @@ void pd_inlines_close(struct pd_inlines *inlines)
 	if (!inlines)
 		return;
 	pd_map_release(&inlines->units, free_unit);
+	pd_map_release(&inlines->endings, NULL);
 	pd_units_release(&inlines->index);
 	pd_die_names_release(&inlines->names);
 	pd_split_files_release(&inlines->split);

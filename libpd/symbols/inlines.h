@@ -14,9 +14,16 @@ struct pd_inlines *pd_inlines_open(const char *path, const struct pd_elf *debug,
 				   const struct pd_naming *settings);
 void pd_inlines_close(struct pd_inlines *inlines);
 
+/* The name of the function whose entry covers an address, or NULL. */
+const char *pd_inlines_function(struct pd_inlines *inlines, uint64_t address);
+
+/* Whether the line table describes the code from an address up to `end` more than once. */
+bool pd_inlines_has_rival_lines(struct pd_inlines *inlines, uint64_t address, uint64_t end);
+
 /* Answer with the frames that the settings ask for. The outermost has that name, or the one in the
- * DWARF if that is NULL. False, with nothing added, if it then has no name. */
+ * DWARF if that is NULL. False, with nothing added, if it then has no name. The innermost gets its
+ * line only with `use_line_table`. */
 bool pd_inlines_answer(struct pd_inlines *inlines, uint64_t address, const char *name,
-		       const struct pd_answer *answer);
+		       bool use_line_table, const struct pd_answer *answer);
 
 #endif

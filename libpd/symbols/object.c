@@ -14,12 +14,13 @@ bool pd_symbols_of_object(struct pd_symbols *symbols, struct pd_object *object)
 	if (binary)
 		pd_symbols_add_plt(symbols, binary->elf);
 	pd_symbols_sort(symbols);
+	if (binary)
+		pd_symbols_bound_labels(symbols, binary);
 	return complete;
 }
 
-static const char *function_at(struct pd_object_names *names, uint64_t address)
+static const char *name_of(struct pd_object_names *names, const struct pd_symbol *symbol)
 {
-	const struct pd_symbol *symbol = pd_symbols_at(&names->symbols, address);
 	char *name;
 
 	if (!symbol)
@@ -54,13 +55,58 @@ static bool answer_from_go_table(const struct pd_object_names *names, uint64_t a
 	return true;
 }
 
+/* "parse.cold" and "parse.constprop.0" are code of parse. */
+static bool is_code_of(const char *symbol, const char *function)
+{
+	size_t len = strlen(function);
+
+	return symbol && !strncmp(symbol, function, len) && (!symbol[len] || symbol[len] == '.');
+}
+
+/* As __libc_malloc is of malloc, and _IO_new_file_write of _IO_file_write@@GLIBC_2.2.5. */
+static bool is_private_alias(const char *name, const struct pd_symbol *of)
+{
+	return *name == '_' && !strchr(name, ':') &&
+	       (*of->name != '_' || name[1] == '_' || strchr(of->name, '@'));
+}
+
+/* A linker may fold identical functions into one, with all their symbols. The debug information
+ * then describes one of them, and its inlined calls belong under that name alone. */
+static const char *described_alias(struct pd_object_names *names, const struct pd_symbol *symbol,
+				   uint64_t address, bool *folded)
+{
+	const char *best = name_of(names, symbol), *described = NULL, *match = NULL;
+	const struct pd_symbol *alias = NULL;
+	size_t count = best ? pd_symbols_aliases(&names->symbols, symbol, &alias) : 0;
+	bool differ = false;
+
+	for (size_t i = 0; i < count && !differ; i++)
+		differ = strcmp(alias[i].name, symbol->name) != 0;
+	if (differ)
+		described = pd_inlines_function(names->inlines, address);
+	*folded =
+		differ && names->settings->lines &&
+		pd_inlines_has_rival_lines(names->inlines, address, symbol->address + symbol->size);
+	if (!described || is_code_of(best, described) || is_private_alias(described, symbol))
+		return best;
+	for (size_t i = 0; i < count && !match; i++)
+		if (is_code_of(name_of(names, &alias[i]), described))
+			match = name_of(names, &alias[i]);
+	return match ? match : best;
+}
+
 bool pd_object_names_answer(struct pd_object_names *names, uint64_t address,
 			    const struct pd_answer *answer)
 {
-	const char *function = function_at(names, address);
+	const struct pd_symbol *symbol = pd_symbols_at(&names->symbols, address);
+	const char *function = name_of(names, symbol);
+	bool folded;
 
-	if ((!function || names->settings->inlines || names->settings->lines) && inlines_of(names))
-		return pd_inlines_answer(names->inlines, address, function, answer);
+	if ((!function || names->settings->inlines || names->settings->lines) &&
+	    inlines_of(names)) {
+		function = described_alias(names, symbol, address, &folded);
+		return pd_inlines_answer(names->inlines, address, function, !folded, answer);
+	}
 	if (!function)
 		return answer_from_go_table(names, address, answer);
 	pd_answer_add(answer, pd_str(function), PD_STR(""), false);

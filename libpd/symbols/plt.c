@@ -61,7 +61,9 @@ static void index_slots(struct plt_reader *reader, Elf_Scn *section, const GElf_
 /* With no target, it is the code that calls the dynamic linker. */
 static void add_stub(struct plt_reader *reader, uint64_t address, uint32_t size, const char *target)
 {
-	struct pd_symbol symbol = { .address = address, .size = size, .name = ".plt" };
+	struct pd_symbol symbol = {
+		.address = address, .size = size, .stub = true, .name = ".plt"
+	};
 
 	if (target) {
 		reader->name.len = 0;

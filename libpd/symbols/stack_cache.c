@@ -16,7 +16,8 @@ enum {
 
 static void empty_stacks(struct pd_stack_cache *table)
 {
-	pd_map_release(&table->stacks, NULL);
+	pd_digests_release(&table->stack_ids);
+	table->stacks.count = 0;
 	pd_arena_release(&table->stack_arena);
 	table->stack_bytes = 0;
 }
@@ -86,7 +87,7 @@ void pd_stack_cache_keep_named(struct pd_stack_cache *table, const struct pd_cac
 	copy->reasons = append(&next, named->reasons, reasons_size);
 	copy->text.ptr = append(&next, named->text.ptr, named->text.len);
 	copy->ip.ptr = append(&next, named->ip.ptr, named->ip.len);
-	pd_map_put(&table->stacks, stack->key, head);
+	table->stacks.items[stack->id] = head;
 	table->stack_bytes += size;
 }
 
@@ -237,15 +238,14 @@ static struct pd_cached_stack *new_stack(struct pd_stack_cache *table, struct pd
 struct pd_cached_stack *pd_stack_cache_get(struct pd_stack_cache *table, struct pd_str text,
 					   enum pd_kernel_base base)
 {
-	/* The table holds too few stacks at a time for 64 bits to collide. */
-	uint64_t key = pd_hash(text.ptr, text.len) + base;
-	struct pd_cached_stack *stack = pd_map_get(&table->stacks, key);
+	uint32_t id = pd_digests_add(&table->stack_ids, text, base);
+	struct pd_cached_stack *stack;
 
-	if (!stack) {
-		stack = new_stack(table, text, base);
-		stack->key = key;
-		pd_map_put(&table->stacks, key, stack);
+	if (id == table->stacks.count) {
+		pd_vec_push(&table->stacks, new_stack(table, text, base));
+		table->stacks.items[id]->id = id;
 	}
+	stack = table->stacks.items[id];
 	/* Its text is rarely in the cache, and one wait for all of it beats one for each line. */
 	for (size_t at = CACHE_LINE; at < PREFETCHED_BYTES; at += CACHE_LINE)
 		__builtin_prefetch((const void *)((uintptr_t)stack + at));

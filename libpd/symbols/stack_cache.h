@@ -46,8 +46,7 @@ struct pd_named_stack {
 };
 
 struct pd_cached_stack {
-	uint64_t key; /* a hash of its raw text */
-	uint32_t depth;
+	uint32_t id, depth;
 	uint8_t uses;
 	bool truncated; /* the frames then leave [truncated] out */
 	bool prepared;
@@ -70,7 +69,8 @@ struct pd_stack_cache {
 	size_t frame_bytes;
 	bool outdated; /* set it to have all addresses looked up again */
 
-	struct pd_map stacks; /* by key */
+	struct pd_digests stack_ids; /* by raw text */
+	PD_VEC(struct pd_cached_stack *) stacks;
 	struct pd_arena stack_arena;
 	size_t stack_bytes;
 
@@ -87,7 +87,7 @@ struct pd_cached_stack *pd_stack_cache_get(struct pd_stack_cache *table, struct 
 static inline struct pd_cached_stack *pd_stack_cache_latest(const struct pd_stack_cache *table,
 							    const struct pd_cached_stack *stack)
 {
-	return pd_map_get(&table->stacks, stack->key);
+	return table->stacks.items[stack->id];
 }
 
 /* Give the frame a copy of the text. */

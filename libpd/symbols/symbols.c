@@ -122,6 +122,18 @@ const struct pd_symbol *pd_symbols_at(const struct pd_symbols *symbols, uint64_t
 	return best;
 }
 
+size_t pd_symbols_aliases(const struct pd_symbols *symbols, const struct pd_symbol *symbol,
+			  const struct pd_symbol **first)
+{
+	const struct pd_symbol *all = symbols->all.items, *end = symbol;
+
+	for (*first = symbol; *first > all && (*first)[-1].address == symbol->address;)
+		--*first;
+	while (end < all + symbols->all.count && end->address == symbol->address)
+		end++;
+	return end - *first;
+}
+
 void pd_symbols_release(struct pd_symbols *symbols)
 {
 	free(symbols->all.items);

@@ -16,6 +16,7 @@ struct pd_symbol {
 	bool open_ended;  /* the size is only a bound: the sort ends it at the next symbol */
 	uint8_t binding;  /* enum pd_binding */
 	bool indirect;	  /* a GNU ifunc: the code here only chooses the real function */
+	bool stub;	  /* an entry of the PLT */
 	const char *name; /* mangled, and perhaps with a version: see names/demangle.h */
 };
 
@@ -41,8 +42,15 @@ void pd_symbols_add_plt(struct pd_symbols *symbols, Elf *elf);
  * function goes. */
 void pd_symbols_sort(struct pd_symbols *symbols);
 
+/* In sorted symbols, end each that had no size where the binary's unwind tables show that another
+ * function starts, as that one may have lost its symbol. */
+void pd_symbols_bound_labels(struct pd_symbols *symbols, const struct pd_elf *binary);
+
 /* The function that holds an address, or NULL. Of several aliases it gives the best known one. */
 const struct pd_symbol *pd_symbols_at(const struct pd_symbols *symbols, uint64_t address);
+/* How many symbols share this one's address. Sets *first to the first of them. */
+size_t pd_symbols_aliases(const struct pd_symbols *symbols, const struct pd_symbol *symbol,
+			  const struct pd_symbol **first);
 
 void pd_symbols_release(struct pd_symbols *symbols);
 

@@ -76,7 +76,8 @@ agrees_with_llvm() {
 }
 
 @test "so do gcc's with link-time optimization" {
-	agrees_with_llvm g++ -flto
+	# llvm-symbolizer mixes the names of functions that were folded into one.
+	agrees_with_llvm g++ -flto -fno-ipa-icf
 }
 
 @test "so do clang's" {

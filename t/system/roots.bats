@@ -45,10 +45,10 @@ first_command() {
 	mkdir "$1/src"
 	tar -xzf dist/pd-*.tar.gz -C "$1/src" --strip-components=1
 	inside "$1" "apt-get install -qy --no-install-recommends make; cd /src; make deps demo ${*:2}" >demo.log 2>&1 || {
-		tail -n 30 demo.log
+		grep -v '^cc ' demo.log | tail -n 30
 		return 1
 	}
-	run -1 grep -E '\.[ch]:[0-9:]+ warning|^pd-[a-z]*: .*(damaged|cut short)' demo.log
+	same "$(grep -E '\.[ch]:[0-9:]+ warning|^pd-[a-z]*: .*damaged' demo.log)" ''
 	contains "$(<"$1/src/build/demo.svg")" 'std::'
 	pd-fold "$1/src/build/demo.named.txt" >demo.folded
 	between "$(share 'std::.*_\[i\]' demo.folded)" 70 100

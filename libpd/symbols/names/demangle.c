@@ -42,11 +42,61 @@ static bool attempt(demangler demangle, const char *symbol, int options, struct 
 	return demangle(symbol, options, collect, &sink);
 }
 
+static void add_utf8(struct pd_buf *out, uint32_t code)
+{
+	static const uint8_t leads[] = { 0, 0xc0, 0xe0, 0xf0 };
+	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+	pd_buf_add_char(out, (char)(leads[more] | code >> 6 * more));
+	while (more--)
+		pd_buf_add_char(out, (char)(0x80 | (code >> 6 * more & 0x3f)));
+}
+
+/* Take an escape of Rust's legacy scheme, such as "$LT$" or "$uf6$", off the text. 0 if none. */
+static uint32_t take_rust_escape(struct pd_str *text)
+{
+	static const char *const named[] = { "@$SP$", "*$BP$", "&$RF$", "<$LT$",
+					     ">$GT$", "($LP$", ")$RP$", ",$C$" };
+	struct pd_str rest = *text, digits;
+	uint64_t code;
+
+	for (size_t i = 0; i < PD_COUNT(named); i++)
+		if (pd_str_skip(text, named[i] + 1))
+			return (unsigned char)*named[i];
+	if (!pd_str_skip(&rest, "$u") || !pd_str_split(&rest, '$', &digits) || !rest.ptr ||
+	    !pd_str_to_hex(digits, &code) || code < ' ' || code > 0x10ffff)
+		return 0;
+	*text = rest;
+	return (uint32_t)code;
+}
+
+/* libiberty stops decoding a part of a path at its first letter beyond ASCII. */
+static void decode_rust_escapes(struct pd_buf *name)
+{
+	struct pd_buf escaped = *name;
+	uint32_t code;
+
+	*name = (struct pd_buf){ 0 };
+	for (struct pd_str rest = pd_buf_str(&escaped); rest.len;) {
+		if (pd_str_skip(&rest, "..")) {
+			pd_buf_add_text(name, "::");
+		} else if ((code = take_rust_escape(&rest))) {
+			add_utf8(name, code);
+		} else {
+			pd_buf_add_char(name, *rest.ptr++);
+			rest.len--;
+		}
+	}
+	pd_buf_release(&escaped);
+}
+
 static bool add_rust(struct pd_buf *out, const char *symbol, enum pd_name_form form,
 		     struct pd_buf *name)
 {
 	if (!attempt(rust_demangle_callback, symbol, form == PD_NAME_FULL ? DMGL_VERBOSE : 0, name))
 		return false;
+	if (symbol[1] == 'Z' && strstr(pd_buf_cstr(name), "$u"))
+		decode_rust_escapes(name);
 	if (form == PD_NAME_FULL)
 		pd_buf_add_str(out, pd_buf_str(name));
 	else
