@@ -60,7 +60,9 @@ static bool is_code_of(const char *symbol, const char *function)
 {
 	size_t len = strlen(function);
 
-	return symbol && !strncmp(symbol, function, len) && (!symbol[len] || symbol[len] == '.');
+	return symbol && !strncmp(symbol, function, len) &&
+	       (!symbol[len] || symbol[len] == '.' ||
+		pd_str_starts(pd_str(symbol + len), " [clone "));
 }
 
 /* As __libc_malloc is of malloc, and _IO_new_file_write of _IO_file_write@@GLIBC_2.2.5. */

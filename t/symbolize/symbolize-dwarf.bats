@@ -76,8 +76,7 @@ agrees_with_llvm() {
 }
 
 @test "so do gcc's with link-time optimization" {
-	# llvm-symbolizer mixes the names of functions that were folded into one.
-	agrees_with_llvm g++ -flto -fno-ipa-icf
+	agrees_with_llvm g++ -flto
 }
 
 @test "so do clang's" {
