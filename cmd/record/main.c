@@ -1,12 +1,28 @@
-/* pd-record: sample a command, running tasks or whole CPUs. */
-#include <inttypes.h>
+/* pd-record: sample a command, running tasks or whole CPUs. A thread on each CPU empties its rings,
+ * the worker resolves and formats the records, and the sink writes; --backlog bounds both queues.
+ * The main thread only decides when to stop. */
+#include <poll.h>
 
 #include "base/clock.h"
 #include "cli/output.h"
+#include "cmd/record/report.h"
 #include "perf/attr_text.h"
-#include "sampling/attach.h"
-#include "sampling/sampler.h"
 #include "sampling/signals.h"
+#include "sampling/workload.h"
+
+#define CHECK_MILLISECONDS 50
+/* A command that fails sooner than this was probably mistyped. */
+#define QUICK_FAILURE (2 * PD_SECOND)
+
+struct session {
+	struct options opt;
+	struct pd_sampler sampler;
+	struct worker worker;
+	struct sink sink;
+	struct report report;
+	struct pd_workload workload; /* if opt.workload is set */
+	int signals;
+};
 
 static void show_attributes(const struct pd_source *source)
 {
@@ -24,113 +40,99 @@ static void show_attributes(const struct pd_source *source)
 	pd_buf_release(&text);
 }
 
-static void open_events(struct session *session, bool *has_doubles)
-{
-	struct pd_plan *plan = &session->plan;
-	struct pd_error err;
-	bool failed;
-
-	pd_raise_descriptor_limit(); /* the workload has been forked, and keeps its own */
-	failed = pd_rings_open(&session->rings, plan, &err) < 0 ||
-		 pd_attach_all(plan, &session->rings, session->workload.pid, has_doubles, &err) < 0;
-	for (size_t i = 0; i < plan->sources.count && session->opt.verbose; i++)
-		show_attributes(&plan->sources.items[i]);
-	if (failed) {
-		pd_attach_close(plan);
-		if (err.code == EMFILE)
-			pd_attach_fail_descriptors(plan, &err);
-		pd_plan_release(plan);
-		pd_die("%s", err.text);
-	}
-	pd_plan_settle(plan);
-}
-
 static void set_up(struct session *session)
 {
 	struct options *opt = &session->opt;
-	bool has_doubles = false;
+	struct pd_sampler *sampler = &session->sampler;
 	struct pd_error err;
+	int status;
 
-	if (pd_plan_make(&session->plan, &opt->sampling, &err) < 0)
+	if (pd_plan_make(&sampler->plan, &opt->sampling, &err) < 0 ||
+	    (opt->workload && pd_workload_fork(&session->workload, opt->workload,
+					       options_use_stdout(opt), &err) < 0))
 		pd_die("%s", err.text);
-	if (opt->workload &&
-	    pd_workload_fork(&session->workload, opt->workload, options_use_stdout(opt), &err) < 0)
+	pd_schedule_promptly(); /* only now, so that the workload does not inherit it */
+	status = pd_sampler_open(sampler, session->workload.pid, &err);
+	for (size_t i = 0; i < sampler->plan.sources.count && opt->verbose; i++)
+		show_attributes(&sampler->plan.sources.items[i]);
+	if (status == 0) {
+		sink_open(&session->sink, opt); /* a FIFO may block, so signals act until now */
+		session->signals = pd_signals_open(&err);
+		status = session->signals < 0 ? -1 : pd_sampler_start(sampler, &err);
+		if (status < 0)
+			sink_close(&session->sink, false);
+	}
+	if (status < 0) {
+		pd_sampler_close(sampler);
 		pd_die("%s", err.text);
-	open_events(session, &has_doubles);
-	sink_open(&session->sink, opt); /* a FIFO may block, so signals still act until now */
-	session->signals = pd_signals_open(&err);
-	if (session->signals < 0)
-		pd_die("%s", err.text);
+	}
 	sink_start(&session->sink);
-	worker_start(&session->worker, opt, &session->plan, &session->sink, has_doubles);
+	worker_start(&session->worker, opt, sampler, &session->sink);
+	report_begin(&session->report, &session->worker);
 }
 
-/* Returns the workload's status. */
-static int record(struct session *session)
+/* True if the workload ended by itself. The output is polled only to notice a reader that has left
+ * while there is nothing to write. */
+static bool wait_for_end(struct session *session)
 {
-	bool has_workload = session->opt.workload, started, cut_short;
-	struct pd_error err;
-	uint64_t end_time;
+	const struct options *opt = &session->opt;
+	struct sink *sink = &session->sink;
+	struct pollfd set[] = { { session->signals, .events = POLLIN }, { .fd = sink->fd } };
 
-	session_begin(session);
-	started = !has_workload || pd_workload_start(&session->workload, &err) == 0;
-	cut_short = started && !session_run(session);
-	pd_attach_disable(&session->plan);
-	end_time = pd_clock(CLOCK_MONOTONIC);
-	/* The workload goes first, as some runtimes write their JIT map on the way out. */
-	if (has_workload && cut_short)
-		pd_workload_stop(&session->workload);
-	session_finish(session, end_time);
-	if (!started || pd_workload_verdict(&session->workload, &err))
-		pd_warn("%s", err.text);
-	return session->workload.status;
+	do {
+		poll(set, PD_COUNT(set), CHECK_MILLISECONDS);
+		if (set[1].revents && !sink->error)
+			sink->error = EPIPE;
+		report_progress(&session->report);
+		if (sink->error || (opt->max_output && sink->given >= opt->max_output) ||
+		    pd_signals_take(session->signals) || pd_target_ended(&opt->sampling.target))
+			return false;
+	} while (!opt->workload || !pd_workload_poll(&session->workload));
+	return true;
 }
 
-static const char *cure_for_loss(const struct session *session)
+/* timeout(1) sends its signal twice, so only one that comes later counts as a second Ctrl-C. */
+static void join_worker(struct session *session)
 {
-	const struct collector *collector = &session->collector;
-	uint64_t lost = session->worker.lost;
+	uint64_t patience = pd_clock(CLOCK_REALTIME) + PD_SECOND / 2;
+	struct timespec until = { patience / PD_SECOND, patience % PD_SECOND };
 
-	if (2 * session->worker.turned_away >= lost)
-		return "the output was taken too slowly; raise --backlog, or record with -o";
-	if (2 * collector->turned_away >= lost)
-		return "they came faster than they could be unwound; sample less, or raise --backlog";
-	if (session->rings.sample_ring_bytes < session->rings.wanted_bytes)
-		return "locked memory kept the ring buffers small; sample less, or raise ulimit -l";
-	return "the ring buffers overflowed; sample less, or raise -m";
-}
-
-static void report_gaps(const struct session *session)
-{
-	const struct worker *worker = &session->worker;
-
-	if (worker->lost)
-		pd_warn("lost %" PRIu64 " samples: %s", worker->lost, cure_for_loss(session));
-	if (session->collector.lost_tracking)
-		pd_warn("lost %" PRIu64
-			" records of tasks and mappings, so names may be missing or wrong",
-			session->collector.lost_tracking);
-	if (worker->throttled)
-		pd_warn("the kernel throttled sampling %" PRIu64
-			" times; sample less, or raise kernel.perf_event_max_sample_rate",
-			worker->throttled);
-	if (worker->full && !session->opt.quiet)
-		pd_warn("the output reached --max-size, so the recording was stopped");
+	if (pthread_timedjoin_np(session->worker.thread, NULL, &until) == 0)
+		return;
+	pd_signals_take(session->signals);
+	pd_signals_restore();
+	pthread_join(session->worker.thread, NULL);
 }
 
 int main(int argc, char **argv)
 {
 	static struct session session;
-	int status;
+	struct pd_workload *workload = &session.workload;
+	bool started, cut_short = false;
+	struct pd_error err;
 
 	options_parse(&session.opt, argc, argv);
 	set_up(&session);
-	status = record(&session);
-	if (sink_close(&session.sink))
-		report_gaps(&session);
-	else
-		status = PD_EXIT_TROUBLE;
-	pd_attach_close(&session.plan);
-	pd_event_list_release(&session.opt.sampling.events);
-	return status;
+	started = !session.opt.workload || pd_workload_start(workload, &err) == 0;
+	if (started) {
+		sink_put_in_place(&session.sink);
+		cut_short = !wait_for_end(&session);
+	}
+	pd_sampler_disable(&session.sampler);
+	session.worker.end_time = pd_clock(CLOCK_MONOTONIC);
+	report_hide_progress(&session.report);
+	/* The workload ends first, as some runtimes write their JIT map on the way out. */
+	if (session.opt.workload && cut_short)
+		pd_workload_stop(workload);
+	pd_sampler_end(&session.sampler);
+	join_worker(&session);
+	if (!started || pd_workload_verdict(workload, &err))
+		pd_warn("%s", err.text);
+	sink_close(&session.sink,
+		   workload->status &&
+			   session.worker.end_time - session.report.start < QUICK_FAILURE);
+	if (started && !session.sink.error)
+		report_end(&session.report);
+	pd_sampler_close(&session.sampler);
+	return session.sink.error ? PD_EXIT_TROUBLE : workload->status;
 }

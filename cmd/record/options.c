@@ -43,7 +43,8 @@ static const struct pd_option option_table[] = {
 	{ 'b', "branch-any", NULL, "record the last branches taken" },
 	{ OPTION_OFF_CPU, "off-cpu", NULL, "weigh stacks by how long they were blocked" },
 	{ OPTION_WALL, "wall", NULL, "weigh stacks by running and waiting time together" },
-	{ 'o', "output", "FILE", "write a perf.data file; - for the pipe form" },
+	{ 'o', "output", "FILE",
+	  "write a perf.data file (the default at a terminal); - for a pipe" },
 	{ 'z', "compress", NULL, "compress it with zstd" },
 	{ OPTION_MAX_SIZE, "max-size", "SIZE", "stop once this much is written" },
 	{ OPTION_BACKLOG, "backlog", "SIZE", "hold this much for a slow reader (default: 256M)" },
@@ -217,6 +218,16 @@ bool options_use_stdout(const struct options *opt)
 	return !opt->output || !strcmp(opt->output, "-") || !strcmp(opt->output, "/dev/stdout");
 }
 
+/* Tracepoints, probes and breakpoints give lines that a person can read as they come. */
+static bool only_traces(const struct pd_event_list *events)
+{
+	for (size_t i = 0; i < events->all.count; i++)
+		if (events->all.items[i].attr.type != PERF_TYPE_TRACEPOINT &&
+		    events->all.items[i].attr.type != PERF_TYPE_BREAKPOINT)
+			return false;
+	return events->all.count > 0;
+}
+
 static void check_together(const struct options *opt)
 {
 	if (opt->sampling.frequency && opt->sampling.period)
@@ -248,6 +259,8 @@ void options_parse(struct options *opt, int argc, char **argv)
 			pd_die("%s", err.text);
 	if (optind < argc)
 		opt->workload = argv + optind;
+	if (!opt->output && isatty(STDOUT_FILENO) && !only_traces(&opt->sampling.events))
+		opt->output = "perf.data";
 	check_together(opt);
 	opt->sampling.events.warn = pd_warn;
 	opt->sampling.note = opt->quiet ? NULL : pd_warn;

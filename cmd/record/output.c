@@ -62,12 +62,12 @@ void output_add_record(struct output *output, const struct pd_perf_event *event,
 		data_add_record(&output->data, event, record);
 }
 
-void output_add_loss(struct output *output, enum pd_loss kind, uint64_t count)
+void output_add_lost(struct output *output, uint64_t count)
 {
 	if (output->sink->is_text)
-		pd_stream_add_loss(&output->stream, kind, count);
+		pd_stream_add_loss(&output->stream, PD_LOST_SAMPLES, count);
 	else if (count)
-		pd_writer_add_lost(&output->data.writer, count, kind == PD_LOST_MAPPINGS);
+		pd_writer_add_lost(&output->data.writer, count);
 }
 
 void output_flush(struct output *output)

@@ -19,7 +19,7 @@ void output_begin(struct output *output, struct sink *sink, const struct options
 void output_add_sample(struct output *output, const struct pd_resolved *sample);
 void output_add_record(struct output *output, const struct pd_perf_event *event,
 		       const struct pd_perf_record *record);
-void output_add_loss(struct output *output, enum pd_loss kind, uint64_t count);
+void output_add_lost(struct output *output, uint64_t count);
 void output_flush(struct output *output);
 
 /* Complete it, wait until all is written, and release it. */

@@ -10,6 +10,18 @@
 #include "cli/output.h"
 #include "perf/file.h"
 
+enum {
+	FAILURE_MARK = 1, /* as the offset of a section that is empty, and that no reader uses */
+	MAX_IDLE_BUFFER = 16 << 20 /* one that a stall has swollen past this is freed */
+};
+
+void start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+	errno = pthread_create(thread, NULL, run, argument);
+	if (errno)
+		pd_die("cannot start a thread: %m; check ulimit -u and ulimit -v");
+}
+
 /* A device, a FIFO or one of the kernel's links to a descriptor is written to, never replaced. */
 static bool is_conduit(const char *path)
 {
@@ -21,31 +33,46 @@ static bool is_conduit(const char *path)
 		pd_str_starts(name, "/dev/std") || pd_str_starts(name, "/proc/"));
 }
 
-static void set_aside(const char *path)
+static bool has_failure_mark(const char *path)
 {
-	struct stat status;
-	char *old;
+	struct pd_perf_file_header header = { 0 };
+	int fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	bool marked = fd >= 0 && read(fd, &header, sizeof(header)) == sizeof(header) &&
+		      header.magic == PD_PERF_MAGIC && header.event_types.offset == FAILURE_MARK;
 
-	if (lstat(path, &status) < 0)
-		return;
-	old = pd_format("%s.old", path);
-	if (status.st_size ? rename(path, old) : unlink(path))
-		pd_die("%s: cannot keep it as %s: %m", path, old);
-	free(old);
+	if (fd >= 0)
+		close(fd);
+	return marked;
 }
 
-static int open_path(struct sink *sink, const char *path)
+void sink_put_in_place(struct sink *sink)
 {
-	int fd;
+	char *old = pd_format("%s.old", sink->name);
+	struct stat status;
+	bool keeps = sink->temporary && lstat(sink->name, &status) == 0 && status.st_size &&
+		     !(has_failure_mark(sink->name) && lstat(old, &status) == 0);
 
+	if ((keeps && rename(sink->name, old) < 0) ||
+	    (sink->temporary && rename(sink->temporary, sink->name) < 0)) {
+		const char *cause = strerror(errno);
+
+		unlink(sink->temporary);
+		pd_die("%s: cannot keep it as %s: %s", sink->name, old, cause);
+	}
+	free(old);
+	free(sink->temporary);
+	sink->temporary = NULL;
+}
+
+static void open_path(struct sink *sink, const char *path)
+{
+	sink->name = path;
 	sink->is_own_file = !is_conduit(path);
-	if (sink->is_own_file)
-		set_aside(path);
-	fd = open(path, O_WRONLY | O_CLOEXEC | (sink->is_own_file ? O_CREAT | O_EXCL : O_TRUNC),
-		  0600);
-	if (fd < 0)
+	sink->temporary = sink->is_own_file ? pd_format("%s.XXXXXX", path) : NULL;
+	sink->fd = sink->temporary ? mkostemp(sink->temporary, O_CLOEXEC)
+				   : open(path, O_WRONLY | O_CLOEXEC | O_TRUNC);
+	if (sink->fd < 0)
 		pd_die("%s: %m", path);
-	return fd;
 }
 
 /* Half a line would read as a sample with a shorter stack. */
@@ -94,43 +121,72 @@ static void write_out(struct sink *sink, struct pd_str bytes)
 		sink->error = errno;
 }
 
+static void swap(struct pd_buf *a, struct pd_buf *b)
+{
+	struct pd_buf was_a = *a;
+
+	*a = *b;
+	*b = was_a;
+}
+
 static void *run(void *argument)
 {
 	struct sink *sink = argument;
 	struct pd_buf bytes = { 0 };
 
-	while (handoff_take(&sink->queue, &bytes))
-		if (!sink->error)
+	do {
+		if (bytes.capacity > MAX_IDLE_BUFFER && bytes.len < bytes.capacity / 8)
+			pd_buf_release(&bytes);
+		bytes.len = 0;
+		pthread_mutex_lock(&sink->lock);
+		while (!sink->waiting.len && !sink->draining)
+			pthread_cond_wait(&sink->changed, &sink->lock);
+		swap(&sink->waiting, &bytes);
+		pthread_mutex_unlock(&sink->lock);
+		if (bytes.len && !sink->error)
 			write_out(sink, pd_buf_str(&bytes));
+	} while (bytes.len);
 	pd_buf_release(&bytes);
+	pd_buf_release(&sink->waiting);
 	return NULL;
 }
 
 void sink_open(struct sink *sink, const struct options *opt)
 {
 	*sink = (struct sink){ STDOUT_FILENO, "standard output", .is_text = !opt->output,
-			       .queue = HANDOFF_EMPTY };
-	if (opt->output && !options_use_stdout(opt)) {
-		sink->name = opt->output;
-		sink->fd = open_path(sink, opt->output);
-	}
+			       .lock = PTHREAD_MUTEX_INITIALIZER,
+			       .changed = PTHREAD_COND_INITIALIZER };
+	if (opt->output && !options_use_stdout(opt))
+		open_path(sink, opt->output);
 	pd_widen_pipe(sink->fd);
 }
 
 void sink_start(struct sink *sink)
 {
-	handoff_start(&sink->thread, run, sink);
+	start_thread(&sink->thread, run, sink);
 }
 
 void sink_give(struct sink *sink, struct pd_buf *bytes)
 {
+	if (!bytes->len)
+		return;
 	sink->given += bytes->len;
-	handoff_give(&sink->queue, bytes);
+	pthread_mutex_lock(&sink->lock);
+	if (sink->waiting.len)
+		pd_buf_add_str(&sink->waiting, pd_buf_str(bytes));
+	else
+		swap(&sink->waiting, bytes);
+	pthread_mutex_unlock(&sink->lock);
+	pthread_cond_signal(&sink->changed);
+	bytes->len = 0;
 }
 
 void sink_drain(struct sink *sink)
 {
-	handoff_close(&sink->queue);
+	pthread_mutex_lock(&sink->lock);
+	sink->draining = true;
+	pthread_mutex_unlock(&sink->lock);
+	pthread_cond_signal(&sink->changed);
 	pthread_join(sink->thread, NULL);
 }
 
@@ -141,12 +197,19 @@ void sink_write_at(struct sink *sink, struct pd_str bytes, uint64_t offset)
 		sink->error = errno;
 }
 
-bool sink_close(struct sink *sink)
+void sink_close(struct sink *sink, bool failed_at_once)
 {
+	uint64_t mark = FAILURE_MARK;
+
+	if (sink->temporary)
+		unlink(sink->temporary);
+	else if (sink->is_own_file && failed_at_once)
+		sink_write_at(sink, (struct pd_str){ (char *)&mark, sizeof(mark) },
+			      offsetof(struct pd_perf_file_header, event_types.offset));
+	free(sink->temporary);
 	if (close(sink->fd) < 0 && !sink->error)
 		sink->error = errno;
 	if (sink->error && sink->error != EPIPE)
 		pd_warn("%s: %s; the recording was stopped, and what was written can be read",
 			sink->name, strerror(sink->error));
-	return !sink->error;
 }

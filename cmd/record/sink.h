@@ -3,9 +3,9 @@
 #ifndef PD_RECORD_SINK_H
 #define PD_RECORD_SINK_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
-#include "cmd/record/handoff.h"
 #include "cmd/record/options.h"
 
 struct sink {
@@ -13,23 +13,36 @@ struct sink {
 	const char *name;
 	bool is_own_file; /* made for this recording, so it may be written anywhere */
 	bool is_text;
-	uint64_t given; /* bytes so far */
-
+	char *temporary; /* an own file's path until sink_put_in_place */
 	/* Where an own file's records begin. The size in its header is kept true as they grow. */
 	uint64_t data_offset;
 
-	atomic_int error; /* the errno that stopped the writing, or 0 */
-	uint64_t written;
-	struct handoff queue;
+	_Atomic uint64_t given, written; /* bytes so far */
+	atomic_int error;		 /* the errno that stopped the writing, or 0 */
+
 	pthread_t thread;
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	struct pd_buf waiting;
+	bool draining;
 };
 
-/* Open standard output or the file of -o, keeping an existing one as FILE.old. Exits on a fault. */
+/* These three exit on a fault. */
+void start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
+/* Open standard output, or a file beside that of -o. */
 void sink_open(struct sink *sink, const struct options *opt);
+/* Once the command runs: give the file its name, and keep an existing one as FILE.old. */
+void sink_put_in_place(struct sink *sink);
+
 void sink_start(struct sink *sink);
 
-/* Queue whole lines or records, and empty the buffer. */
+/* Queue whole lines or records, and empty the buffer. It never waits for the output. */
 void sink_give(struct sink *sink, struct pd_buf *bytes);
+
+static inline uint64_t sink_backlog(const struct sink *sink)
+{
+	return sink->given - sink->written;
+}
 
 /* Wait until all is written, or has failed. */
 void sink_drain(struct sink *sink);
@@ -37,7 +50,8 @@ void sink_drain(struct sink *sink);
 /* After sink_drain, in an own file; does nothing after a failure. */
 void sink_write_at(struct sink *sink, struct pd_str bytes, uint64_t offset);
 
-/* False after a failure, of which it tells unless the reader merely left. */
-bool sink_close(struct sink *sink);
+/* Removes a file that was not put in place. One whose command failed at once, as a mistyped one
+ * does, is marked so that it never takes the place of a FILE.old. */
+void sink_close(struct sink *sink, bool failed_at_once);
 
 #endif

@@ -4,18 +4,15 @@
 #include "elf/live.h"
 #include "perf/file.h"
 
-enum {
-	SMALLEST_LOAN = 256 << 10 /* bytes; a smaller batch is not worth tying a buffer up for */
-};
-
 static void write_sample(void *context, const struct pd_resolved *sample)
 {
 	struct worker *worker = context;
 
 	if (worker->sink_is_full) {
-		worker->turned_away++;
+		worker->dropped++;
 		worker->unreported++;
 	} else {
+		worker->samples++;
 		output_add_sample(&worker->output, sample);
 	}
 }
@@ -50,7 +47,7 @@ static void on_sample(void *context, const struct pd_resolved *sample)
 	bool is_thread = sample->tid > 0; /* not the idle task, nor one that is all but gone */
 
 	worker->newest = sample->time;
-	if (worker->has_duplicates && is_duplicate(worker, sample->parsed))
+	if (worker->sampler->has_duplicates && is_duplicate(worker, sample->parsed))
 		return;
 	if (role == PD_ROLE_SWITCHES && is_thread)
 		blocked_add_sample(&worker->blocked, sample);
@@ -73,7 +70,12 @@ static void on_record(void *context, const struct pd_perf_event *event,
 		return;
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
-		worker->unreported += pd_perf_parse_lost(record, &lost) ? lost : 0;
+		lost = pd_perf_parse_lost(record, &lost) ? lost : 0;
+		if (pd_perf_lost_mappings(record)) {
+			worker->lost_mappings += lost;
+			break;
+		}
+		worker->unreported += lost;
 		return;
 	case PERF_RECORD_THROTTLE:
 		worker->throttled++;
@@ -94,69 +96,51 @@ static void flush(struct worker *worker)
 	const struct options *opt = worker->opt;
 
 	pd_objects_keep(worker->objects, pd_warn);
-	output_add_loss(&worker->output, PD_LOST_SAMPLES, worker->unreported);
+	output_add_lost(&worker->output, worker->unreported);
 	worker->lost += worker->unreported;
 	worker->unreported = 0;
-	worker->sink_is_full = handoff_backlog(&worker->sink->queue) > opt->sampling.max_backlog;
+	worker->sink_is_full = sink_backlog(worker->sink) > opt->sampling.max_backlog;
 	output_flush(&worker->output);
-	worker->full = opt->max_output && worker->sink->given >= opt->max_output;
-}
-
-static void take_records(struct worker *worker, struct pd_buf *records)
-{
-	enum pd_record_life life =
-		records->len >= SMALLEST_LOAN ? PD_RECORD_LASTING : PD_RECORD_FLEETING;
-	struct pd_perf_record record;
-
-	for (size_t at = 0; at < records->len && !worker->sink->error; at += record.size) {
-		record = pd_perf_record_at(records->ptr + at, false);
-		if (record.type == PD_RECORD_FINISHED_ROUND) {
-			pd_resolver_end_round(worker->resolver);
-			loans_end_round(&worker->loans);
-			flush(worker);
-		} else {
-			pd_resolver_add(worker->resolver, &record, life);
-		}
-	}
-	if (life == PD_RECORD_LASTING)
-		loans_exchange(&worker->loans, records);
 }
 
 static void *run(void *argument)
 {
 	struct worker *worker = argument;
-	struct pd_buf records = { 0 };
+	struct pd_perf_record record;
 
-	while (handoff_take(&worker->queue, &records))
-		if (!worker->sink->error)
-			take_records(worker, &records);
-	pd_buf_release(&records);
+	while (!worker->sink->error && pd_sampler_next(worker->sampler, &record)) {
+		if (record.type == PD_RECORD_FINISHED_ROUND) {
+			pd_resolver_end_round(worker->resolver);
+			flush(worker);
+		} else {
+			pd_resolver_add(worker->resolver, &record, PD_RECORD_LASTING);
+		}
+	}
 	pd_resolver_finish(worker->resolver);
 	blocked_finish(&worker->blocked, PD_MAX(worker->end_time, worker->newest));
 	/* This completes the copies of JIT maps, which the last samples may need. */
 	pd_resolver_close(worker->resolver);
 	flush(worker);
 	output_finish(&worker->output);
-	loans_release(&worker->loans);
 	pd_map_release(&worker->first_ids, free_ids);
 	pd_formats_release(&worker->formats);
 	return NULL;
 }
 
-void worker_start(struct worker *worker, const struct options *opt, const struct pd_plan *plan,
-		  struct sink *sink, bool has_duplicates)
+void worker_start(struct worker *worker, const struct options *opt, struct pd_sampler *sampler,
+		  struct sink *sink)
 {
+	const struct pd_plan *plan = &sampler->plan;
 	struct pd_error err;
 
 	*worker = (struct worker){
-		.queue = HANDOFF_EMPTY,
+		.sampler = sampler,
 		.opt = opt,
 		.plan = plan,
 		.sink = sink,
 		.objects = pd_objects_new(&opt->search),
 		.blocked = { opt->sampling.blocked == PD_BLOCKED_WALL, write_sample,
 			     .context = worker },
-		.has_duplicates = has_duplicates,
 	};
 	/* A perf.data keeps the arguments as they came. */
 	if (!opt->output && plan->tracing_data.len &&
@@ -175,5 +159,5 @@ void worker_start(struct worker *worker, const struct options *opt, const struct
 		.on_record = on_record,
 	});
 	output_begin(&worker->output, sink, opt, plan, worker->objects);
-	handoff_start(&worker->thread, run, worker);
+	start_thread(&worker->thread, run, worker);
 }

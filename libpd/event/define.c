@@ -117,5 +117,7 @@ int pd_event_list_define_probes(struct pd_event_list *list, struct pd_error *err
 				   "that the kernel cannot work out",
 				   event->name);
 	}
+	if (!list->lease)
+		pd_lease_remove_stale();
 	return 0;
 }

@@ -191,6 +191,23 @@ struct pd_lease *pd_lease_take(struct pd_error *err)
 	return NULL;
 }
 
+/* It does not search for tracefs, since a look into debugfs would mount it there. */
+void pd_lease_remove_stale(void)
+{
+	struct pd_lease none = { .number = -1 };
+	int flags = O_RDWR | O_APPEND | O_CLOEXEC, mount;
+
+	none.control = open("/sys/kernel/tracing/dynamic_events", flags);
+	if (none.control < 0 && errno == ENOENT && (mount = mount_privately()) >= 0) {
+		none.control = openat(mount, "dynamic_events", flags);
+		close(mount);
+	}
+	if (none.control >= 0) {
+		sweep(&none);
+		close(none.control);
+	}
+}
+
 void pd_lease_end(struct pd_lease *lease)
 {
 	if (!lease)

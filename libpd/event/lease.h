@@ -4,7 +4,7 @@
  * makes fork() and pthread_create() fail in the measured program: the child's copy reads the
  * probe's name from an address in the opener's memory. So probes are defined in tracefs, and go in
  * the first of three ways: when the lease ends; through a detached process, when this one dies; or,
- * if both are killed, when any pd command next takes a lease. A definition that nothing has open
+ * if both are killed, when pd-record or pd-stat next runs. A definition that nothing has open
  * changes no code. */
 #ifndef PD_EVENT_LEASE_H
 #define PD_EVENT_LEASE_H
@@ -23,5 +23,8 @@ struct pd_lease {
 /* NULL on failure. It forks. */
 struct pd_lease *pd_lease_take(struct pd_error *err);
 void pd_lease_end(struct pd_lease *lease);
+
+/* Remove the probes that no lease holds, if this user may. */
+void pd_lease_remove_stale(void);
 
 #endif

@@ -52,14 +52,15 @@ void pd_compose_set_build_id(struct pd_mmap2_head *head, const uint8_t *id, size
 	memcpy(head->build_id.bytes, id, len);
 }
 
-void pd_compose_mmap2(struct pd_buf *out, const struct pd_mmap2_head *head, struct pd_str path)
+void pd_compose_mmap2(struct pd_buf *out, const struct pd_mmap2_head *head, struct pd_str path,
+		      uint64_t time)
 {
 	size_t start = pd_compose_begin(out, PERF_RECORD_MMAP2, head->header.misc);
 
 	pd_buf_add(out, (const char *)head + sizeof(head->header),
 		   sizeof(*head) - sizeof(head->header));
 	pd_compose_text(out, path);
-	pd_compose_end_with(out, start, (struct pd_sample_id){ 0 });
+	pd_compose_end_with(out, start, (struct pd_sample_id){ .time = time });
 }
 
 void pd_compose_lost(struct pd_buf *out, uint64_t count, bool of_mappings,
@@ -77,11 +78,10 @@ void pd_compose_round(struct pd_buf *out)
 	pd_compose_end(out, pd_compose_begin(out, PD_RECORD_FINISHED_ROUND, 0));
 }
 
-/* A reader takes a copy that fills its room to be cut short, so any other keeps some to spare. */
-void pd_compose_stack(struct pd_buf *out, const struct pd_perf_sample *sample)
+static void add_stack(struct pd_buf *out, const struct pd_perf_sample *sample)
 {
 	struct pd_str copy = sample->stack;
-	size_t room = sample->stack_full || !copy.len ? copy.len : copy.len / 8 * 8 + 8;
+	size_t room = pd_stack_room(sample);
 
 	pd_compose_u64(out, room);
 	if (!room)
@@ -146,7 +146,7 @@ void pd_compose_sample(struct pd_buf *out, const struct pd_perf_sample *sample)
 		add_words(out, &sample->user_registers.values);
 	}
 	if (type & PERF_SAMPLE_STACK_USER)
-		pd_compose_stack(out, sample);
+		add_stack(out, sample);
 	if (type & PERF_SAMPLE_WEIGHT_TYPE)
 		pd_compose_u64(out, sample->weight);
 	if (type & PERF_SAMPLE_DATA_SRC)

@@ -59,7 +59,8 @@ void pd_compose_end_with(struct pd_buf *out, size_t start, struct pd_sample_id s
 /* Makes no change for an empty id. */
 void pd_compose_set_build_id(struct pd_mmap2_head *head, const uint8_t *id, size_t len);
 /* The head needs no type or size. */
-void pd_compose_mmap2(struct pd_buf *out, const struct pd_mmap2_head *head, struct pd_str path);
+void pd_compose_mmap2(struct pd_buf *out, const struct pd_mmap2_head *head, struct pd_str path,
+		      uint64_t time);
 void pd_compose_lost(struct pd_buf *out, uint64_t count, bool of_mappings,
 		     struct pd_sample_id sample_id);
 void pd_compose_round(struct pd_buf *out);
@@ -67,7 +68,19 @@ void pd_compose_round(struct pd_buf *out);
 /* The fields that sample->event asks for, among those that pd-record uses, bar PERF_SAMPLE_READ. */
 void pd_compose_sample(struct pd_buf *out, const struct pd_perf_sample *sample);
 
-/* The field PERF_SAMPLE_STACK_USER, without the room that the kernel left unfilled. */
-void pd_compose_stack(struct pd_buf *out, const struct pd_perf_sample *sample);
+/* The least room for a stack copy. Readers take one that fills its room to be cut short. */
+static inline size_t pd_stack_room(const struct pd_perf_sample *sample)
+{
+	return sample->stack_full || !sample->stack.len ? sample->stack.len
+							: sample->stack.len / 8 * 8 + 8;
+}
+
+/* The time of a record that ends in a struct pd_sample_id. */
+static inline uint64_t pd_composed_time(const struct pd_perf_record *record)
+{
+	return pd_load_u64(record->bytes + record->size - sizeof(struct pd_sample_id) +
+				   offsetof(struct pd_sample_id, time),
+			   false);
+}
 
 #endif

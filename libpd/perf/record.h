@@ -90,6 +90,7 @@ bool pd_perf_parse_deferred(const struct pd_perf_record *record, struct pd_perf_
 bool pd_perf_parse_lost(const struct pd_perf_record *record, uint64_t *count);
 
 /* pd-record puts this id in a LOST record that counts records of tasks and mappings, not samples.
+ * One with a count of 0 marks where the loss began: mappings made before it may be out of date.
  */
 #define PD_LOST_MAPPINGS_ID UINT64_MAX
 

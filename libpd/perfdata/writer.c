@@ -132,10 +132,10 @@ char *pd_writer_add_record(struct pd_writer *writer, const struct pd_perf_event 
 	return copy;
 }
 
-void pd_writer_add_lost(struct pd_writer *writer, uint64_t count, bool of_mappings)
+void pd_writer_add_lost(struct pd_writer *writer, uint64_t count)
 {
 	pd_compose_lost(
-		&writer->records, count, of_mappings,
+		&writer->records, count, false,
 		(struct pd_sample_id){ .time = writer->last_time,
 				       .id = pd_writer_event_id(writer->events->all.items[0]) });
 }

@@ -38,7 +38,7 @@ void pd_writer_add_sample(struct pd_writer *writer, struct pd_perf_sample *sampl
 /* Returns the writer's copy, which may be changed until the next call. */
 char *pd_writer_add_record(struct pd_writer *writer, const struct pd_perf_event *event,
 			   const struct pd_perf_record *record);
-void pd_writer_add_lost(struct pd_writer *writer, uint64_t count, bool of_mappings);
+void pd_writer_add_lost(struct pd_writer *writer, uint64_t count);
 /* `mode` is PERF_RECORD_MISC_USER or _KERNEL. */
 void pd_writer_add_build_id(struct pd_writer *writer, struct pd_str path, const uint8_t *id,
 			    size_t len, uint16_t mode);

@@ -206,6 +206,7 @@ void pd_machine_apply(struct pd_machine *machine, const struct pd_perf_record *r
 	struct pd_perf_ksymbol symbol;
 	struct pd_perf_comm comm;
 	struct pd_perf_task task;
+	uint64_t lost;
 
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
@@ -228,6 +229,10 @@ void pd_machine_apply(struct pd_machine *machine, const struct pd_perf_record *r
 	case PERF_RECORD_KSYMBOL:
 		if (pd_perf_parse_ksymbol(record, &symbol))
 			pd_kernel_add_symbol(&machine->kernel, &symbol);
+		break;
+	case PERF_RECORD_LOST:
+		if (pd_perf_lost_mappings(record) && pd_perf_parse_lost(record, &lost) && !lost)
+			pd_tasks_forget_mappings(&machine->tasks);
 		break;
 	case PERF_RECORD_CGROUP:
 		apply_cgroup(machine, record);

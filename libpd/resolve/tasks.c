@@ -140,6 +140,18 @@ void pd_tasks_exit(struct pd_tasks *tasks, const struct pd_perf_task *exit)
 	*slot = exit->tid;
 }
 
+void pd_tasks_forget_mappings(struct pd_tasks *tasks)
+{
+	for (size_t i = 0; i < tasks->processes.capacity; i++) {
+		struct pd_process *process = tasks->processes.slots[i].value;
+
+		if (process) {
+			pd_maps_release(&process->maps);
+			pd_maps_release(&process->maps_before_exec);
+		}
+	}
+}
+
 void pd_tasks_release(struct pd_tasks *tasks)
 {
 	for (size_t i = 0; i < tasks->threads.capacity; i++)

@@ -44,6 +44,8 @@ struct pd_thread *pd_tasks_get(struct pd_tasks *tasks, int32_t pid, int32_t tid)
 void pd_tasks_fork(struct pd_tasks *tasks, const struct pd_perf_task *fork, bool made_up);
 void pd_tasks_rename(struct pd_tasks *tasks, const struct pd_perf_comm *comm);
 void pd_tasks_exit(struct pd_tasks *tasks, const struct pd_perf_task *exit);
+/* For when records were lost, after which any mapping may be out of date. */
+void pd_tasks_forget_mappings(struct pd_tasks *tasks);
 void pd_tasks_release(struct pd_tasks *tasks);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sampling/attach.h"
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -20,7 +21,7 @@ struct attachment {
 
 static int connect_event(struct attachment *at, struct pd_source *source, int fd, int cpu)
 {
-	int ring = pd_rings_find(at->rings, cpu, source->role == PD_ROLE_TRACKS);
+	int ring = pd_ring_of(at->rings, cpu, source->role == PD_ROLE_TRACKS)->fd;
 	uint64_t id;
 
 	pd_vec_push(&source->fds, fd);
@@ -118,7 +119,7 @@ static int check_spare_descriptors(struct attachment *at)
 	int spare[SPARE_DESCRIPTORS], got = 0;
 	bool enough;
 
-	while (got < SPARE_DESCRIPTORS && (spare[got] = dup(at->rings->all.items[0].fd)) >= 0)
+	while (got < SPARE_DESCRIPTORS && (spare[got] = open("/", O_PATH | O_CLOEXEC)) >= 0)
 		got++;
 	enough = got == SPARE_DESCRIPTORS;
 	while (got--)

@@ -1,11 +1,11 @@
 #include "sampling/rings.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "sampling/open.h"
 
 enum {
 	USUAL_RING = 512 << 10,
@@ -14,7 +14,8 @@ enum {
 	ALL_RINGS = 512 << 20, /* the most for all CPUs together, unless -m asks for more */
 	MIN_RING_SIZE = 16 << 10,
 	RINGFULS_A_SECOND = 4,
-	MAX_RINGFULS_A_SECOND = 8,
+	MIN_TRACKING_RING = 32 << 10,
+	MIN_STACK_COPY = 8 << 10,
 	ASSUMED_RATE = 100000, /* for events whose rate cannot be known */
 	SAMPLE_BYTES = 256,    /* roughly, without a stack copy */
 	/* So that a new program's files are seen before it can exit, and not for every record. */
@@ -50,20 +51,6 @@ static uint64_t bytes_a_second(const struct pd_plan *plan)
 		flow += expected_rate(attr) * PD_MAX(attr->sample_stack_user, SAMPLE_BYTES);
 	}
 	return flow;
-}
-
-/* A deep stack that is cut short is better than a sample lost. Only a shortage of locked memory
- * is worth halving twice. */
-static void fit_stack_copies(const struct pd_rings *rings, struct pd_plan *plan)
-{
-	int halvings = rings->sample_ring_bytes < rings->wanted_bytes ? 2 : 1;
-
-	if (plan->sampling->stack_bytes)
-		return;
-	while (halvings-- &&
-	       bytes_a_second(plan) / MAX_RINGFULS_A_SECOND > rings->sample_ring_bytes)
-		for (size_t i = 0; i < plan->sources.count; i++)
-			plan->sources.items[i].event->attr.sample_stack_user /= 2;
 }
 
 /* A ring too small for two of the largest samples would lose nearly all. */
@@ -107,8 +94,7 @@ static int add_rings(struct pd_rings *rings, const struct pd_plan *plan, bool tr
 	};
 
 	pd_cpus_each(cpu, tracks ? &target->online : &target->cpus) {
-		struct pd_ring ring = { pd_event_open(&holder, 0, cpu, -1, err), cpu,
-					.tracks = tracks };
+		struct pd_ring ring = { .fd = pd_event_open(&holder, 0, cpu, -1, err) };
 
 		if (ring.fd < 0)
 			return -1;
@@ -118,7 +104,7 @@ static int add_rings(struct pd_rings *rings, const struct pd_plan *plan, bool tr
 			close(ring.fd);
 			return pd_fail_code(err, ENOBUFS, "cannot map a ring buffer");
 		}
-		pd_vec_push(&rings->all, ring);
+		*pd_vec_at(&rings->all, 2 * cpu + tracks) = ring;
 	}
 	return 0;
 }
@@ -128,6 +114,8 @@ void pd_rings_close(struct pd_rings *rings)
 	for (size_t i = 0; i < rings->all.count; i++) {
 		struct pd_ring *ring = &rings->all.items[i];
 
+		if (!ring->page)
+			continue;
 		munmap(ring->page, getpagesize() + ring->page->data_size);
 		close(ring->fd);
 	}
@@ -135,77 +123,62 @@ void pd_rings_close(struct pd_rings *rings)
 	memset(&rings->all, 0, sizeof(rings->all));
 }
 
+/* Where locked memory is short, the ring for mappings shrinks first. */
 static int try_size(struct pd_rings *rings, const struct pd_plan *plan, size_t bytes,
 		    struct pd_error *err)
 {
-	size_t tracking_bytes = bytes < rings->wanted_bytes ? PD_MIN(bytes / 2, TRACKING_RING)
-							    : PD_MAX(bytes / 16, TRACKING_RING);
+	size_t tracking = PD_MAX(bytes / 16, TRACKING_RING);
 
-	pd_rings_close(rings);
-	rings->sample_ring_bytes = bytes;
-	if (add_rings(rings, plan, false, bytes, err) < 0)
-		return -1;
-	rings->sample_rings = rings->all.count;
-	return add_rings(rings, plan, true, tracking_bytes, err);
+	rings->bytes = bytes;
+	do {
+		pd_rings_close(rings);
+		if (add_rings(rings, plan, false, bytes, err) < 0)
+			return -1;
+		if (add_rings(rings, plan, true, tracking, err) == 0)
+			return 0;
+		tracking /= 2;
+	} while (err->code == ENOBUFS && tracking >= PD_MAX(bytes / 16, MIN_TRACKING_RING));
+	return -1;
+}
+
+/* Gives the new size, or 0 if the user chose it or it is as small as is useful. */
+static uint32_t halve_stack_copies(struct pd_plan *plan)
+{
+	uint32_t size = 0;
+
+	for (size_t i = 0; i < plan->sources.count && !plan->sampling->stack_bytes; i++) {
+		struct perf_event_attr *attr = &plan->sources.items[i].event->attr;
+
+		if (attr->sample_stack_user > MIN_STACK_COPY)
+			size = attr->sample_stack_user /= 2;
+	}
+	return size;
 }
 
 int pd_rings_open(struct pd_rings *rings, struct pd_plan *plan, struct pd_error *err)
 {
-	size_t least = least_bytes(plan);
 	struct rlimit limit = { 0 };
+	uint32_t copy = 0;
 
 	rings->wanted_bytes = wanted_bytes(plan);
-	for (size_t bytes = rings->wanted_bytes; bytes >= least; bytes /= 2) {
-		if (try_size(rings, plan, bytes, err) == 0) {
-			fit_stack_copies(rings, plan);
-			return 0;
-		}
+	for (size_t bytes = rings->wanted_bytes; try_size(rings, plan, bytes, err) < 0;
+	     bytes /= 2) {
 		if (err->code != ENOBUFS)
 			return -1;
+		if (bytes > least_bytes(plan) || (copy = halve_stack_copies(plan)))
+			continue;
+		getrlimit(RLIMIT_MEMLOCK, &limit);
+		return pd_fail(err,
+			       "too little locked memory for even %zu KB a CPU: ulimit -l is %llu, "
+			       "kernel.perf_event_mlock_kb is %ld; "
+			       "raise either, or end this user's other recordings",
+			       bytes >> 10, (unsigned long long)limit.rlim_cur >> 10,
+			       pd_perf_setting("mlock_kb", 0));
 	}
-	getrlimit(RLIMIT_MEMLOCK, &limit);
-	return pd_fail(err,
-		       "too little locked memory for even %zu KB a CPU: ulimit -l is %llu, "
-		       "kernel.perf_event_mlock_kb is %ld; "
-		       "raise either, or end this user's other recordings",
-		       least >> 10, (unsigned long long)limit.rlim_cur >> 10,
-		       pd_perf_setting("mlock_kb", 0));
-}
-
-int pd_rings_find(const struct pd_rings *rings, int cpu, bool tracks)
-{
-	for (size_t i = tracks ? rings->sample_rings : 0; i < rings->all.count; i++)
-		if (rings->all.items[i].cpu == cpu)
-			return rings->all.items[i].fd;
-	return -1;
-}
-
-void ring_begin(struct pd_ring *ring)
-{
-	ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
-	if (ring->head > ring->tail)
-		ring->was_full =
-			ring->head - ring->tail + PD_LONGEST_RECORD > ring->page->data_size;
-}
-
-bool ring_next(struct pd_rings *rings, struct pd_ring *ring, struct pd_perf_record *record)
-{
-	const char *data = (const char *)ring->page + ring->page->data_offset;
-	size_t size = ring->page->data_size, start = ring->tail & (size - 1);
-
-	if (ring->tail >= ring->head)
-		return false;
-	*record = pd_perf_record_at(data + start, false);
-	if (record->size > size - start) {
-		memcpy(rings->joined, data + start, size - start);
-		memcpy(rings->joined + (size - start), data, record->size - (size - start));
-		record->bytes = rings->joined;
-	}
-	ring->tail += record->size;
-	return true;
-}
-
-void ring_end(struct pd_ring *ring)
-{
-	__atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
+	if (copy && plan->sampling->note)
+		plan->sampling->note(
+			"locked memory is short, so only %u KB of each stack is copied and "
+			"deeper ones are cut; raise ulimit -l",
+			copy >> 10);
+	return 0;
 }

@@ -1,24 +1,51 @@
 #include "sampling/sampler.h"
 
-#include <errno.h>
 #include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "perf/compose.h"
+#include "perf/file.h"
 #include "sampling/attach.h"
-#include "sampling/signals.h"
+#include "sampling/open.h"
 #include "sampling/synthesize.h"
 
 /* A record is written out within two rounds. */
 #define ROUND (50 * PD_MILLISECOND)
-/* New mappings are looked at at once, but in a storm of them only this often. */
-#define TRACKING_PAUSE (10 * PD_MILLISECOND)
 
-enum {
-	MAX_PROMPT_WAKEUPS = 100,
-	POLL_SIGNALS = 0,
-	POLL_OUTPUT,
-	POLL_RINGS,
-};
+static int open_readers(struct pd_sampler *sampler, struct pd_error *err)
+{
+	sampler->reading.wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (sampler->reading.wakeup < 0)
+		return pd_fail_errno(err, "cannot make an eventfd: %m");
+	sampler->reading.plan = &sampler->plan;
+	pd_cpus_each(cpu, &sampler->plan.sampling->target.online) {
+		struct pd_cpu_reader *reader = pd_vec_at(&sampler->readers, sampler->readers.count);
+
+		reader->shared = &sampler->reading;
+		reader->cpu = cpu;
+		memcpy(reader->rings, pd_ring_of(&sampler->rings, cpu, false),
+		       sizeof(reader->rings));
+		if (pd_cpu_reader_open(reader, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int pd_sampler_open(struct pd_sampler *sampler, pid_t workload, struct pd_error *err)
+{
+	struct pd_plan *plan = &sampler->plan;
+
+	pd_raise_descriptor_limit(); /* the workload has been forked, and keeps its own */
+	if (pd_rings_open(&sampler->rings, plan, err) < 0 || open_readers(sampler, err) < 0 ||
+	    pd_attach_all(plan, &sampler->rings, workload, &sampler->has_duplicates, err) < 0) {
+		pd_attach_close(plan);
+		return err->code == EMFILE ? pd_attach_fail_descriptors(plan, err) : -1;
+	}
+	pd_plan_settle(plan);
+	return 0;
+}
 
 static void list_processes(const struct pd_target *target, pd_task_ids *pids)
 {
@@ -42,137 +69,184 @@ static bool sees_kernel(const struct pd_plan *plan)
 	return false;
 }
 
-/* No round ends meanwhile, so what changes during the census is applied on top of it. */
-static void take_census(struct session *session)
+/* Changes are tracked from before /proc is read, and are applied on top of what it says. */
+int pd_sampler_start(struct pd_sampler *sampler, struct pd_error *err)
 {
-	struct collector *collector = &session->collector;
-	pd_task_ids pids = { 0 };
+	const struct pd_plan *plan = &sampler->plan;
+	const struct pd_sampling *sampling = plan->sampling;
+	pd_task_ids ids = { 0 };
 
-	if (sees_kernel(&session->plan)) {
-		pd_synthesize_kernel(&collector->batch);
-		pd_synthesize_bpf(&collector->batch);
+	for (size_t i = 0; i < sampler->readers.count; i++)
+		if (pd_cpu_reader_start(&sampler->readers.items[i], err) < 0)
+			return -1;
+	pd_attach_enable(plan, true);
+	if (sees_kernel(plan)) {
+		pd_synthesize_kernel(&sampler->synthesized);
+		pd_synthesize_bpf(&sampler->synthesized);
 	}
-	list_processes(&session->opt.sampling.target, &pids);
-	for (size_t i = 0; i < pids.count; i++) {
-		pd_synthesize_process(&collector->batch, pids.items[i],
-				      pd_plan_tracker(&session->plan)->event->attr.mmap_data);
-		collect(collector, false);
+	list_processes(&sampling->target, &ids);
+	for (size_t i = 0; i < ids.count; i++)
+		pd_synthesize_process(&sampler->synthesized, ids.items[i], sampling->data_mappings,
+				      0);
+	pd_attach_enable(plan, false);
+	ids.count = 0;
+	if (sampling->blocked)
+		pd_target_threads(&sampling->target, &ids);
+	for (size_t i = 0; i < ids.count; i++)
+		pd_synthesize_blocked(&sampler->synthesized, plan, ids.items[i]);
+	free(ids.items);
+	sampler->round_due = pd_clock(CLOCK_MONOTONIC) + ROUND;
+	return 0;
+}
+
+/* The kernel reports an overflow with the next record that fits, and now there will be none. Its
+ * own count makes up for that, but it can also rise while no ring is full. */
+static void stop_readers(struct pd_sampler *sampler)
+{
+	uint64_t reported = 0, overflowed = 0;
+	bool was_full = false;
+
+	for (size_t i = 0; i < sampler->readers.count; i++) {
+		struct pd_cpu_reader *reader = &sampler->readers.items[i];
+
+		pd_cpu_reader_stop(reader);
+		reported += reader->overflowed;
+		sampler->dropped += reader->dropped;
+		was_full |= reader->was_full;
 	}
-	free(pids.items);
+	if (was_full)
+		overflowed = pd_attach_count_lost(&sampler->plan);
+	if (overflowed > reported)
+		pd_compose_lost(&sampler->synthesized, overflowed - reported, false,
+				(struct pd_sample_id){ 0 });
 }
 
-static void find_blocked_threads(struct session *session)
+/* Whether every reader has emptied its rings since it was asked. One that is a whole round late may
+ * be shut out of its CPU by a real-time task. */
+static bool all_have_answered(struct pd_sampler *sampler, bool overdue)
 {
-	pd_task_ids tids = { 0 };
+	bool all = true;
 
-	pd_target_threads(&session->opt.sampling.target, &tids);
-	for (size_t i = 0; i < tids.count; i++) {
-		pd_synthesize_blocked(&session->collector.batch, &session->plan, tids.items[i]);
-		collect(&session->collector, false);
+	for (size_t i = 0; i < sampler->readers.count; i++) {
+		if (pd_cpu_reader_has_answered(&sampler->readers.items[i]))
+			continue;
+		all = false;
+		if (overdue)
+			pd_cpu_reader_unbind(&sampler->readers.items[i]);
 	}
-	free(tids.items);
+	return all;
 }
 
-void session_begin(struct session *session)
+/* Wait until a reader has news or the round is over. Idle CPUs are never woken. */
+static void wait_for_records(struct pd_sampler *sampler)
 {
-	session->collector = (struct collector){ &session->plan, &session->rings,
-						 .queue = &session->worker.queue };
-	pd_attach_enable(&session->plan, true);
-	take_census(session);
-	pd_attach_enable(&session->plan, false);
-	if (session->opt.sampling.blocked)
-		find_blocked_threads(session);
-}
+	uint64_t now = pd_clock(CLOCK_MONOTONIC);
+	struct timespec left = { .tv_nsec = sampler->round_due - PD_MIN(now, sampler->round_due) };
+	bool is_due;
+	eventfd_t count;
 
-/* The output is there only to show a pipe whose reader has left, even if nothing is written. */
-static struct pollfd *make_poll_set(const struct session *session)
-{
-	const struct pd_rings *rings = &session->rings;
-	struct pollfd *set = pd_alloc(POLL_RINGS + rings->all.count, sizeof(*set));
-
-	set[POLL_SIGNALS] = (struct pollfd){ session->signals, .events = POLLIN };
-	set[POLL_OUTPUT] = (struct pollfd){ .fd = session->sink.fd };
-	for (size_t i = 0; i < rings->all.count; i++)
-		set[POLL_RINGS + i] = (struct pollfd){ rings->all.items[i].fd, .events = POLLIN };
-	return set;
-}
-
-static void wait_for_work(const struct session *session, struct pollfd *set, uint64_t round_ends,
-			  bool prompt)
-{
-	const struct pd_rings *rings = &session->rings;
-	uint64_t now = pd_clock(CLOCK_MONOTONIC), left = round_ends - PD_MIN(now, round_ends);
-	struct timespec timeout = { .tv_nsec = prompt ? left : PD_MIN(left, TRACKING_PAUSE) };
-
-	ppoll(set, POLL_RINGS + (prompt ? rings->all.count : rings->sample_rings), &timeout, NULL);
-}
-
-static bool take_tracking_wakeup(const struct pd_rings *rings, struct pollfd *set)
-{
-	bool woke = false;
-
-	for (size_t i = rings->sample_rings; i < rings->all.count; i++) {
-		woke |= set[POLL_RINGS + i].revents;
-		set[POLL_RINGS + i].revents = 0;
+	ppoll(&(struct pollfd){ sampler->reading.wakeup, .events = POLLIN }, 1, &left, NULL);
+	eventfd_read(sampler->reading.wakeup, &count);
+	now = pd_clock(CLOCK_MONOTONIC);
+	is_due = now >= sampler->round_due;
+	if (is_due)
+		sampler->round_due = now + ROUND;
+	if (sampler->ending) {
+		stop_readers(sampler);
+		sampler->state = PD_ROUND_LAST;
+	} else if (is_due && sampler->state == PD_ROUND_RUNS) {
+		for (size_t i = 0; i < sampler->readers.count; i++)
+			pd_cpu_reader_request(&sampler->readers.items[i]);
+		sampler->state = PD_ROUND_REQUESTED;
+		is_due = false;
 	}
-	return woke;
+	if (sampler->state == PD_ROUND_REQUESTED && all_have_answered(sampler, is_due))
+		sampler->state = PD_ROUND_ANSWERED;
+	for (size_t i = 0; i < sampler->readers.count; i++)
+		pd_cpu_reader_look(&sampler->readers.items[i]);
+	sampler->next_reader = 0;
 }
 
-static bool must_stop(struct session *session, const struct pollfd *set, bool ends_round)
+/* After a loss of mappings, those of each process are read from /proc when it is next sampled. */
+static void mend_mappings(struct pd_sampler *sampler, const struct pd_perf_record *record)
 {
-	if (set[POLL_OUTPUT].revents && !session->sink.error)
-		session->sink.error = EPIPE;
-	return session->sink.error || session->worker.full ||
-	       (set[POLL_SIGNALS].revents && pd_signals_take(session->signals)) ||
-	       (ends_round && pd_target_ended(&session->opt.sampling.target));
+	const size_t pid_at = sizeof(struct perf_event_header) + 2 * sizeof(uint64_t);
+	int32_t pid;
+
+	if (pd_perf_lost_mappings(record)) {
+		sampler->lost_mappings = true;
+		pd_map_release(&sampler->reread, NULL);
+	} else if (sampler->lost_mappings && record->type == PERF_RECORD_SAMPLE) {
+		pid = (int32_t)pd_load_u32(record->bytes + pid_at, false);
+		if (pid > 0 && !pd_map_put(&sampler->reread, pid, sampler))
+			pd_synthesize_process(&sampler->synthesized, pid,
+					      sampler->plan.sampling->data_mappings,
+					      pd_clock(CLOCK_MONOTONIC));
+	}
 }
 
-bool session_run(struct session *session)
+/* The buffer may move as it grows, so the record is copied. */
+static bool take_synthesized(struct pd_sampler *sampler, struct pd_perf_record *record)
 {
-	uint64_t round_ends = pd_clock(CLOCK_MONOTONIC) + ROUND;
-	struct pollfd *set = make_poll_set(session);
-	int prompt_wakeups = MAX_PROMPT_WAKEUPS;
-	bool stopped = false, ended = false;
+	if (sampler->synthesized_at == sampler->synthesized.len)
+		return false;
+	*record = pd_perf_record_at(sampler->synthesized.ptr + sampler->synthesized_at, false);
+	record->bytes = pd_arena_copy(&sampler->lasting, record->bytes, record->size);
+	sampler->synthesized_at += record->size;
+	if (sampler->synthesized_at == sampler->synthesized.len) {
+		pd_buf_release(&sampler->synthesized);
+		sampler->synthesized_at = 0;
+	}
+	return true;
+}
 
-	while (!stopped && !ended) {
-		uint64_t now;
-		bool ends_round;
+bool pd_sampler_next(struct pd_sampler *sampler, struct pd_perf_record *record)
+{
+	static const struct perf_event_header round = { PD_RECORD_FINISHED_ROUND, 0,
+							sizeof(round) };
 
-		wait_for_work(session, set, round_ends, prompt_wakeups > 0);
-		prompt_wakeups -= take_tracking_wakeup(&session->rings, set);
-		now = pd_clock(CLOCK_MONOTONIC);
-		ends_round = now >= round_ends;
-		collect(&session->collector, ends_round);
-		if (ends_round) {
-			round_ends = now + ROUND;
-			prompt_wakeups += prompt_wakeups < MAX_PROMPT_WAKEUPS;
+	for (; !take_synthesized(sampler, record); wait_for_records(sampler)) {
+		for (; sampler->next_reader < sampler->readers.count; sampler->next_reader++) {
+			if (pd_cpu_reader_take(&sampler->readers.items[sampler->next_reader],
+					       record)) {
+				mend_mappings(sampler, record);
+				return true;
+			}
 		}
-		stopped = must_stop(session, set, ends_round);
-		ended = session->opt.workload && set[POLL_SIGNALS].revents &&
-			pd_workload_poll(&session->workload);
+		if (sampler->state == PD_ROUND_LAST)
+			return false;
+		if (sampler->state == PD_ROUND_ANSWERED) {
+			sampler->state = PD_ROUND_RUNS;
+			sampler->reading.round++;
+			*record = pd_perf_record_at(&round, false);
+			break;
+		}
 	}
-	free(set);
-	return !stopped;
+	return true;
 }
 
-/* timeout(1) and others send their signal twice, so only one that comes later is a second Ctrl-C.
- */
-static void join_worker(struct session *session)
+void pd_sampler_disable(struct pd_sampler *sampler)
 {
-	uint64_t patience = pd_clock(CLOCK_REALTIME) + PD_SECOND / 2;
-	struct timespec until = { patience / PD_SECOND, patience % PD_SECOND };
-
-	if (pthread_timedjoin_np(session->worker.thread, NULL, &until) == 0)
-		return;
-	pd_signals_take(session->signals);
-	pd_signals_restore();
-	pthread_join(session->worker.thread, NULL);
+	pd_attach_disable(&sampler->plan);
 }
 
-void session_finish(struct session *session, uint64_t end_time)
+void pd_sampler_end(struct pd_sampler *sampler)
 {
-	collect_last(&session->collector);
-	session->worker.end_time = end_time;
-	handoff_close(&session->worker.queue);
-	join_worker(session);
+	sampler->ending = true;
+	eventfd_write(sampler->reading.wakeup, 1);
+}
+
+void pd_sampler_close(struct pd_sampler *sampler)
+{
+	for (size_t i = 0; i < sampler->readers.count; i++)
+		pd_cpu_reader_close(&sampler->readers.items[i]);
+	if (sampler->reading.plan)
+		close(sampler->reading.wakeup);
+	free(sampler->readers.items);
+	pd_buf_release(&sampler->synthesized);
+	pd_arena_release(&sampler->lasting);
+	pd_map_release(&sampler->reread, NULL);
+	pd_attach_close(&sampler->plan);
+	pd_rings_close(&sampler->rings);
+	pd_plan_release(&sampler->plan);
 }

@@ -1,30 +1,52 @@
-/* One recording. The main thread collects records from the rings, the worker resolves and formats
- * them, and the sink writes; each hands on through a queue that --backlog bounds. */
+/* Samples a child, running tasks or whole CPUs, and gives the kernel's records one at a time.
+ * t/workloads/sample-child.c is a whole program that uses it. */
 #ifndef PD_SAMPLING_SAMPLER_H
 #define PD_SAMPLING_SAMPLER_H
 
-#include "cmd/record/worker.h"
-#include "sampling/reader.h"
-#include "sampling/workload.h"
+#include "sampling/cpu_reader.h"
 
-struct session {
-	struct options opt;
-	struct pd_plan plan;
+/* All zeroes to start. */
+struct pd_sampler {
+	struct pd_plan plan; /* the caller makes it; plan.opened has the records' events */
 	struct pd_rings rings;
-	struct collector collector;
-	struct worker worker;
-	struct sink sink;
-	struct pd_workload workload; /* if opt.workload is set */
-	int signals;
+	bool has_duplicates; /* a thread may have both inherited an event and been given its own */
+	uint64_t dropped;    /* at the end: the samples for which the backlog had no room */
+
+	struct pd_reading reading;
+	PD_VEC(struct pd_cpu_reader) readers;
+	size_t next_reader;
+	struct pd_buf synthesized; /* records that go before the readers' */
+	size_t synthesized_at;
+	struct pd_arena lasting;
+	bool lost_mappings;
+	struct pd_map reread; /* since then: the pids whose mappings were read again */
+	uint64_t round_due;
+	enum {
+		PD_ROUND_RUNS,
+		PD_ROUND_REQUESTED,
+		PD_ROUND_ANSWERED,
+		PD_ROUND_LAST
+	} state;
+	atomic_bool ending;
 };
 
-/* Take the census of what already runs, and enable the events. */
-void session_begin(struct session *session);
+/* Open the plan's events, disabled. `workload` is the held child, if the target is that. Close the
+ * sampler even after a failure. */
+int pd_sampler_open(struct pd_sampler *sampler, pid_t workload, struct pd_error *err);
 
-/* Collect until it is time to stop. True if that is because the workload has ended by itself. */
-bool session_run(struct session *session);
+/* Start a thread for each CPU, and enable the events; a workload's start at its exec. */
+int pd_sampler_start(struct pd_sampler *sampler, struct pd_error *err);
 
-/* Hand over the last records and wait for the output. The events were disabled at `end_time`. */
-void session_finish(struct session *session, uint64_t end_time);
+/* Wait for a record; false after the last. First come those for what was running already. Records
+ * are not in time order, but after a FINISHED_ROUND none is older than those before the one before.
+ * Each stays in place until the second FINISHED_ROUND after it has been dealt with. */
+bool pd_sampler_next(struct pd_sampler *sampler, struct pd_perf_record *record);
+
+/* Another thread may call these two. After the second, pd_sampler_next gives what is left. */
+void pd_sampler_disable(struct pd_sampler *sampler);
+void pd_sampler_end(struct pd_sampler *sampler);
+
+/* Releases the plan too. */
+void pd_sampler_close(struct pd_sampler *sampler);
 
 #endif

@@ -5,13 +5,14 @@
 
 #include "sampling/plan.h"
 
-/* A process's threads and mappings; with `data`, also those that hold no code. */
-void pd_synthesize_process(struct pd_buf *out, pid_t pid, bool data);
+/* A process's threads and mappings; with `data`, also those that hold no code. At time 0
+ * they take effect before all else. */
+void pd_synthesize_process(struct pd_buf *out, pid_t pid, bool data, uint64_t time);
 
 /* The kernel's text and its modules. */
 void pd_synthesize_kernel(struct pd_buf *out);
 
-/* The compiled BPF programs. */
+/* The compiled BPF programs, and the trampolines that call them. */
 void pd_synthesize_bpf(struct pd_buf *out);
 
 /* If the thread is blocked, the sample and the switch that it would have left the CPU with. */

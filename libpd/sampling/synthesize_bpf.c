@@ -1,13 +1,18 @@
+#include <inttypes.h>
 #include <linux/bpf.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "perf/compose.h"
+#include "procfs/kallsyms.h"
 #include "sampling/synthesize.h"
 
 enum {
 	MAX_FUNCTIONS = 256, /* in one program: the verifier's limit */
-	MAX_NAME_SIZE = 512
+	MAX_NAME_SIZE = 512,
+	/* The types of program that are called through a trampoline, as bits: XDP, tracing,
+	 * struct_ops and LSM. */
+	TRAMPOLINE_TYPES = 1 << 6 | 1 << 26 | 1 << 27 | 1 << 29,
 };
 
 /* The start of Linux 5.0's struct bpf_prog_info, most of which older headers lack. */
@@ -158,39 +163,82 @@ static const char *function_name(const struct program *program, const struct typ
 	return program->info.nr_jited_ksyms > 1 && index ? "F" : program->info.name;
 }
 
-/* Named as in /proc/kallsyms: bpf_prog_TAG_NAME. */
-static void add_function(struct pd_buf *out, const struct program *program, size_t index,
-			 const char *function)
+static void add_symbol(struct pd_buf *out, uint64_t address, uint32_t length, struct pd_str name)
 {
 	size_t start = pd_compose_begin(out, PERF_RECORD_KSYMBOL, 0);
 	const uint16_t type_and_flags[] = { PERF_RECORD_KSYMBOL_TYPE_BPF, 0 };
 
-	pd_compose_u64(out, program->addresses[index]);
-	pd_compose_u32(out, program->lengths[index]);
+	pd_compose_u64(out, address);
+	pd_compose_u32(out, length);
 	pd_buf_add(out, type_and_flags, sizeof(type_and_flags));
-	pd_buf_add_text(out, "bpf_prog_");
-	for (size_t i = 0; i < BPF_TAG_SIZE; i++)
-		pd_buf_printf(out, "%02x", program->tags[index][i]);
-	pd_buf_printf(out, "%s%.*s", *function ? "_" : "", MAX_NAME_SIZE, function);
-	pd_buf_add_char(out, '\0');
-	pd_compose_padding(out, start);
+	pd_compose_text(out, name);
 	pd_compose_end_with(out, start, (struct pd_sample_id){ 0 });
+}
+
+/* Named as in /proc/kallsyms: bpf_prog_TAG_NAME. */
+static void add_function(struct pd_buf *out, const struct program *program, size_t index,
+			 const char *function)
+{
+	char *name = pd_format("bpf_prog_%016" PRIx64 "%s%.*s",
+			       pd_load_u64(program->tags[index], PD_FROM_BIG_ENDIAN),
+			       *function ? "_" : "", MAX_NAME_SIZE, function);
+
+	add_symbol(out, program->addresses[index], program->lengths[index], pd_str(name));
+	free(name);
+}
+
+/* Only kallsyms has trampolines and dispatchers, and without their sizes: each takes a page at
+ * most, and ends where other BPF code begins. */
+static void add_trampolines(struct pd_buf *out)
+{
+	PD_VEC(struct pd_kallsym) code = { 0 };
+	struct pd_arena names = { 0 };
+	struct pd_kallsyms list;
+	struct pd_kallsym symbol;
+	struct pd_error ignored;
+
+	if (pd_kallsyms_open(&list, PD_KALLSYMS, &ignored) < 0)
+		return;
+	while (pd_kallsyms_next(&list, &symbol, &ignored) > 0) {
+		if (symbol.address && pd_str_is(symbol.module, "bpf")) {
+			symbol.name.ptr = pd_arena_copy(&names, symbol.name.ptr, symbol.name.len);
+			pd_vec_push(&code, symbol);
+		}
+	}
+	for (size_t i = 0; i < code.count; i++) {
+		uint64_t start = code.items[i].address, length = getpagesize();
+
+		if (pd_str_starts(code.items[i].name, "bpf_prog_"))
+			continue;
+		for (size_t other = 0; other < code.count; other++)
+			if (code.items[other].address > start)
+				length = PD_MIN(length, code.items[other].address - start);
+		add_symbol(out, start, length, code.items[i].name);
+	}
+	pd_kallsyms_close(&list);
+	pd_arena_release(&names);
+	free(code.items);
 }
 
 void pd_synthesize_bpf(struct pd_buf *out)
 {
 	struct types types = { 0 };
 	struct program program = { 0 };
+	bool has_trampolines = false;
 	union bpf_attr search;
 
 	memset(&search, 0, sizeof(search));
 	for (; bpf(BPF_PROG_GET_NEXT_ID, &search) == 0; search.start_id = search.next_id) {
 		if (!load_program(&program, search.next_id))
 			continue;
+		has_trampolines |=
+			program.info.type < 31 && TRAMPOLINE_TYPES >> program.info.type & 1;
 		load_types(&types, program.info.btf_id);
 		for (size_t i = 0; i < PD_MIN(program.info.nr_jited_ksyms, MAX_FUNCTIONS); i++)
 			add_function(out, &program, i, function_name(&program, &types, i));
 	}
+	if (has_trampolines) /* kallsyms is slow to read */
+		add_trampolines(out);
 	free(types.bytes);
 	free(types.names.items);
 }

@@ -92,7 +92,7 @@ static void add_piece(struct pd_buf *out, const pieces *all, const struct piece 
 	struct pd_build_id id = pd_build_id_of_notes(notes);
 
 	pd_compose_set_build_id(&head, id.bytes, id.len);
-	pd_compose_mmap2(out, &head, pd_str(path));
+	pd_compose_mmap2(out, &head, pd_str(path), 0);
 	free(notes);
 	free(path);
 }

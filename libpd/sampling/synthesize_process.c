@@ -3,7 +3,7 @@
 #include "perf/compose.h"
 #include "sampling/synthesize.h"
 
-static void add_thread(struct pd_buf *out, pid_t pid, pid_t tid, struct pd_buf *text)
+static void add_thread(struct pd_buf *out, pid_t pid, pid_t tid, struct pd_buf *text, uint64_t time)
 {
 	size_t start;
 
@@ -14,10 +14,11 @@ static void add_thread(struct pd_buf *out, pid_t pid, pid_t tid, struct pd_buf *
 	pd_compose_u32(out, tid);
 	/* The kernel's own records have no more than this of a worker thread's long name. */
 	pd_compose_text(out, (struct pd_str){ text->ptr, PD_MIN(text->len - 1, 15) });
-	pd_compose_end_with(out, start, (struct pd_sample_id){ 0 });
+	pd_compose_end_with(out, start, (struct pd_sample_id){ .time = time });
 }
 
-static void add_mapping(struct pd_buf *out, pid_t pid, const struct pd_task_mapping *mapping)
+static void add_mapping(struct pd_buf *out, pid_t pid, const struct pd_task_mapping *mapping,
+			uint64_t time)
 {
 	const char *modes = mapping->modes;
 	struct pd_mmap2_head head = {
@@ -35,10 +36,10 @@ static void add_mapping(struct pd_buf *out, pid_t pid, const struct pd_task_mapp
 		.flags = modes[3] == 's' ? MAP_SHARED : MAP_PRIVATE,
 	};
 
-	pd_compose_mmap2(out, &head, mapping->path.len ? mapping->path : PD_STR("//anon"));
+	pd_compose_mmap2(out, &head, mapping->path.len ? mapping->path : PD_STR("//anon"), time);
 }
 
-void pd_synthesize_process(struct pd_buf *out, pid_t pid, bool data)
+void pd_synthesize_process(struct pd_buf *out, pid_t pid, bool data, uint64_t time)
 {
 	pd_task_ids tids = { 0 };
 	struct pd_buf text = { 0 };
@@ -47,14 +48,14 @@ void pd_synthesize_process(struct pd_buf *out, pid_t pid, bool data)
 
 	pd_list_threads(pid, &tids);
 	for (size_t i = 0; i < tids.count; i++)
-		add_thread(out, pid, tids.items[i], &text);
+		add_thread(out, pid, tids.items[i], &text, time);
 	/* A thread that has ended shows no mappings, even if it is the first. */
 	for (size_t i = 0; i < tids.count && !maps; i++)
 		if (pd_task_read(tids.items[i], "maps", &text))
 			maps = text.ptr;
 	while (pd_take_task_mapping(&maps, &mapping))
 		if (data || mapping.modes[2] == 'x')
-			add_mapping(out, pid, &mapping);
+			add_mapping(out, pid, &mapping, time);
 	pd_buf_release(&text);
 	free(tids.items);
 }

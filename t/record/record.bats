@@ -36,8 +36,7 @@ setup_file() {
 	run -0 --separate-stderr pd-record true
 	contains "$output" "#event cpu-clock"
 	run -2 --separate-stderr pd-record -e cycles touch ran
-	same "$stderr" "pd-record: this machine cannot sample cycles
-pd-record: pd-list shows its events; virtual machines often have no counters"
+	same "$stderr" "pd-record: this machine cannot sample cycles; pd-list shows its events; virtual machines often have no counters"
 	same "$output" ""
 	[ ! -e ran ]
 }

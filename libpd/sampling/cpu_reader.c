@@ -1,0 +1,351 @@
+#include "sampling/cpu_reader.h"
+
+#include <poll.h>
+#include <sched.h>
+#include <sys/eventfd.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "perf/compose.h"
+
+enum {
+	SAMPLES,
+	TRACKING,
+	CHUNK_SIZE = 512 << 10,
+	ROUNDS_IN_USE = 3,
+	ROUNDS_KEPT_IDLE = 20,
+	MAX_MAPPING_RECORD = 4352,
+	THREAD_STACK_SIZE = 256 << 10,
+	SHORTEST_SLICE = 100000, /* nanoseconds */
+	/* A mapping wakes the thread at once. In a storm of them it waits 10 ms for each 256 KB of
+	 * ring, having used up these wake-ups, of which each round gives one back. */
+	MAX_PROMPT_WAKEUPS = 100,
+	PAUSE_NANOSECONDS_A_BYTE = 38,
+};
+
+/* Copied records wait in a list of these. The thread adds and removes them; the consumer only marks
+ * those that it has left. */
+struct pd_chunk {
+	struct pd_chunk *next;
+	_Atomic uint64_t free_from; /* the round, or 0 while it is being read */
+	char bytes[];
+};
+
+/* Linux honours the slice since 6.12; before that, any thread that mostly sleeps runs promptly.
+ * Only a privileged user gets the priority, and what the user chose with nice or chrt is kept. */
+void pd_schedule_promptly(void)
+{
+	int nice = getpriority(PRIO_PROCESS, 0);
+	struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice, priority;
+		uint64_t slice, deadline, period;
+	} attr = { sizeof(attr), SCHED_OTHER, .nice = nice ?: -20, .slice = SHORTEST_SLICE };
+
+	if (syscall(SYS_sched_getscheduler, 0) != SCHED_OTHER ||
+	    !syscall(SYS_sched_setattr, 0, &attr, 0))
+		return;
+	attr.nice = nice;
+	syscall(SYS_sched_setattr, 0, &attr, 0);
+}
+
+static struct pd_chunk *map_chunk(void)
+{
+	void *chunk =
+		mmap(NULL, CHUNK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	return chunk == MAP_FAILED ? NULL : chunk;
+}
+
+/* Both threads leave a chunk by this rule. */
+static bool is_chunk_full(size_t used)
+{
+	return sizeof(struct pd_chunk) + used + PD_LONGEST_RECORD > CHUNK_SIZE;
+}
+
+/* Reuse a chunk that the consumer is done with, and unmap those that have long been idle. */
+static struct pd_chunk *get_chunk(struct pd_cpu_reader *reader)
+{
+	uint64_t round = reader->shared->round, free_from;
+
+	while ((free_from = reader->oldest->free_from) && free_from <= round) {
+		struct pd_chunk *chunk = reader->oldest;
+
+		reader->oldest = chunk->next;
+		if (free_from + ROUNDS_KEPT_IDLE >= round)
+			return chunk;
+		munmap(chunk, CHUNK_SIZE);
+	}
+	return map_chunk();
+}
+
+/* Where a record of any size can go, or NULL if memory has run out. */
+static char *make_room(struct pd_cpu_reader *reader)
+{
+	if (is_chunk_full(reader->write_at)) {
+		struct pd_chunk *chunk = get_chunk(reader);
+
+		if (!chunk)
+			return NULL;
+		chunk->next = NULL;
+		chunk->free_from = 0;
+		reader->newest = reader->newest->next = chunk;
+		reader->write_at = 0;
+	}
+	return reader->newest->bytes + reader->write_at;
+}
+
+static size_t advance(struct pd_cpu_reader *reader, size_t size)
+{
+	reader->write_at += size;
+	return size;
+}
+
+static size_t add_lost(struct pd_cpu_reader *reader, uint64_t count, bool of_mappings,
+		       uint64_t time)
+{
+	struct pd_buf room = { make_room(reader), 0, PD_LONGEST_RECORD };
+
+	if (room.ptr)
+		pd_compose_lost(&room, count, of_mappings, (struct pd_sample_id){ .time = time });
+	return advance(reader, room.len);
+}
+
+/* The kernel leaves the whole room for a stack copy, however little it fills. Copy the sample
+ * without the rest, and give its new size. It may be at `to` already. */
+static uint16_t copy_sample(const struct pd_plan *plan, const struct pd_perf_record *record,
+			    char *to)
+{
+	const struct pd_perf_event *event = pd_perf_record_event(&plan->opened, record);
+	const char *end = record->bytes + record->size;
+	struct pd_perf_sample sample;
+	uint64_t room, unused;
+	uint16_t size, stack_at;
+
+	if (!event || !(event->attr.sample_type & PERF_SAMPLE_STACK_USER) ||
+	    !pd_perf_parse_sample(event, record, &sample) || !sample.stack.len) {
+		memmove(to, record->bytes, record->size);
+		return record->size;
+	}
+	room = pd_stack_room(&sample);
+	unused = pd_load_u64(sample.stack.ptr - sizeof(room), false) - room;
+	stack_at = sample.stack.ptr - record->bytes;
+	size = record->size - unused;
+	memmove(to, record->bytes, stack_at + room);
+	memmove(to + stack_at + room, end - (size - stack_at - room), size - stack_at - room);
+	memcpy(to + stack_at - sizeof(room), &room, sizeof(room));
+	memcpy(to + offsetof(struct perf_event_header, size), &size, sizeof(size));
+	return size;
+}
+
+/* Gives the bytes added. */
+static size_t add_record(struct pd_cpu_reader *reader, const struct pd_perf_record *record,
+			 bool tracks, char *to)
+{
+	uint64_t lost = 0;
+
+	if (record->type == PERF_RECORD_SAMPLE)
+		return advance(reader, copy_sample(reader->shared->plan, record, to));
+	if (record->type == PERF_RECORD_LOST && pd_perf_parse_lost(record, &lost) && tracks)
+		return add_lost(reader, lost, true, pd_composed_time(record));
+	reader->overflowed += lost;
+	memmove(to, record->bytes, record->size);
+	return advance(reader, record->size);
+}
+
+static void empty_ring(struct pd_cpu_reader *reader, bool tracks)
+{
+	struct perf_event_mmap_page *page = reader->rings[tracks].page;
+	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), tail = page->data_tail;
+	uint64_t size = page->data_size, unused = size - (head - tail), dropped = 0, time = 0;
+	const char *data = (const char *)page + page->data_offset;
+	struct pd_reading *shared = reader->shared;
+	bool keeps_samples =
+		shared->backlog <= (shared->plan->sampling->max_backlog ?: PD_DEFAULT_BACKLOG);
+	size_t added = 0;
+
+	if (head == tail)
+		return;
+	while (tail < head) {
+		size_t start = tail & (size - 1);
+		struct pd_perf_record record = pd_perf_record_at(data + start, false);
+		char *to = make_room(reader);
+
+		tail += record.size;
+		if (!to || (record.type == PERF_RECORD_SAMPLE && !keeps_samples)) {
+			dropped++;
+			continue;
+		}
+		if (record.size > size - start) {
+			memcpy(mempcpy(to, record.bytes, size - start), data,
+			       record.size - (size - start));
+			record.bytes = to;
+		}
+		time = tracks ? pd_composed_time(&record) : 0;
+		added += add_record(reader, &record, tracks, to);
+	}
+	reader->dropped += tracks ? 0 : dropped;
+	if (!tracks)
+		reader->was_full = unused < PD_LONGEST_RECORD;
+	/* The kernel reports an overflow only with the next record that fits, which may be late. */
+	if (tracks && (unused < MAX_MAPPING_RECORD || dropped))
+		added += add_lost(reader, 0, true, time + 1);
+	if (dropped)
+		added += add_lost(reader, dropped, tracks, 0);
+	shared->backlog += added;
+	reader->copied += added;
+	__atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
+}
+
+static void empty_rings(struct pd_cpu_reader *reader)
+{
+	if (reader->rings[SAMPLES].page)
+		empty_ring(reader, SAMPLES);
+	empty_ring(reader, TRACKING);
+}
+
+static void *run(void *argument)
+{
+	struct pd_cpu_reader *reader = argument;
+	struct pollfd set[] = {
+		{ reader->wakeup, .events = POLLIN },
+		{ reader->rings[SAMPLES].page ? reader->rings[SAMPLES].fd : -1, .events = POLLIN },
+		{ reader->rings[TRACKING].fd, .events = POLLIN },
+	};
+	struct timespec pause = { .tv_nsec = reader->rings[TRACKING].page->data_size *
+					     PAUSE_NANOSECONDS_A_BYTE };
+	uint64_t spent = 0; /* the round by which the prompt wake-ups so far are given back */
+	eventfd_t requests;
+
+	pd_schedule_promptly();
+	while (!reader->stopping) {
+		uint64_t round = reader->shared->round;
+		bool prompt = spent < round + MAX_PROMPT_WAKEUPS;
+		const struct pd_chunk *chunk = reader->newest;
+
+		set[2].revents = 0;
+		ppoll(set, prompt ? 3 : 2, prompt ? NULL : &pause, NULL);
+		if (set[0].revents)
+			eventfd_read(reader->wakeup, &requests);
+		if (set[2].revents)
+			spent = PD_MAX(spent, round) + 1;
+		empty_rings(reader);
+		if (set[0].revents || set[2].revents || !prompt || chunk != reader->newest)
+			eventfd_write(reader->shared->wakeup, 1);
+	}
+	return NULL;
+}
+
+int pd_cpu_reader_open(struct pd_cpu_reader *reader, struct pd_error *err)
+{
+	reader->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (reader->wakeup >= 0)
+		reader->oldest = reader->newest = reader->current = map_chunk();
+	return reader->oldest ? 0
+			      : pd_fail_errno(err, "cannot read CPU %d's samples: %m", reader->cpu);
+}
+
+typedef union {
+	cpu_set_t set;
+	unsigned long words[PD_MAX_CPUS / 8 / sizeof(long)];
+} affinity;
+
+int pd_cpu_reader_start(struct pd_cpu_reader *reader, struct pd_error *err)
+{
+	affinity cpus = { .words = { 0 } };
+	pthread_attr_t attr;
+
+	pthread_attr_init(&attr);
+	pthread_attr_setstacksize(&attr, THREAD_STACK_SIZE);
+	errno = pthread_create(&reader->thread, &attr, run, reader);
+	pthread_attr_destroy(&attr);
+	if (errno)
+		return pd_fail_errno(err,
+				     "cannot start a thread: %m; check ulimit -u and ulimit -v");
+	reader->running = true;
+	/* A recorder that taskset keeps off a CPU stays off it. */
+	sched_getaffinity(0, sizeof(cpus), &cpus.set);
+	if (reader->rings[SAMPLES].page && CPU_ISSET_S(reader->cpu, sizeof(cpus), &cpus.set)) {
+		CPU_ZERO_S(sizeof(cpus), &cpus.set);
+		CPU_SET_S(reader->cpu, sizeof(cpus), &cpus.set);
+		pthread_setaffinity_np(reader->thread, sizeof(cpus), &cpus.set);
+	}
+	return 0;
+}
+
+void pd_cpu_reader_unbind(struct pd_cpu_reader *reader)
+{
+	affinity cpus;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus.set) == 0)
+		pthread_setaffinity_np(reader->thread, sizeof(cpus), &cpus.set);
+}
+
+void pd_cpu_reader_stop(struct pd_cpu_reader *reader)
+{
+	if (!reader->running)
+		return;
+	reader->stopping = true;
+	pd_cpu_reader_unbind(reader);
+	eventfd_write(reader->wakeup, 1);
+	pthread_join(reader->thread, NULL);
+	reader->running = false;
+	empty_rings(reader);
+}
+
+void pd_cpu_reader_close(struct pd_cpu_reader *reader)
+{
+	pd_cpu_reader_stop(reader);
+	for (struct pd_chunk *chunk = reader->oldest, *next; chunk; chunk = next) {
+		next = chunk->next;
+		munmap(chunk, CHUNK_SIZE);
+	}
+	if (reader->wakeup >= 0)
+		close(reader->wakeup);
+}
+
+void pd_cpu_reader_request(struct pd_cpu_reader *reader)
+{
+	for (int i = SAMPLES; i <= TRACKING; i++)
+		if (reader->rings[i].page)
+			reader->awaited[i] = __atomic_load_n(&reader->rings[i].page->data_head,
+							     __ATOMIC_ACQUIRE);
+	if (!pd_cpu_reader_has_answered(reader))
+		eventfd_write(reader->wakeup, 1);
+}
+
+bool pd_cpu_reader_has_answered(const struct pd_cpu_reader *reader)
+{
+	for (int i = SAMPLES; i <= TRACKING; i++)
+		if (reader->rings[i].page && __atomic_load_n(&reader->rings[i].page->data_tail,
+							     __ATOMIC_ACQUIRE) < reader->awaited[i])
+			return false;
+	return true;
+}
+
+void pd_cpu_reader_look(struct pd_cpu_reader *reader)
+{
+	reader->visible = reader->copied;
+}
+
+bool pd_cpu_reader_take(struct pd_cpu_reader *reader, struct pd_perf_record *record)
+{
+	if (reader->taken == reader->visible)
+		return false;
+	if (is_chunk_full(reader->read_at)) {
+		struct pd_chunk *left = reader->current;
+
+		reader->current = left->next;
+		reader->read_at = 0;
+		left->free_from = reader->shared->round + ROUNDS_IN_USE;
+	}
+	*record = pd_perf_record_at(reader->current->bytes + reader->read_at, false);
+	reader->read_at += record->size;
+	reader->taken += record->size;
+	reader->shared->backlog -= record->size;
+	return true;
+}

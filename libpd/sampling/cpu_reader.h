@@ -1,0 +1,70 @@
+/* The thread that empties one CPU's rings. It only copies, and shares no lock with any other, so it
+ * needs little of a busy CPU and never waits.
+ *
+ * It is bound to that CPU and asks for the shortest time slice, so its wake-up preempts the task
+ * that was sampled. What must be read from a process at the moment of a sample belongs here. */
+#ifndef PD_SAMPLING_CPU_READER_H
+#define PD_SAMPLING_CPU_READER_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "perf/record.h"
+#include "sampling/rings.h"
+
+/* What all readers share with the consumer, the one thread that takes their records. */
+struct pd_reading {
+	const struct pd_plan *plan;
+	int wakeup;		/* an eventfd that the consumer polls */
+	atomic_size_t backlog;	/* bytes copied and not yet taken */
+	_Atomic uint64_t round; /* the consumer counts them */
+};
+
+struct pd_cpu_reader {
+	struct pd_reading *shared;
+	int cpu;
+	struct pd_ring rings[2]; /* for samples, and for tasks and mappings */
+	int wakeup;		 /* an eventfd that the thread polls */
+	pthread_t thread;
+	bool running;
+	atomic_bool stopping;
+
+	/* The thread's, until it has stopped. */
+	struct pd_chunk *oldest, *newest;
+	size_t write_at;
+	uint64_t overflowed; /* samples that found their ring full */
+	uint64_t dropped;    /* samples for which the backlog had no room */
+	bool was_full;	     /* the ring for samples, when it last had any */
+	_Atomic uint64_t copied;
+
+	/* The consumer's. */
+	struct pd_chunk *current;
+	size_t read_at;
+	uint64_t taken, visible, awaited[2];
+};
+
+/* Ask that the calling thread, and those it starts, run soon after they wake. */
+void pd_schedule_promptly(void);
+
+/* Set the first three and zero the rest. Close it even after a failure. */
+int pd_cpu_reader_open(struct pd_cpu_reader *reader, struct pd_error *err);
+int pd_cpu_reader_start(struct pd_cpu_reader *reader, struct pd_error *err);
+/* End the thread, and copy what is left in the rings. */
+void pd_cpu_reader_stop(struct pd_cpu_reader *reader);
+void pd_cpu_reader_close(struct pd_cpu_reader *reader);
+
+/* The rest are for the consumer. */
+
+/* Have the thread copy what the rings hold now; then ask whether it has. */
+void pd_cpu_reader_request(struct pd_cpu_reader *reader);
+bool pd_cpu_reader_has_answered(const struct pd_cpu_reader *reader);
+
+/* Let the thread run wherever the caller may, because its own CPU is withheld from it. */
+void pd_cpu_reader_unbind(struct pd_cpu_reader *reader);
+
+/* pd_cpu_reader_take gives the records that had been copied at the last pd_cpu_reader_look. They
+ * stay in place until shared->round has risen by three. */
+void pd_cpu_reader_look(struct pd_cpu_reader *reader);
+bool pd_cpu_reader_take(struct pd_cpu_reader *reader, struct pd_perf_record *record);
+
+#endif
