@@ -52,9 +52,18 @@ hyperfine -N --warmup 1 --runs "$RUNS" --prepare 'sleep 1.2' --style none --expo
 row 'pd-record true' "perf $(jq '.results[1].median * 1000 | round' timing.json) ms" \
 	"$(jq '.results[0].median * 1000 | round' timing.json)" '<' 50 ms
 
+pd-record -o killed.data sh -c './shares 1000 & sleep 0.8; awk "/^now at/ { print \$3 / 1e9; exit }" \
+	/proc/timer_list >killed.txt; kill -KILL $PPID' || true
+row 'what SIGKILL costs a file' '' "$({ pd-decode killed.data 2>/dev/null || true; } |
+	awk -v killed="$(<killed.txt)" '!/^#/ { last = $1 } END { printf "%.2f", killed - last }')" '<' 0.5 s
+
+pd-record -F 10000 ./shares 3200 | { sleep 3 && cat; } >overhead.txt
+row 'a reader that stalls for 3 s at 10 kHz' "$(grep -vc '^#' overhead.txt) kept" \
+	"$(awk '$1 == "#lost" { n += $2 } END { print n + 0 }' overhead.txt)" '<=' 0 lost
+
 pd-record -o size.data ./stl 100 2>/dev/null
 "${PERF[@]}" --call-graph dwarf ./stl 100 2>/dev/null
 row 'pd-record -o against --call-graph dwarf' \
 	"pd $(($(stat -c %s size.data) >> 10)) KB, perf $(($(stat -c %s overhead.data) >> 10)) KB" \
 	"$(calculate "$(stat -c %s overhead.data) / $(stat -c %s size.data)")" '>=' 20 'x smaller'
-rm -f {overhead,size}.data{,.old} overhead.txt
+rm -f {killed,overhead,size}.data{,.old} overhead.txt

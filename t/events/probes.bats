@@ -159,7 +159,8 @@ start_recording() {
 	wait_until_defined 0
 }
 
-@test "a probe that outlives even its keeper goes with the next one, and a live one stays" {
+# bats test_tags=alone
+@test "a probe that outlives even its keeper goes with the next run of any kind, and a live one stays" {
 	start_recording
 	pd-stat -e uprobe:probed:mixed true >/dev/null
 	[ "$(defined)" -eq 1 ]
@@ -169,7 +170,7 @@ start_recording() {
 	unshare --pid --fork --mount-proc sh -c 'pd-record -e uprobe:./probed:add ./probed forever >inner &
 		until grep -q arg1= inner; do sleep 0.02; done'
 	[ "$(defined)" -eq 1 ]
-	pd-stat -e uprobe:probed:mixed true >/dev/null
+	without_tracefs pd-record true >/dev/null
 	[ "$(defined)" -eq 0 ]
 }
 

@@ -54,14 +54,15 @@ guest_install_arm64() {
 
 # guest_run ARCH ROOT [QEMU_OPTION]... <SCRIPT: run the script with busybox's sh -e, as root, in an
 # empty /out. What it leaves there comes back in ROOT/out, with its messages in ROOT/out/log.
+# $GUEST chooses another kernel of t/tools/guests.
 guest_run() {
-	local arch=$1 root=$2 console=ttyS0 machine=(-cpu max)
+	local arch=$1 root=$2 guest=$TOOLS/guest-${GUEST:-$1} console=ttyS0 machine=(-cpu max)
 	shift 2
 	if [ "$arch" = aarch64 ]; then
 		console=ttyAMA0 machine=(-machine virt -cpu cortex-a57)
 	fi
 	mkdir -p "$root"/{bin,dev,proc,sys,tmp,out}
-	cp "$TOOLS/guest-$arch/busybox" "$root/bin"
+	cp "$guest/busybox" "$root/bin"
 	cat >"$root/script"
 	cat >"$root/init" <<-'INIT'
 		#!/bin/busybox sh
@@ -83,7 +84,7 @@ guest_run() {
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$root.cpio"
 	timeout 500 "qemu-system-$arch" "${machine[@]}" -accel tcg -m 1024 -nic none -no-reboot \
 		-display none -monitor none -serial "file:$root.console" \
-		-kernel "$TOOLS/guest-$arch/vmlinuz" -initrd "$root.cpio" \
+		-kernel "$guest/vmlinuz" -initrd "$root.cpio" \
 		-append "console=$console quiet panic=-1 cryptomgr.notests" "$@" </dev/null
 	if ! sed -n 's/\r$//; s/^out://p' "$root.console" | base64 -d | tar -xzm -C "$root/out"; then
 		tail -n 40 "$root.console" >&2

@@ -36,10 +36,11 @@ WRITES='dd if=/dev/zero of=/dev/null bs=3 count=7 status=none; dd if=/dev/zero o
 	background unshare -m sh -c 'mount -t tracefs none /sys/kernel/tracing
 		exec pd-record -a -e syscalls:sys_enter_write --filter "count == 12345"' >stream
 	eventually test -s stream
-	eventually sh -c 'dd if=/dev/zero of=/dev/null bs=12345 count=1 status=none; sleep 0.5; grep -q count= stream'
+	dd if=/dev/zero of=/dev/null bs=12345 count=1 status=none
+	eventually grep -q count= stream
 	kill "$job"
 	wait "$job"
-	between "$(samples stream)" 1 2
+	same "$(samples stream)" 1
 }
 
 @test "perf shows the tracepoints of a file and of a pipe, beside a clock" {
@@ -184,6 +185,7 @@ ratio() {
 	awk -v a="$(weight "$1")" -v b="$(weight "$2")" 'BEGIN { print a / b }'
 }
 
+# bats test_tags=alone
 @test "--off-cpu weighs sleeps of 30 and 10 ms as 3 to 1, and leaves running time out" {
 	need_prompt_wakeups
 	pd-record --off-cpu chrt -f 1 ./naps 10 >stream
@@ -195,6 +197,7 @@ ratio() {
 	same "$(weight ';work')" 0
 }
 
+# bats test_tags=alone
 @test "--wall adds running and blocked time up to the time on the clock, also in a file" {
 	need_prompt_wakeups
 	need_program perf

@@ -44,24 +44,21 @@ family_is_gone() {
 	family_is_gone
 }
 
-@test "SIGKILL leaves a file with all but the last half second, and no workload" {
-	local options killed
+@test "SIGKILL leaves a file with what it had written, and no workload" {
+	local options
 	for options in "" "-z" "--call-graph dwarf"; do
-		rm -f pids
+		rm -f pids perf.data
 		# shellcheck disable=SC2086 # it is a list of words
 		background pd-record $options -e cpu-clock:u -o perf.data \
 			sh -c './shares 1000000 & echo $! $$ >pids; wait'
 		eventually test -s pids
-		sleep 0.8
-		killed=$(awk '/^now at/ { print $3 / 1e9; exit }' /proc/timer_list 2>/dev/null ||
-			cut -d ' ' -f 1 /proc/uptime)
+		eventually sh -c '[ "$(pd-decode perf.data 2>/dev/null | wc -l)" -gt 300 ]'
 		kill -KILL "$job"
 		family_is_gone
 		run -2 --separate-stderr pd-decode perf.data
 		contains "$stderr" "pd-decode: perf.data: "
 		contains "$output" "#event cpu-clock:u nanoseconds"
-		between "$(awk -v killed="$killed" '!/^#/ { last = $1 } END { print killed - last }' \
-			<<<"$output")" -0.5 0.5
+		has_samples 290 <(echo "$output")
 		fold <(echo "$output")
 		between "$(share ';main;' folded)" 90 100
 	done
@@ -127,10 +124,11 @@ on_a_small_disk() {
 	eventually grep -qx '#end' last
 }
 
-@test "a reader that stalls for 3 s costs no sample at 10 kHz" {
-	pd-record -e cpu-clock -F 10000 ./crowd 1 3200 2>log | { sleep 3 && cat; } >stream
+@test "a reader that stalls until the command has ended costs no sample" {
+	pd-record -e cpu-clock -F 10000 sh -c './crowd 1 1500; touch over' 2>log |
+		{ eventually test -e over && cat; } >stream
 	same "$(lost stream)" 0
-	between "$(samples stream)" 29000 36000
+	has_samples 12000 stream
 	run -1 grep lost log
 }
 
@@ -181,8 +179,37 @@ on_a_small_disk() {
 	same "${lines[-1]} $(messages)" "#end pd-record: no-such-program: command not found"
 	touch plain
 	run -126 --separate-stderr pd-record -o perf.data ./plain
-	same "$(messages)" "pd-record: ./plain: Permission denied"
+	same "$(messages) $(echo perf.data*)" "pd-record: ./plain: Permission denied perf.data*"
+}
+
+@test "mistyped commands, however many, leave the last good recording" {
+	pd-record -o perf.data ./shares 10
+	cp perf.data good
+	run -127 pd-record -o perf.data ./typo
+	run -127 pd-record -o perf.data ./typo
+	cmp good perf.data
+	for _ in 1 2 3; do
+		run -2 pd-record -o perf.data ls --typo
+	done
+	cmp good perf.data.old
 	pd-decode perf.data >stream
+	pd-record -o perf.data ./shares 10
+	cmp good perf.data.old
+}
+
+@test "lost records of mappings are saved, and lend no old names to new code" {
+	local output
+	"${CC:-cc}" -O2 -o remap "$WORKLOADS/remap.c"
+	pd-record ./remap ./shares 400 >stream 2>log
+	pd-record -o perf.data ./remap ./shares 400 2>>log
+	pd-decode perf.data >decoded 2>>log
+	same "$(grep -c '^pd-record: lost [0-9]* records of tasks and mappings' log)" 2
+	for output in stream decoded; do
+		between "$(awk '$1 == "#lost-mappings" { n += $2 } END { print n }' $output)" 1000 30000
+		same "$(lost $output)" 0
+		fold $output
+		between "$(share '^shares;.*;main;.*burn' folded)" 20 100
+	done
 }
 
 @test "with little locked memory the rings shrink, and with none the limit is named" {
@@ -198,8 +225,11 @@ on_a_small_disk() {
 }
 
 @test "too few descriptors are raised to the hard limit, and past that the need is named" {
-	background ./relay >ready
-	eventually test -s ready
+	"${CC:-cc}" -pthread -include pthread.h -include unistd.h -o idlers -x c - <<<'
+		static void *idle(void *none) { pause(); return none; }
+		int main(void) { pthread_t t; for (int i = 0; i < 99; i++) pthread_create(&t, 0, idle, 0); pause(); }'
+	background ./idlers
+	eventually grep -q '^Threads:.100$' "/proc/$job/status"
 	(ulimit -Sn 100 && pd-record -p "$job" true >stream)
 	same "$(tail -n 1 stream)" "#end"
 	run -2 --separate-stderr sh -c "ulimit -n 100; exec pd-record -p $job true"

@@ -1,7 +1,9 @@
 /* Loads a BPF program that counts down, prints a line, and runs it for the given time. The program
  * is attached to nothing. Its name is too long for all but its type information to hold.
  *
- * usage: bpf-loop SECONDS
+ * With "traced", a second copy runs at each entry of the first, through a trampoline.
+ *
+ * usage: bpf-loop SECONDS [traced]
  */
 #include <linux/bpf.h>
 #include <linux/btf.h>
@@ -48,7 +50,8 @@ static int load_types(void)
 	return bpf(BPF_BTF_LOAD, &attr);
 }
 
-static int load_program(void)
+/* `traced` is the descriptor of a program to trace, or 0. */
+static int load_program(int traced)
 {
 	static const struct bpf_insn code[] = {
 		{ .code = BPF_ALU64 | BPF_MOV, .imm = 2000 },
@@ -64,7 +67,13 @@ static int load_program(void)
 				       .func_info_cnt = 1 };
 
 	attr.insns = (uintptr_t)code;
-	attr.license = (uintptr_t) "";
+	attr.license = (uintptr_t) "GPL";
+	if (traced) {
+		attr.prog_type = BPF_PROG_TYPE_TRACING;
+		attr.expected_attach_type = BPF_TRACE_FENTRY;
+		attr.attach_prog_fd = traced;
+		attr.attach_btf_id = function.type_id;
+	}
 	attr.prog_btf_fd = load_types();
 	attr.func_info = (uintptr_t)&function;
 	return bpf(BPF_PROG_LOAD, &attr);
@@ -73,11 +82,15 @@ static int load_program(void)
 int main(int argc, char **argv)
 {
 	static char packet[64];
-	static union bpf_attr run;
+	static union bpf_attr run, trace;
 
-	if (argc != 2)
+	if (argc < 2)
 		return 2;
-	run.test.prog_fd = load_program();
+	run.test.prog_fd = load_program(0);
+	if (argc > 2) {
+		trace.raw_tracepoint.prog_fd = load_program((int)run.test.prog_fd);
+		bpf(BPF_RAW_TRACEPOINT_OPEN, &trace);
+	}
 	run.test.data_in = (uintptr_t)packet;
 	run.test.data_size_in = sizeof(packet);
 	run.test.repeat = 10000;

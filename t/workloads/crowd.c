@@ -1,4 +1,4 @@
-/* Many threads, all alive at once, that each use the same CPU time in toil.
+/* Many threads, which all start at once, that each use the same CPU time in toil.
  *
  * usage: crowd THREADS MILLISECONDS
  */
@@ -23,6 +23,7 @@ __attribute__((noinline)) static void toil(void)
 
 static void *member(void *unused)
 {
+	pthread_barrier_wait(&everyone);
 	toil();
 	pthread_barrier_wait(&everyone);
 	return unused;
@@ -41,6 +42,7 @@ int main(int argc, char **argv)
 	for (int i = 0; i < threads; i++)
 		if (pthread_create(&thread, NULL, member, NULL))
 			return 2;
+	pthread_barrier_wait(&everyone);
 	pthread_barrier_wait(&everyone);
 	return 0;
 }

@@ -1,0 +1,71 @@
+#!/usr/bin/env bats
+# pd-record for an ordinary user with little locked memory, and on a machine with no CPU to spare.
+# bats file_tags=alone
+
+load ../lib/helpers
+load ../lib/record
+
+setup_file() {
+	build shares crowd
+	"${CC:-cc}" -O2 -o "$BATS_FILE_TMPDIR/deep" -x c - <<-'EOF'
+		#include <time.h>
+		__attribute__((noinline)) int descend(int n)
+		{
+			volatile char pad[400] = { n };
+			while (!n && clock() < 400000)
+				for (int i = 0; i < 100000; i++)
+					pad[1]++;
+			return (n ? descend(n - 1) : 0) + pad[0];
+		}
+		int main(void) { descend(45); return 0; }
+	EOF
+}
+
+# loses_under_1_percent STREAM
+loses_under_1_percent() {
+	between "$((100 * $(lost "$1")))" 0 "$(samples "$1")"
+}
+
+@test "with the locked memory of a machine of many CPUs, stacks of 20 KB stay whole" {
+	become_a_stranger
+	(ulimit -l 64 && "${stranger[@]}" ./pd-record ./deep >stream 2>log)
+	fold stream
+	between "$(share ';main;descend' folded)" 95 100
+	loses_under_1_percent stream
+	run -1 grep 'of each stack' log
+}
+
+@test "a stack copy that must shrink for want of locked memory is noted" {
+	become_a_stranger
+	[ "$(</proc/sys/kernel/perf_event_mlock_kb)" -eq 516 ] || lacking "perf_event_mlock_kb is not 516"
+	ulimit -l 0
+	background "${stranger[@]}" ./pd-record sleep 60 >first
+	eventually test -s first
+	"${stranger[@]}" ./pd-record ./shares 30 >stream 2>log
+	contains "$(<log)" "pd-record: locked memory is short, so only 16 KB of each stack is copied and deeper ones are cut; raise ulimit -l"
+	has_samples 10 stream
+}
+
+@test "250 busy threads a CPU cost under 1% of the samples, with and without root" {
+	need_two_cpus
+	become_a_stranger
+	taskset -c 0,1 pd-record ./crowd 500 10 >stream
+	has_samples 4000 stream
+	loses_under_1_percent stream
+	taskset -c 0,1 "${stranger[@]}" ./pd-record ./crowd 500 10 >stream
+	has_samples 4000 stream
+	loses_under_1_percent stream
+}
+
+@test "a real-time task that never yields its CPU costs no samples" {
+	need_two_cpus
+	chrt -f 1 true || lacking "cannot use real-time scheduling"
+	pd-record taskset -c 1 chrt -f 1 ./crowd 1 800 >stream
+	has_samples 700 stream
+	loses_under_1_percent stream
+}
+
+@test "the command keeps its own priority and CPUs" {
+	local ask='nice; grep Cpus_allowed_list /proc/self/status'
+	same "$(pd-record -q -o perf.data sh -c "$ask")" "$(sh -c "$ask")"
+}
