@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cmd/record/report.h"
 #include "perf/attr_text.h"
+#include "sampling/scheduling.h"
 #include "sampling/signals.h"
 #include "sampling/workload.h"
 

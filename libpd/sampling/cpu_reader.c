@@ -1,15 +1,13 @@
 #include "sampling/cpu_reader.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "perf/compose.h"
+#include "sampling/scheduling.h"
 
 enum {
 	SAMPLES,
@@ -19,7 +17,7 @@ enum {
 	ROUNDS_KEPT_IDLE = 20,
 	MAX_MAPPING_RECORD = 4352,
 	THREAD_STACK_SIZE = 256 << 10,
-	SHORTEST_SLICE = 100000, /* nanoseconds */
+	CROWD = 16, /* threads for each CPU */
 	/* A mapping wakes the thread at once. In a storm of them it waits 10 ms for each 256 KB of
 	 * ring, having used up these wake-ups, of which each round gives one back. */
 	MAX_PROMPT_WAKEUPS = 100,
@@ -33,25 +31,6 @@ struct pd_chunk {
 	_Atomic uint64_t free_from; /* the round, or 0 while it is being read */
 	char bytes[];
 };
-
-/* Linux honours the slice since 6.12; before that, any thread that mostly sleeps runs promptly.
- * Only a privileged user gets the priority, and what the user chose with nice or chrt is kept. */
-void pd_schedule_promptly(void)
-{
-	int nice = getpriority(PRIO_PROCESS, 0);
-	struct {
-		uint32_t size, policy;
-		uint64_t flags;
-		int32_t nice, priority;
-		uint64_t slice, deadline, period;
-	} attr = { sizeof(attr), SCHED_OTHER, .nice = nice ?: -20, .slice = SHORTEST_SLICE };
-
-	if (syscall(SYS_sched_getscheduler, 0) != SCHED_OTHER ||
-	    !syscall(SYS_sched_setattr, 0, &attr, 0))
-		return;
-	attr.nice = nice;
-	syscall(SYS_sched_setattr, 0, &attr, 0);
-}
 
 static struct pd_chunk *map_chunk(void)
 {
@@ -153,6 +132,8 @@ static size_t add_record(struct pd_cpu_reader *reader, const struct pd_perf_reco
 	if (record->type == PERF_RECORD_LOST && pd_perf_parse_lost(record, &lost) && tracks)
 		return add_lost(reader, lost, true, pd_composed_time(record));
 	reader->overflowed += lost;
+	if (record->type == PERF_RECORD_FORK || record->type == PERF_RECORD_EXIT)
+		reader->shared->threads += record->type == PERF_RECORD_FORK ? 1 : -1;
 	memmove(to, record->bytes, record->size);
 	return advance(reader, record->size);
 }
@@ -189,6 +170,7 @@ static void empty_ring(struct pd_cpu_reader *reader, bool tracks)
 		added += add_record(reader, &record, tracks, to);
 	}
 	reader->dropped += tracks ? 0 : dropped;
+	reader->was_late |= unused < size / 2;
 	if (!tracks)
 		reader->was_full = unused < PD_LONGEST_RECORD;
 	/* The kernel reports an overflow only with the next record that fits, which may be late. */
@@ -208,7 +190,8 @@ static void empty_rings(struct pd_cpu_reader *reader)
 	empty_ring(reader, TRACKING);
 }
 
-static void *run(void *argument)
+/* Until it is stopped, or would do better in a session of its own. */
+static int keep_reading(void *argument)
 {
 	struct pd_cpu_reader *reader = argument;
 	struct pollfd set[] = {
@@ -220,9 +203,11 @@ static void *run(void *argument)
 					     PAUSE_NANOSECONDS_A_BYTE };
 	uint64_t spent = 0; /* the round by which the prompt wake-ups so far are given back */
 	eventfd_t requests;
+	long crowd = CROWD * (long)pd_cpus_count(&reader->shared->plan->sampling->target.online);
 
-	pd_schedule_promptly();
-	while (!reader->stopping) {
+	reader->tid = (pid_t)syscall(SYS_gettid);
+	while (!reader->stopping &&
+	       !(reader->may_move && (reader->was_late || reader->shared->threads > crowd))) {
 		uint64_t round = reader->shared->round;
 		bool prompt = spent < round + MAX_PROMPT_WAKEUPS;
 		const struct pd_chunk *chunk = reader->newest;
@@ -237,6 +222,23 @@ static void *run(void *argument)
 		if (set[0].revents || set[2].revents || !prompt || chunk != reader->newest)
 			eventfd_write(reader->shared->wakeup, 1);
 	}
+	reader->tid = 0;
+	return 0;
+}
+
+static void *run(void *argument)
+{
+	struct pd_cpu_reader *reader = argument;
+
+	reader->tid = (pid_t)syscall(SYS_gettid);
+	reader->may_move = !pd_schedule_promptly();
+	if (reader->rings[SAMPLES].page)
+		pd_bind_thread(reader->cpu);
+	keep_reading(reader);
+	reader->may_move = false;
+	if (!reader->stopping)
+		pd_run_in_own_session(keep_reading, reader);
+	keep_reading(reader);
 	return NULL;
 }
 
@@ -249,14 +251,8 @@ int pd_cpu_reader_open(struct pd_cpu_reader *reader, struct pd_error *err)
 			      : pd_fail_errno(err, "cannot read CPU %d's samples: %m", reader->cpu);
 }
 
-typedef union {
-	cpu_set_t set;
-	unsigned long words[PD_MAX_CPUS / 8 / sizeof(long)];
-} affinity;
-
 int pd_cpu_reader_start(struct pd_cpu_reader *reader, struct pd_error *err)
 {
-	affinity cpus = { .words = { 0 } };
 	pthread_attr_t attr;
 
 	pthread_attr_init(&attr);
@@ -267,22 +263,7 @@ int pd_cpu_reader_start(struct pd_cpu_reader *reader, struct pd_error *err)
 		return pd_fail_errno(err,
 				     "cannot start a thread: %m; check ulimit -u and ulimit -v");
 	reader->running = true;
-	/* A recorder that taskset keeps off a CPU stays off it. */
-	sched_getaffinity(0, sizeof(cpus), &cpus.set);
-	if (reader->rings[SAMPLES].page && CPU_ISSET_S(reader->cpu, sizeof(cpus), &cpus.set)) {
-		CPU_ZERO_S(sizeof(cpus), &cpus.set);
-		CPU_SET_S(reader->cpu, sizeof(cpus), &cpus.set);
-		pthread_setaffinity_np(reader->thread, sizeof(cpus), &cpus.set);
-	}
 	return 0;
-}
-
-void pd_cpu_reader_unbind(struct pd_cpu_reader *reader)
-{
-	affinity cpus;
-
-	if (sched_getaffinity(0, sizeof(cpus), &cpus.set) == 0)
-		pthread_setaffinity_np(reader->thread, sizeof(cpus), &cpus.set);
 }
 
 void pd_cpu_reader_stop(struct pd_cpu_reader *reader)
@@ -290,7 +271,7 @@ void pd_cpu_reader_stop(struct pd_cpu_reader *reader)
 	if (!reader->running)
 		return;
 	reader->stopping = true;
-	pd_cpu_reader_unbind(reader);
+	pd_unbind_thread(reader->tid);
 	eventfd_write(reader->wakeup, 1);
 	pthread_join(reader->thread, NULL);
 	reader->running = false;

@@ -17,6 +17,7 @@ struct pd_reading {
 	const struct pd_plan *plan;
 	int wakeup;		/* an eventfd that the consumer polls */
 	atomic_size_t backlog;	/* bytes copied and not yet taken */
+	atomic_long threads;	/* roughly how many are sampled */
 	_Atomic uint64_t round; /* the consumer counts them */
 };
 
@@ -26,6 +27,7 @@ struct pd_cpu_reader {
 	struct pd_ring rings[2]; /* for samples, and for tasks and mappings */
 	int wakeup;		 /* an eventfd that the thread polls */
 	pthread_t thread;
+	_Atomic pid_t tid; /* of the task that reads, or 0 */
 	bool running;
 	atomic_bool stopping;
 
@@ -35,6 +37,8 @@ struct pd_cpu_reader {
 	uint64_t overflowed; /* samples that found their ring full */
 	uint64_t dropped;    /* samples for which the backlog had no room */
 	bool was_full;	     /* the ring for samples, when it last had any */
+	bool was_late;	     /* that ring has been more than half full */
+	bool may_move;	     /* to a session of its own */
 	_Atomic uint64_t copied;
 
 	/* The consumer's. */
@@ -42,9 +46,6 @@ struct pd_cpu_reader {
 	size_t read_at;
 	uint64_t taken, visible, awaited[2];
 };
-
-/* Ask that the calling thread, and those it starts, run soon after they wake. */
-void pd_schedule_promptly(void);
 
 /* Set the first three and zero the rest. Close it even after a failure. */
 int pd_cpu_reader_open(struct pd_cpu_reader *reader, struct pd_error *err);
@@ -58,9 +59,6 @@ void pd_cpu_reader_close(struct pd_cpu_reader *reader);
 /* Have the thread copy what the rings hold now; then ask whether it has. */
 void pd_cpu_reader_request(struct pd_cpu_reader *reader);
 bool pd_cpu_reader_has_answered(const struct pd_cpu_reader *reader);
-
-/* Let the thread run wherever the caller may, because its own CPU is withheld from it. */
-void pd_cpu_reader_unbind(struct pd_cpu_reader *reader);
 
 /* pd_cpu_reader_take gives the records that had been copied at the last pd_cpu_reader_look. They
  * stay in place until shared->round has risen by three. */

@@ -9,6 +9,7 @@
 #include "perf/file.h"
 #include "sampling/attach.h"
 #include "sampling/open.h"
+#include "sampling/scheduling.h"
 #include "sampling/synthesize.h"
 
 /* A record is written out within two rounds. */
@@ -76,6 +77,8 @@ int pd_sampler_start(struct pd_sampler *sampler, struct pd_error *err)
 	const struct pd_sampling *sampling = plan->sampling;
 	pd_task_ids ids = { 0 };
 
+	sampler->reading.threads =
+		(long)(pd_plan_tracker(plan)->fds.count / sampler->readers.count);
 	for (size_t i = 0; i < sampler->readers.count; i++)
 		if (pd_cpu_reader_start(&sampler->readers.items[i], err) < 0)
 			return -1;
@@ -132,7 +135,7 @@ static bool all_have_answered(struct pd_sampler *sampler, bool overdue)
 			continue;
 		all = false;
 		if (overdue)
-			pd_cpu_reader_unbind(&sampler->readers.items[i]);
+			pd_unbind_thread(sampler->readers.items[i].tid);
 	}
 	return all;
 }

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "procfs/tasks.h"
+#include "sampling/scheduling.h"
 
 enum {
 	GRACE_MILLISECONDS = 3000,
@@ -17,6 +18,15 @@ enum {
 	STATUS_MISSING = 127,
 	STATUS_SIGNALLED = 128
 };
+
+static bool is_helper(pid_t pid)
+{
+	struct pd_buf name = { 0 };
+	bool found = pd_task_read(pid, "comm", &name) && !strcmp(name.ptr, PD_HELPER_NAME "\n");
+
+	pd_buf_release(&name);
+	return found;
+}
 
 /* Extend the list with everything that descends from its members. */
 static void add_descendants(pd_task_ids *family)
@@ -30,7 +40,7 @@ static void add_descendants(pd_task_ids *family)
 	for (size_t member = 0; member < family->count; member++)
 		for (size_t i = 0; i < pids.count; i++)
 			if (parents.items[i] == family->items[member] &&
-			    !pd_task_ids_has(family, pids.items[i]))
+			    !pd_task_ids_has(family, pids.items[i]) && !is_helper(pids.items[i]))
 				pd_vec_push(family, pids.items[i]);
 	free(pids.items);
 	free(parents.items);

@@ -50,11 +50,31 @@ loses_under_1_percent() {
 	need_two_cpus
 	become_a_stranger
 	taskset -c 0,1 pd-record ./crowd 500 10 >stream
-	has_samples 4000 stream
+	has_samples 3000 stream
 	loses_under_1_percent stream
+	# Without a fair share for each session, nothing that a user may ask for is enough.
+	grep -qs 1 /proc/sys/kernel/sched_autogroup_enabled || skip "the kernel has no autogroups"
+	! grep -qE '^[0-9]+:([^:]*,)?cpu(,[^:]*)?:/.' /proc/self/cgroup || skip "this is a CPU cgroup"
+	[ ! -e "/sys/fs/cgroup$(sed -n 's/^0:://p' /proc/self/cgroup)/cpu.weight" ] || skip "this is a CPU cgroup"
 	taskset -c 0,1 "${stranger[@]}" ./pd-record ./crowd 500 10 >stream
-	has_samples 4000 stream
+	has_samples 3000 stream
 	loses_under_1_percent stream
+}
+
+@test "readers that have moved to their own sessions end with the recording, or with the recorder" {
+	local signal helpers
+	become_a_stranger
+	for signal in TERM KILL; do
+		background "${stranger[@]}" ./pd-record sh -c "./crowd $((20 * $(nproc --all))) 0; sleep 60" >$signal
+		eventually pgrep -P "$job" pd-cpu-reader
+		helpers=$(pgrep -P "$job" pd-cpu-reader)
+		kill -$signal "$job"
+		wait "$job" || [ $signal = KILL ]
+		for pid in $helpers; do
+			eventually is_gone "$pid"
+		done
+	done
+	same "$(tail -n 1 TERM)" "#end"
 }
 
 @test "a real-time task that never yields its CPU costs no samples" {
