@@ -3,9 +3,9 @@
 
 #include "base/display.h"
 #include "cli/output.h"
-#include "cmd/decode/features.h"
 #include "cmd/decode/modes.h"
 #include "perf/attr_text.h"
+#include "perfdata/features.h"
 
 /* How to show a feature. The text takes from it in turn: %w a u32, %q a u64, %s a string, %t
  * nanoseconds as seconds, %d nanoseconds as a date, %c a count and that many "name=value", and %_ a

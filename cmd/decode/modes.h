@@ -3,8 +3,8 @@
 #ifndef PD_DECODE_MODES_H
 #define PD_DECODE_MODES_H
 
-#include "cmd/decode/reader.h"
 #include "elf/search.h"
+#include "perfdata/reader.h"
 
 /* False if records were left out, which it has said. */
 bool print_samples(struct reader *reader, const struct pd_search *search);

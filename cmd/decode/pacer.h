@@ -2,8 +2,8 @@
 #ifndef PD_DECODE_PACER_H
 #define PD_DECODE_PACER_H
 
-#include "cmd/decode/reader.h"
-#include "cmd/decode/spool.h"
+#include "base/spool.h"
+#include "perfdata/reader.h"
 #include "resolve/resolver.h"
 
 /* Set the reader, and zero the rest. */

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "cli/output.h"
-#include "cmd/decode/features.h"
 #include "cmd/decode/modes.h"
 #include "cmd/decode/pacer.h"
 #include "perf/sample.h"
+#include "perfdata/features.h"
 #include "text/escape.h"
 
 static const char *const kernel_types[] = {

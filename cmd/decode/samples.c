@@ -2,12 +2,12 @@
 #include <inttypes.h>
 
 #include "cli/output.h"
-#include "cmd/decode/features.h"
-#include "cmd/decode/identity.h"
 #include "cmd/decode/modes.h"
 #include "cmd/decode/pacer.h"
 #include "cmd/decode/progress.h"
 #include "event/describe.h"
+#include "perfdata/features.h"
+#include "resolve/identity.h"
 #include "resolve/stream.h"
 
 enum {

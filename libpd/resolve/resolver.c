@@ -2,7 +2,7 @@
 
 #include "resolve/deferred.h"
 #include "resolve/fields.h"
-#include "resolve/order.h"
+#include "resolve/queue.h"
 
 /* How much may queue up behind a sample whose deferred chain has not come. */
 enum {

@@ -1,4 +1,4 @@
-#include "cmd/decode/features.h"
+#include "perfdata/features.h"
 
 #include <stdio.h>
 

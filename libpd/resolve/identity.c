@@ -1,11 +1,11 @@
-#include "cmd/decode/identity.h"
+#include "resolve/identity.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/utsname.h>
 
 #include "base/file.h"
-#include "cmd/decode/features.h"
+#include "perfdata/features.h"
 #include "resolve/kernel.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* The bytes of one file: mapped whole if it is a regular one, else read as they come. */
-#ifndef PD_DECODE_SOURCE_H
-#define PD_DECODE_SOURCE_H
+#ifndef PD_PERFDATA_SOURCE_H
+#define PD_PERFDATA_SOURCE_H
 
 #include "base/buf.h"
 #include "base/error.h"

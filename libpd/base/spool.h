@@ -1,6 +1,6 @@
 /* Temporary files with no name, in $TMPDIR, for what would not fit in memory. */
-#ifndef PD_DECODE_SPOOL_H
-#define PD_DECODE_SPOOL_H
+#ifndef PD_BASE_SPOOL_H
+#define PD_BASE_SPOOL_H
 
 #include "base/error.h"
 #include "base/str.h"

@@ -1,4 +1,4 @@
-#include "cmd/decode/walk.h"
+#include "perfdata/scanner.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "cmd/decode/inflate.h"
+#include "perfdata/inflate.h"
 
 enum {
 	STEP_BYTES = 256 * 1024,

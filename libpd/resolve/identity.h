@@ -1,9 +1,9 @@
 /* Gives the resolver the build ids that a recording lists. For the kernel, its modules and the vDSO
  * it fills in those that are missing, but only if the recording was made on the running kernel. */
-#ifndef PD_DECODE_IDENTITY_H
-#define PD_DECODE_IDENTITY_H
+#ifndef PD_RESOLVE_IDENTITY_H
+#define PD_RESOLVE_IDENTITY_H
 
-#include "cmd/decode/recording.h"
+#include "perfdata/recording.h"
 #include "resolve/resolver.h"
 
 /* Set the first three members, and zero the rest. */

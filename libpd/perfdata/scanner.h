@@ -1,10 +1,10 @@
 /* Walks the records of one source in file order, and those inside compressed ones. */
-#ifndef PD_DECODE_WALK_H
-#define PD_DECODE_WALK_H
+#ifndef PD_PERFDATA_SCANNER_H
+#define PD_PERFDATA_SCANNER_H
 
-#include "cmd/decode/inflate.h"
-#include "cmd/decode/recording.h"
-#include "cmd/decode/source.h"
+#include "perfdata/inflate.h"
+#include "perfdata/recording.h"
+#include "perfdata/source.h"
 
 /* Set the first three members, and zero the rest. */
 struct walk {

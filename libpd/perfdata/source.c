@@ -1,12 +1,12 @@
-#include "cmd/decode/source.h"
+#include "perfdata/source.h"
 
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/spool.h"
 #include "cli/output.h"
-#include "cmd/decode/spool.h"
 
 enum {
 	READ_BYTES = 256 * 1024,

@@ -1,7 +1,7 @@
 /* The records inside COMPRESSED ones. Their payloads form one zstd stream that never ends, and an
  * inner record may be split between two of them. */
-#ifndef PD_DECODE_INFLATE_H
-#define PD_DECODE_INFLATE_H
+#ifndef PD_PERFDATA_INFLATE_H
+#define PD_PERFDATA_INFLATE_H
 
 #include <zstd.h>
 

@@ -1,6 +1,6 @@
 /* Holds records back and gives them out by time; those of equal time in the order added. */
-#ifndef PD_RESOLVE_ORDER_H
-#define PD_RESOLVE_ORDER_H
+#ifndef PD_RESOLVE_QUEUE_H
+#define PD_RESOLVE_QUEUE_H
 
 #include "base/alloc.h"
 #include "base/str.h"

@@ -1,7 +1,7 @@
 /* What a recording says about itself: its events and its features. The file form has them in
  * sections, and the pipe form in records before the first sample. */
-#ifndef PD_DECODE_RECORDING_H
-#define PD_DECODE_RECORDING_H
+#ifndef PD_PERFDATA_RECORDING_H
+#define PD_PERFDATA_RECORDING_H
 
 #include "fields/tracepoint.h"
 #include "perf/file.h"

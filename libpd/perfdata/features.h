@@ -1,9 +1,9 @@
 /* The features that decoding needs. One that is damaged costs a warning and counts as absent. */
-#ifndef PD_DECODE_FEATURES_H
-#define PD_DECODE_FEATURES_H
+#ifndef PD_PERFDATA_FEATURES_H
+#define PD_PERFDATA_FEATURES_H
 
-#include "cmd/decode/recording.h"
 #include "elf/build_id.h"
+#include "perfdata/recording.h"
 
 struct feature_name {
 	char text[24];

@@ -1,11 +1,11 @@
 /* Reads a recording in any of its forms: a file, a pipe, or a directory of files. */
-#ifndef PD_DECODE_READER_H
-#define PD_DECODE_READER_H
+#ifndef PD_PERFDATA_READER_H
+#define PD_PERFDATA_READER_H
 
 #include <time.h>
 
-#include "cmd/decode/layout.h"
-#include "cmd/decode/walk.h"
+#include "perfdata/layout.h"
+#include "perfdata/scanner.h"
 
 /* Start from all zeroes and set recording.warn. It must not move, and must be closed even if it
  * could not be opened. */

@@ -1,9 +1,9 @@
 /* The header of a perf.data, and for the file form the sections that it points to. */
-#ifndef PD_DECODE_LAYOUT_H
-#define PD_DECODE_LAYOUT_H
+#ifndef PD_PERFDATA_LAYOUT_H
+#define PD_PERFDATA_LAYOUT_H
 
-#include "cmd/decode/recording.h"
-#include "cmd/decode/source.h"
+#include "perfdata/recording.h"
+#include "perfdata/source.h"
 
 struct layout {
 	bool is_pipe;

@@ -1,4 +1,4 @@
-#include "cmd/decode/reader.h"
+#include "perfdata/reader.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "resolve/order.h"
+#include "resolve/queue.h"
 
 enum {
 	CHUNK_BYTES = 512 * 1024,

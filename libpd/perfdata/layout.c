@@ -1,4 +1,4 @@
-#include "cmd/decode/layout.h"
+#include "perfdata/layout.h"
 
 #include <errno.h>
 #include <inttypes.h>

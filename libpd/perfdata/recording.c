@@ -1,6 +1,6 @@
-#include "cmd/decode/recording.h"
+#include "perfdata/recording.h"
 
-#include "cmd/decode/features.h"
+#include "perfdata/features.h"
 
 enum {
 	EVENT_UPDATE_NAME = 2
