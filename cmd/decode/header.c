@@ -71,9 +71,9 @@ static void add_date(struct pd_buf *out, time_t seconds)
 static void add_capabilities(struct pd_buf *out, struct pd_cursor *cursor)
 {
 	for (uint32_t left = pd_take_u32(cursor); left && !cursor->overrun; left--) {
-		pd_add_printable(out, take_string(cursor));
+		pd_add_printable(out, pd_take_string(cursor));
 		pd_buf_add_char(out, '=');
-		pd_add_printable(out, take_string(cursor));
+		pd_add_printable(out, pd_take_string(cursor));
 		pd_buf_add_text(out, left > 1 ? ", " : "");
 	}
 }
@@ -90,7 +90,7 @@ static void add_item(struct pd_buf *out, char kind, struct pd_cursor *cursor)
 		pd_buf_add_u64(out, pd_take_u64(cursor));
 		break;
 	case 's':
-		pd_add_printable(out, take_string(cursor));
+		pd_add_printable(out, pd_take_string(cursor));
 		break;
 	case 't':
 		add_seconds(out, pd_take_u64(cursor));
@@ -128,36 +128,36 @@ static void add_line(struct pd_buf *out, const char *text, struct pd_cursor *cur
 }
 
 static uint32_t count_lines(const struct feature_form *form, struct pd_cursor *cursor,
-			    const struct recording *recording)
+			    const struct pd_recording *recording)
 {
-	struct pd_cursor cpus = feature_cursor(recording, PD_FEATURE_NRCPUS);
+	struct pd_cursor cpus = pd_feature_cursor(recording, PD_FEATURE_NRCPUS);
 
 	if (form->repeat == ONCE)
 		return 1;
 	return pd_take_u32(form->repeat == LIST ? cursor : &cpus);
 }
 
-static void add_forms(struct pd_buf *out, struct recording *recording)
+static void add_forms(struct pd_buf *out, struct pd_recording *recording)
 {
 	struct pd_cursor cursor = { 0 };
 	uint32_t lines;
 
 	for (const struct feature_form *form = forms; form < forms + PD_COUNT(forms); form++) {
 		if (form == forms || form->feature != form[-1].feature)
-			cursor = feature_cursor(recording, form->feature);
+			cursor = pd_feature_cursor(recording, form->feature);
 		if (!pd_cursor_left(&cursor))
 			continue;
 		lines = count_lines(form, &cursor, recording);
 		for (uint32_t i = 0; i < lines && !cursor.overrun; i++)
 			add_line(out, form->text, &cursor, i);
 		if (cursor.overrun)
-			recording_note_damage(recording, form->feature);
+			pd_recording_note_damage(recording, form->feature);
 	}
 }
 
-static void add_layout(struct pd_buf *out, const struct reader *reader)
+static void add_layout(struct pd_buf *out, const struct pd_perfdata *reader)
 {
-	const struct layout *layout = &reader->layout;
+	const struct pd_layout *layout = &reader->layout;
 	bool little =
 		(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) != reader->recording.events.swapped;
 
@@ -176,9 +176,9 @@ static void add_layout(struct pd_buf *out, const struct reader *reader)
 			      layout->data_end - layout->data_start);
 }
 
-static void add_command(struct pd_buf *out, struct recording *recording)
+static void add_command(struct pd_buf *out, struct pd_recording *recording)
 {
-	char *command = feature_text(recording, PD_FEATURE_CMDLINE);
+	char *command = pd_feature_text(recording, PD_FEATURE_CMDLINE);
 
 	if (!command)
 		return;
@@ -188,9 +188,10 @@ static void add_command(struct pd_buf *out, struct recording *recording)
 	free(command);
 }
 
-static void add_sample_times(struct pd_buf *out, const struct recording *recording)
+static void add_sample_times(struct pd_buf *out, const struct pd_recording *recording)
 {
-	struct pd_cursor cursor = feature_cursor(recording, PD_FEATURE_SAMPLE_TIME), again = cursor;
+	struct pd_cursor cursor = pd_feature_cursor(recording, PD_FEATURE_SAMPLE_TIME),
+			 again = cursor;
 	uint64_t first = pd_take_u64(&again), last = pd_take_u64(&again);
 
 	if (!last || last < first)
@@ -237,15 +238,15 @@ static void add_events(struct pd_buf *out, const struct pd_perf_events *events)
 	free(ids);
 }
 
-static void add_groups(struct pd_buf *out, const struct recording *recording)
+static void add_groups(struct pd_buf *out, const struct pd_recording *recording)
 {
-	struct pd_cursor cursor = feature_cursor(recording, PD_FEATURE_GROUP_DESC);
+	struct pd_cursor cursor = pd_feature_cursor(recording, PD_FEATURE_GROUP_DESC);
 	size_t unclaimed = 0;
 
 	for (uint32_t left = pd_take_u32(&cursor); left; left--) {
 		uint64_t first, end;
 
-		take_string(&cursor);
+		pd_take_string(&cursor);
 		first = pd_take_u32(&cursor);
 		end = first + pd_take_u32(&cursor);
 		if (first < unclaimed || end <= first || end > recording->events.all.count)
@@ -259,49 +260,49 @@ static void add_groups(struct pd_buf *out, const struct recording *recording)
 	}
 }
 
-static void add_build_ids(struct pd_buf *out, struct recording *recording)
+static void add_build_ids(struct pd_buf *out, struct pd_recording *recording)
 {
-	struct pd_cursor table = feature_cursor(recording, PD_FEATURE_BUILD_ID);
-	struct listed_file file;
+	struct pd_cursor table = pd_feature_cursor(recording, PD_FEATURE_BUILD_ID);
+	struct pd_listed_file file;
 
-	while (take_listed_file(&table, &file)) {
+	while (pd_take_listed_file(&table, &file)) {
 		pd_buf_printf(out, "build id: %s ", pd_build_id_hex(&file.id).text);
 		pd_add_printable(out, file.path);
 		pd_buf_add_char(out, '\n');
 	}
 	if (table.overrun)
-		recording_note_damage(recording, PD_FEATURE_BUILD_ID);
+		pd_recording_note_damage(recording, PD_FEATURE_BUILD_ID);
 }
 
-static void add_feature_names(struct pd_buf *out, const struct recording *recording)
+static void add_feature_names(struct pd_buf *out, const struct pd_recording *recording)
 {
 	pd_buf_add_text(out, "features:");
 	for (unsigned feature = 0; feature < PD_FEATURE_COUNT; feature++)
 		if (recording->features[feature].ptr)
-			pd_buf_printf(out, " %s", feature_name(feature).text);
+			pd_buf_printf(out, " %s", pd_feature_name(feature).text);
 	pd_buf_add_char(out, '\n');
 }
 
 /* A pipe describes itself before its first sample; a file that is not whole is read to its fault.
  */
-static void read_description(struct reader *reader)
+static void read_description(struct pd_perfdata *reader)
 {
-	const struct layout *layout = &reader->layout;
+	const struct pd_layout *layout = &reader->layout;
 	bool is_whole = layout->data_end <= reader->main.bytes.len && !layout->features_cut;
 	struct pd_perf_record record;
 
-	while (!is_whole && reader_next(reader, &record))
+	while (!is_whole && pd_perfdata_next(reader, &record))
 		if (layout->is_pipe && record.type == PERF_RECORD_SAMPLE)
 			return;
 }
 
-void print_header(struct reader *reader)
+void print_header(struct pd_perfdata *reader)
 {
-	struct recording *recording = &reader->recording;
+	struct pd_recording *recording = &reader->recording;
 	struct pd_buf out = { 0 };
 
 	read_description(reader);
-	recording_name_events(recording);
+	pd_recording_name_events(recording);
 	add_layout(&out, reader);
 	add_command(&out, recording);
 	add_events(&out, &recording->events);

@@ -81,7 +81,7 @@ static void report_shrunken_file(int signal_number)
 int main(int argc, char **argv)
 {
 	struct options options = parse_options(argc, argv);
-	struct reader reader = { .recording.warn = progress_warn };
+	struct pd_perfdata reader = { .recording.warn = progress_warn };
 	struct pd_error err;
 	bool is_whole = true;
 
@@ -89,7 +89,7 @@ int main(int argc, char **argv)
 	pd_widen_pipe(STDOUT_FILENO);
 	if (!strcmp(options.path, "-"))
 		pd_outlive_interrupt(STDIN_FILENO);
-	if (reader_open(&reader, options.path, &err) < 0)
+	if (pd_perfdata_open(&reader, options.path, &err) < 0)
 		pd_die("%s", err.text);
 	if (reader.main.streamed)
 		pd_outlive_interrupt(reader.main.fd);
@@ -103,6 +103,6 @@ int main(int argc, char **argv)
 		is_whole = print_samples(&reader, &options.search);
 	if (reader.failed)
 		pd_die("%s", reader.failure.text);
-	reader_close(&reader);
+	pd_perfdata_close(&reader);
 	return is_whole ? PD_EXIT_DONE : PD_EXIT_TROUBLE;
 }

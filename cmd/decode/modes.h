@@ -7,9 +7,9 @@
 #include "perfdata/reader.h"
 
 /* False if records were left out, which it has said. */
-bool print_samples(struct reader *reader, const struct pd_search *search);
-void print_header(struct reader *reader);
-void print_records(struct reader *reader);
-void print_stats(struct reader *reader);
+bool print_samples(struct pd_perfdata *reader, const struct pd_search *search);
+void print_header(struct pd_perfdata *reader);
+void print_records(struct pd_perfdata *reader);
+void print_stats(struct pd_perfdata *reader);
 
 #endif

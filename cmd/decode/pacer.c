@@ -19,7 +19,7 @@ enum {
 
 void pacer_look(struct pacer *pacer)
 {
-	uint64_t total, done = reader_progress(pacer->reader, &total);
+	uint64_t total, done = pd_perfdata_progress(pacer->reader, &total);
 
 	pacer->next_look = pacer->touched + LOOK_BYTES;
 	if (pacer->left_to_sort)
@@ -29,7 +29,7 @@ void pacer_look(struct pacer *pacer)
 		progress_show("reading", done, total);
 	if (pacer->touched - PD_MAX(pacer->last_purge, pacer->last_round) >= PURGE_BYTES ||
 	    pacer->touched - pacer->last_purge >= PURGE_BYTES_WITH_ROUNDS) {
-		reader_forget(pacer->reader);
+		pd_perfdata_forget(pacer->reader);
 		spool_forget(&pacer->spool);
 		pacer->last_purge = pacer->touched;
 	}
@@ -37,16 +37,16 @@ void pacer_look(struct pacer *pacer)
 
 static int check_density(struct pacer *pacer, struct pd_error *err)
 {
-	const struct walk *walk = &pacer->reader->walk;
+	const struct pd_scanner *scanner = &pacer->reader->scanner;
 	uint64_t total;
 
 	if (++pacer->copies_in_round <= FREE_COPIES_IN_ROUND || pacer->copies_in_round % 4096 ||
-	    pacer->copies_in_round <= reader_progress(pacer->reader, &total))
+	    pacer->copies_in_round <= pd_perfdata_progress(pacer->reader, &total))
 		return 0;
 	return pd_fail(err,
 		       "%s: by offset %" PRIu64
 		       " it has expanded to more records than it has bytes, which is the limit",
-		       walk->source->name, walk->offset);
+		       scanner->source->name, scanner->offset);
 }
 
 bool pacer_admit_copy(struct pacer *pacer, const struct pd_resolver *resolver,
@@ -62,15 +62,15 @@ bool pacer_admit_copy(struct pacer *pacer, const struct pd_resolver *resolver,
 		record->bytes = spool_add(&pacer->spool,
 					  (struct pd_str){ record->bytes, record->size }, &err);
 	if (!record->bytes)
-		reader_fail(pacer->reader, &err);
+		pd_perfdata_fail(pacer->reader, &err);
 	return record->bytes;
 }
 
 void pacer_end_round(struct pacer *pacer)
 {
-	struct source *main = &pacer->reader->main;
+	struct pd_source *main = &pacer->reader->main;
 
-	source_forget_below(main, pacer->round_start);
+	pd_source_forget_below(main, pacer->round_start);
 	pacer->round_start = main->position;
 	pacer->last_round = pacer->touched;
 	pacer->copies_in_round = 0;

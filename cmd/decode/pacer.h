@@ -8,7 +8,7 @@
 
 /* Set the reader, and zero the rest. */
 struct pacer {
-	struct reader *reader;
+	struct pd_perfdata *reader;
 	struct spool spool;
 	/* The bytes of records, counted when they are read and again when they are decoded; and
 	 * that count at certain moments. */
@@ -36,7 +36,7 @@ static inline bool pacer_admit(struct pacer *pacer, const struct pd_resolver *re
 			       struct pd_perf_record *record, enum pd_record_life *life)
 {
 	*life = PD_RECORD_LASTING;
-	return pacer->reader->walk.lasting || pacer_admit_copy(pacer, resolver, record, life);
+	return pacer->reader->scanner.lasting || pacer_admit_copy(pacer, resolver, record, life);
 }
 
 /* All that came before the round that has just ended has been decoded. */

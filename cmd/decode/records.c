@@ -168,7 +168,7 @@ static bool add_details(struct pd_buf *out, const struct pd_perf_event *event,
 	}
 }
 
-static void add_record(struct pd_buf *out, const struct reader *reader,
+static void add_record(struct pd_buf *out, const struct pd_perfdata *reader,
 		       const struct pd_perf_record *record)
 {
 	bool is_kernels = record->type < PD_RECORD_ATTR;
@@ -176,7 +176,7 @@ static void add_record(struct pd_buf *out, const struct reader *reader,
 		is_kernels ? pd_perf_record_event(&reader->recording.events, record) : NULL;
 	uint64_t time = event ? pd_perf_record_time(event, record) : 0;
 
-	pd_buf_printf(out, "%" PRIu64 "\t", reader->walk.offset);
+	pd_buf_printf(out, "%" PRIu64 "\t", reader->scanner.offset);
 	if (type_name(record->type))
 		pd_buf_add_text(out, type_name(record->type));
 	else
@@ -192,19 +192,19 @@ static void add_record(struct pd_buf *out, const struct reader *reader,
 	pd_buf_add_char(out, '\n');
 }
 
-void print_records(struct reader *reader)
+void print_records(struct pd_perfdata *reader)
 {
 	struct pacer pacer = { .reader = reader };
 	struct pd_perf_record record;
 	struct pd_buf out = { 0 };
 
-	source_flush_before_reading(&reader->main, &out);
-	while (reader_next(reader, &record)) {
+	pd_source_flush_before_reading(&reader->main, &out);
+	while (pd_perfdata_next(reader, &record)) {
 		add_record(&out, reader, &record);
 		pd_flush_if_full(&out);
 		pacer_touch(&pacer, record.size);
 	}
-	source_flush_before_reading(&reader->main, NULL);
+	pd_source_flush_before_reading(&reader->main, NULL);
 	pd_flush(&out);
 	pd_buf_release(&out);
 	pacer_release(&pacer);
@@ -245,19 +245,19 @@ static void add_counts(struct pd_buf *out, struct stats *stats, const struct pd_
 	}
 }
 
-void print_stats(struct reader *reader)
+void print_stats(struct pd_perfdata *reader)
 {
 	struct pacer pacer = { .reader = reader };
 	struct pd_perf_record record;
 	struct stats stats = { 0 };
 	struct pd_buf out = { 0 };
 
-	while (reader_next(reader, &record)) {
+	while (pd_perfdata_next(reader, &record)) {
 		count(&stats, &reader->recording.events, &record);
 		pacer_touch(&pacer, record.size);
 	}
 	pacer_release(&pacer);
-	recording_name_events(&reader->recording);
+	pd_recording_name_events(&reader->recording);
 	add_counts(&out, &stats, &reader->recording.events);
 	pd_flush(&out);
 	pd_buf_release(&out);

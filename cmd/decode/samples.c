@@ -15,12 +15,12 @@ enum {
 };
 
 struct decoder {
-	struct reader *reader;
+	struct pd_perfdata *reader;
 	const struct pd_search *search;
 	struct pd_objects *objects;
 	struct pd_resolver *resolver; /* NULL until the first record that needs it */
 	char *arch;
-	struct identity identity;
+	struct pd_identity identity;
 	struct pacer pacer;
 	struct pd_stream stream;
 	bool begun, has_trace;
@@ -33,11 +33,11 @@ struct decoder {
 
 static void begin_stream(struct decoder *decoder)
 {
-	struct recording *recording = &decoder->reader->recording;
-	char *host = feature_text(recording, PD_FEATURE_HOSTNAME);
-	char *arch = feature_text(recording, PD_FEATURE_ARCH);
-	char *kernel = feature_text(recording, PD_FEATURE_OSRELEASE);
-	char *command = feature_text(recording, PD_FEATURE_CMDLINE);
+	struct pd_recording *recording = &decoder->reader->recording;
+	char *host = pd_feature_text(recording, PD_FEATURE_HOSTNAME);
+	char *arch = pd_feature_text(recording, PD_FEATURE_ARCH);
+	char *kernel = pd_feature_text(recording, PD_FEATURE_OSRELEASE);
+	char *command = pd_feature_text(recording, PD_FEATURE_CMDLINE);
 
 	pd_write_header(&decoder->stream.text,
 			&(struct pd_stream_header){ host, arch, kernel, command });
@@ -51,11 +51,11 @@ static void begin_stream(struct decoder *decoder)
 /* This is put off until there is something to write, as a pipe sends names after the events. */
 static void announce(struct decoder *decoder)
 {
-	struct recording *recording = &decoder->reader->recording;
+	struct pd_recording *recording = &decoder->reader->recording;
 
 	if (!decoder->begun)
 		begin_stream(decoder);
-	recording_name_events(recording);
+	pd_recording_name_events(recording);
 	while (decoder->announced_events < recording->events.all.count) {
 		const struct pd_perf_event *event =
 			recording->events.all.items[decoder->announced_events++];
@@ -115,25 +115,25 @@ static void write_record(void *context, const struct pd_perf_event *event,
 
 static void open_resolver(struct decoder *decoder)
 {
-	struct recording *recording = &decoder->reader->recording;
+	struct pd_recording *recording = &decoder->reader->recording;
 
-	decoder->arch = recording_arch(recording);
+	decoder->arch = pd_recording_arch(recording);
 	decoder->resolver = pd_resolver_open(&(struct pd_resolver_options){
 		.events = &recording->events,
 		.arch = decoder->arch,
 		.objects = decoder->objects,
 		.search = decoder->search,
 		.formats = &recording->formats,
-		.lbr_depth = recording_lbr_depth(recording),
+		.lbr_depth = pd_recording_lbr_depth(recording),
 		.warn = recording->warn,
 		.context = decoder,
 		.on_sample = write_sample,
 		.on_record = write_record,
 	});
-	decoder->identity = (struct identity){ .recording = recording,
-					       .resolver = decoder->resolver,
-					       .objects = decoder->objects };
-	identity_begin(&decoder->identity);
+	decoder->identity = (struct pd_identity){ .recording = recording,
+						  .resolver = decoder->resolver,
+						  .objects = decoder->objects };
+	pd_identity_begin(&decoder->identity);
 }
 
 /* False, with the reader failed, if there is no room for it. */
@@ -145,7 +145,7 @@ static bool take_kernel_record(struct decoder *decoder, struct pd_perf_record *r
 		announce(decoder);
 	if ((record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2) &&
 	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
-		identity_preview(&decoder->identity, record);
+		pd_identity_preview(&decoder->identity, record);
 	if (!pacer_admit(&decoder->pacer, decoder->resolver, record, &life))
 		return false;
 	decoder->bytes_queued += record->size;
@@ -165,7 +165,7 @@ static void take_tool_record(struct decoder *decoder, const struct pd_perf_recor
 		pacer_end_round(&decoder->pacer);
 		break;
 	case PD_RECORD_BUILD_ID:
-		identity_add_record(&decoder->identity, record);
+		pd_identity_add_record(&decoder->identity, record);
 		break;
 	case PD_RECORD_AUXTRACE_INFO:
 	case PD_RECORD_AUXTRACE:
@@ -180,7 +180,7 @@ static void read_records(struct decoder *decoder)
 {
 	struct pd_perf_record record;
 
-	while (reader_next(decoder->reader, &record)) {
+	while (pd_perfdata_next(decoder->reader, &record)) {
 		bool is_kernels = record.type < PD_RECORD_ATTR;
 
 		if (!decoder->resolver && (is_kernels || record.type == PD_RECORD_BUILD_ID))
@@ -216,7 +216,7 @@ static void finish_stream(struct decoder *decoder)
 
 static void report(const struct decoder *decoder)
 {
-	const struct recording *recording = &decoder->reader->recording;
+	const struct pd_recording *recording = &decoder->reader->recording;
 	const char *name = recording->name;
 
 	if (decoder->has_trace)
@@ -236,20 +236,20 @@ static void report(const struct decoder *decoder)
 				decoder->malformed, decoder->malformed == 1 ? "record" : "records");
 }
 
-bool print_samples(struct reader *reader, const struct pd_search *search)
+bool print_samples(struct pd_perfdata *reader, const struct pd_search *search)
 {
 	struct decoder decoder = { .reader = reader,
 				   .search = search,
 				   .objects = pd_objects_new(search),
 				   .pacer.reader = reader };
 
-	source_flush_before_reading(&reader->main, &decoder.stream.text);
+	pd_source_flush_before_reading(&reader->main, &decoder.stream.text);
 	read_records(&decoder);
-	source_flush_before_reading(&reader->main, NULL);
+	pd_source_flush_before_reading(&reader->main, NULL);
 	finish_stream(&decoder);
 	report(&decoder);
 	pd_resolver_close(decoder.resolver);
-	identity_release(&decoder.identity);
+	pd_identity_release(&decoder.identity);
 	pacer_release(&decoder.pacer);
 	pd_objects_free(decoder.objects);
 	pd_buf_release(&decoder.stream.text);

@@ -16,19 +16,19 @@ static const char *folder(void)
 	return chosen && *chosen ? chosen : "/tmp";
 }
 
-int spool_failure(struct pd_error *err)
+int pd_spool_failure(struct pd_error *err)
 {
 	return pd_fail(err, "cannot write a temporary file in %s: %m; set TMPDIR to another folder",
 		       folder());
 }
 
-int spool_create(struct pd_error *err)
+int pd_spool_create(struct pd_error *err)
 {
 	char *path = pd_format("%s/pd-decode.XXXXXX", folder());
 	int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd < 0)
-		spool_failure(err);
+		pd_spool_failure(err);
 	else
 		unlink(path);
 	free(path);
@@ -37,7 +37,7 @@ int spool_create(struct pd_error *err)
 
 static int add_segment(struct spool *spool, struct pd_error *err)
 {
-	int fd = spool_create(err);
+	int fd = pd_spool_create(err);
 	void *segment = MAP_FAILED;
 
 	if (fd < 0)
@@ -47,7 +47,7 @@ static int add_segment(struct spool *spool, struct pd_error *err)
 	if (!errno)
 		segment = mmap(NULL, SEGMENT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (segment == MAP_FAILED)
-		spool_failure(err);
+		pd_spool_failure(err);
 	else
 		pd_vec_push(&spool->segments, segment);
 	close(fd);

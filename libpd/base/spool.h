@@ -6,9 +6,9 @@
 #include "base/str.h"
 
 /* Returns a descriptor, or -1. */
-int spool_create(struct pd_error *err);
+int pd_spool_create(struct pd_error *err);
 /* Describe errno as the failure of such a file, and give -1. */
-int spool_failure(struct pd_error *err);
+int pd_spool_failure(struct pd_error *err);
 
 /* Keeps records in such files. All zeroes is empty. */
 struct spool {
@@ -18,7 +18,7 @@ struct spool {
 
 /* The copy lives until the release. NULL if there is no room for it. */
 const char *spool_add(struct spool *spool, struct pd_str record, struct pd_error *err);
-/* As source_forget_all. */
+/* As pd_source_forget_all. */
 void spool_forget(struct spool *spool);
 void spool_release(struct spool *spool);
 

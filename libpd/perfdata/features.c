@@ -5,7 +5,7 @@
 #include "event/describe.h"
 #include "resolve/kernel.h"
 
-struct feature_name feature_name(unsigned feature)
+struct pd_feature_name pd_feature_name(unsigned feature)
 {
 	static const char *const names[] = {
 		"RESERVED",	   "TRACING_DATA", "BUILD_ID",	   "HOSTNAME",	   "OSRELEASE",
@@ -16,7 +16,7 @@ struct feature_name feature_name(unsigned feature)
 		"BPF_PROG_INFO",   "BPF_BTF",	   "COMPRESSED",   "CPU_PMU_CAPS", "CLOCK_DATA",
 		"HYBRID_TOPOLOGY", "PMU_CAPS",
 	};
-	struct feature_name name;
+	struct pd_feature_name name;
 
 	if (feature < PD_COUNT(names))
 		snprintf(name.text, sizeof(name.text), "%s", names[feature]);
@@ -25,19 +25,19 @@ struct feature_name feature_name(unsigned feature)
 	return name;
 }
 
-struct pd_cursor feature_cursor(const struct recording *recording, unsigned feature)
+struct pd_cursor pd_feature_cursor(const struct pd_recording *recording, unsigned feature)
 {
 	return pd_cursor(recording->features[feature], recording->events.swapped);
 }
 
-struct pd_str take_string(struct pd_cursor *cursor)
+struct pd_str pd_take_string(struct pd_cursor *cursor)
 {
 	return pd_take_padded(cursor, pd_take_u32(cursor));
 }
 
-char *feature_text(struct recording *recording, unsigned feature)
+char *pd_feature_text(struct pd_recording *recording, unsigned feature)
 {
-	struct pd_cursor cursor = feature_cursor(recording, feature);
+	struct pd_cursor cursor = pd_feature_cursor(recording, feature);
 	struct pd_buf text = { 0 };
 	uint32_t words;
 
@@ -47,22 +47,22 @@ char *feature_text(struct recording *recording, unsigned feature)
 	for (uint32_t i = 0; i < words && !cursor.overrun; i++) {
 		if (i)
 			pd_buf_add_char(&text, ' ');
-		pd_buf_add_str(&text, take_string(&cursor));
+		pd_buf_add_str(&text, pd_take_string(&cursor));
 	}
 	if (!cursor.overrun)
 		return pd_buf_cstr(&text);
-	recording_note_damage(recording, feature);
+	pd_recording_note_damage(recording, feature);
 	pd_buf_release(&text);
 	return NULL;
 }
 
-char *recording_arch(struct recording *recording)
+char *pd_recording_arch(struct pd_recording *recording)
 {
 	/* The registers that perf and pd-record ask for with a stack copy tell the machines apart.
 	 */
 	const uint64_t x86_64_stack_and_code = 0x1c0, x86_segments = 0xf000;
 	const uint64_t aarch64_stack_and_code = UINT64_C(7) << 30;
-	char *arch = feature_text(recording, PD_FEATURE_ARCH);
+	char *arch = pd_feature_text(recording, PD_FEATURE_ARCH);
 
 	for (size_t i = 0; !arch && i < recording->events.all.count; i++) {
 		uint64_t mask = recording->events.all.items[i]->attr.sample_regs_user;
@@ -76,13 +76,13 @@ char *recording_arch(struct recording *recording)
 	return arch ? arch : pd_strdup("");
 }
 
-uint32_t recording_lbr_depth(const struct recording *recording)
+uint32_t pd_recording_lbr_depth(const struct pd_recording *recording)
 {
-	struct pd_cursor cursor = feature_cursor(recording, PD_FEATURE_CPU_PMU_CAPS);
+	struct pd_cursor cursor = pd_feature_cursor(recording, PD_FEATURE_CPU_PMU_CAPS);
 	uint64_t depth;
 
 	for (uint32_t left = pd_take_u32(&cursor); left && !cursor.overrun; left--) {
-		struct pd_str name = take_string(&cursor), value = take_string(&cursor);
+		struct pd_str name = pd_take_string(&cursor), value = pd_take_string(&cursor);
 
 		if (pd_str_is(name, "branches") && pd_str_to_u64(value, &depth))
 			return depth;
@@ -96,14 +96,14 @@ static void offer_name(struct pd_perf_event *event, struct pd_str name)
 		pd_perf_event_rename(event, name);
 }
 
-static struct pd_perf_event *event_at(const struct recording *recording, size_t index)
+static struct pd_perf_event *event_at(const struct pd_recording *recording, size_t index)
 {
 	return index < recording->events.all.count ? recording->events.all.items[index] : NULL;
 }
 
-static void name_from_descriptions(struct recording *recording)
+static void name_from_descriptions(struct pd_recording *recording)
 {
-	struct pd_cursor cursor = feature_cursor(recording, PD_FEATURE_EVENT_DESC);
+	struct pd_cursor cursor = pd_feature_cursor(recording, PD_FEATURE_EVENT_DESC);
 	uint32_t count = pd_take_u32(&cursor), attr_size = pd_take_u32(&cursor);
 
 	for (uint32_t i = 0; i < count && !cursor.overrun; i++) {
@@ -114,7 +114,7 @@ static void name_from_descriptions(struct recording *recording)
 
 		pd_take_bytes(&cursor, attr_size);
 		id_count = pd_take_u32(&cursor);
-		name = take_string(&cursor);
+		name = pd_take_string(&cursor);
 		ids = pd_take_words(&cursor, id_count, 1);
 		if (ids.count)
 			event = pd_map_get(&recording->events.by_id, pd_word(&ids, 0));
@@ -122,12 +122,12 @@ static void name_from_descriptions(struct recording *recording)
 			offer_name(event ? event : event_at(recording, i), name);
 	}
 	if (cursor.overrun && recording->features[PD_FEATURE_EVENT_DESC].len)
-		recording_note_damage(recording, PD_FEATURE_EVENT_DESC);
+		pd_recording_note_damage(recording, PD_FEATURE_EVENT_DESC);
 }
 
 /* The feature is keys and values, each ended by a NUL. One value has a "name,type,config" line for
  * each event. */
-static void name_from_simpleperf(struct recording *recording)
+static void name_from_simpleperf(struct pd_recording *recording)
 {
 	struct pd_str rest = recording->features[SIMPLEPERF_FEATURE_META_INFO];
 	struct pd_str key, value, line, name;
@@ -141,7 +141,7 @@ static void name_from_simpleperf(struct recording *recording)
 	}
 }
 
-static void name_from_attr(const struct recording *recording, struct pd_perf_event *event)
+static void name_from_attr(const struct pd_recording *recording, struct pd_perf_event *event)
 {
 	const struct pd_tracepoint *tracepoint =
 		pd_formats_find(&recording->formats, event->attr.config);
@@ -155,7 +155,7 @@ static void name_from_attr(const struct recording *recording, struct pd_perf_eve
 	pd_buf_release(&name);
 }
 
-void recording_name_events(struct recording *recording)
+void pd_recording_name_events(struct pd_recording *recording)
 {
 	if (!recording->named_events) {
 		name_from_descriptions(recording);
@@ -176,7 +176,7 @@ static bool is_kernel_path(struct pd_str path)
 	       (!is_module && pd_str_starts(pd_str_basename(path), "vmlinu"));
 }
 
-bool take_listed_file(struct pd_cursor *cursor, struct listed_file *file)
+bool pd_take_listed_file(struct pd_cursor *cursor, struct pd_listed_file *file)
 {
 	const size_t id_at = offsetof(struct pd_perf_build_id_entry, id);
 	struct pd_perf_record record;

@@ -7,13 +7,13 @@ enum {
 	FREE_EXPANSION_BYTES = 64 << 20,
 };
 
-void inflater_feed(struct inflater *inflater, struct pd_str payload)
+void pd_inflater_feed(struct pd_inflater *inflater, struct pd_str payload)
 {
 	inflater->payload = (ZSTD_inBuffer){ payload.ptr, payload.len, 0 };
 	inflater->may_have_more = true;
 }
 
-static int inflate_more(struct inflater *inflater, struct pd_error *err)
+static int inflate_more(struct pd_inflater *inflater, struct pd_error *err)
 {
 	struct pd_buf *plain = &inflater->plain;
 	size_t taken_before = inflater->payload.pos, result;
@@ -41,8 +41,8 @@ static int inflate_more(struct inflater *inflater, struct pd_error *err)
 	return 0;
 }
 
-int inflater_next(struct inflater *inflater, bool swapped, struct pd_perf_record *record,
-		  struct pd_error *err)
+int pd_inflater_next(struct pd_inflater *inflater, bool swapped, struct pd_perf_record *record,
+		     struct pd_error *err)
 {
 	for (;;) {
 		size_t left = inflater->plain.len - inflater->position;
@@ -65,9 +65,9 @@ int inflater_next(struct inflater *inflater, bool swapped, struct pd_perf_record
 	}
 }
 
-void inflater_release(struct inflater *inflater)
+void pd_inflater_release(struct pd_inflater *inflater)
 {
 	ZSTD_freeDCtx(inflater->zstd);
 	pd_buf_release(&inflater->plain);
-	*inflater = (struct inflater){ 0 };
+	*inflater = (struct pd_inflater){ 0 };
 }

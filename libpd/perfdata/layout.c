@@ -6,8 +6,8 @@
 enum {
 	OLDEST_HEADER_SIZE = offsetof(struct pd_perf_file_header, features),
 	/* A section that runs further past the end of the file is damaged rather than cut. */
-	LARGEST_LIKELY_SECTION = 1 << 28,
-	LARGEST_GAP_BETWEEN_SECTIONS = 64,
+	MAX_LIKELY_SECTION_BYTES = 1 << 28,
+	MAX_SECTION_PADDING = 64,
 };
 
 static struct pd_perf_section take_section(struct pd_cursor *cursor)
@@ -27,7 +27,7 @@ static struct pd_str section_bytes(struct pd_str file, struct pd_perf_section se
 	return (struct pd_str){ file.ptr + section.offset, section.size };
 }
 
-static int refuse(const struct source *source, struct pd_str start, struct pd_error *err)
+static int refuse(const struct pd_source *source, struct pd_str start, struct pd_error *err)
 {
 	const char *problem = "is not a perf.data file";
 
@@ -44,15 +44,15 @@ static int refuse(const struct source *source, struct pd_str start, struct pd_er
 	return pd_fail(err, "%s: %s", source->name, problem);
 }
 
-static int cut_in_header(const struct source *source, struct pd_error *err)
+static int cut_in_header(const struct pd_source *source, struct pd_error *err)
 {
 	return pd_fail(err, "%s: cut short at offset %zu, inside its header; it holds no samples",
 		       source->name, source->bytes.len);
 }
 
-static int read_magic(struct source *source, bool *swapped, uint64_t *size, struct pd_error *err)
+static int read_magic(struct pd_source *source, bool *swapped, uint64_t *size, struct pd_error *err)
 {
-	struct pd_str start = source_peek(source, PD_PERF_PIPE_HEADER_SIZE);
+	struct pd_str start = pd_source_peek(source, PD_PERF_PIPE_HEADER_SIZE);
 	bool is_first_version = pd_str_starts(start, "PERFFILE");
 
 	if (start.len < PD_PERF_PIPE_HEADER_SIZE)
@@ -72,7 +72,7 @@ static int read_magic(struct source *source, bool *swapped, uint64_t *size, stru
 	return 0;
 }
 
-static int read_header(const struct source *source, bool swapped,
+static int read_header(const struct pd_source *source, bool swapped,
 		       struct pd_perf_file_header *header, struct pd_error *err)
 {
 	struct pd_cursor cursor = pd_cursor(source->bytes, swapped);
@@ -94,8 +94,8 @@ static int read_header(const struct source *source, bool swapped,
 	return cursor.overrun ? cut_in_header(source, err) : 0;
 }
 
-static int read_events(const struct source *source, const struct pd_perf_file_header *header,
-		       struct recording *recording, struct pd_error *err)
+static int read_events(const struct pd_source *source, const struct pd_perf_file_header *header,
+		       struct pd_recording *recording, struct pd_error *err)
 {
 	struct pd_cursor entries =
 		pd_cursor(section_bytes(source->bytes, header->attrs), recording->events.swapped);
@@ -104,9 +104,9 @@ static int read_events(const struct source *source, const struct pd_perf_file_he
 	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct pd_perf_section) ||
 	    header->attrs.size < header->attr_size)
 		return pd_fail(err, "%s: its header lists no events; it is damaged", source->name);
-	if (header->attrs.size / header->attr_size > MAX_EVENTS)
+	if (header->attrs.size / header->attr_size > PD_MAX_EVENTS)
 		return pd_fail(err, "%s: its header lists more than %d events, which is the limit",
-			       source->name, MAX_EVENTS);
+			       source->name, PD_MAX_EVENTS);
 	if (!pd_cursor_left(&entries))
 		return cut_in_header(source, err);
 	while (pd_cursor_left(&entries) >= header->attr_size) {
@@ -114,9 +114,9 @@ static int read_events(const struct source *source, const struct pd_perf_file_he
 			pd_take_bytes(&entries, header->attr_size - sizeof(struct pd_perf_section));
 		struct pd_str ids = section_bytes(source->bytes, take_section(&entries));
 
-		if (recording_add_event(recording, attr,
-					(struct pd_words){ ids.ptr, ids.len / 8, entries.swapped },
-					&why) < 0)
+		if (pd_recording_add_event(
+			    recording, attr,
+			    (struct pd_words){ ids.ptr, ids.len / 8, entries.swapped }, &why) < 0)
 			return pd_fail(err, "%s: its header has %s", source->name, why.text);
 	}
 	return 0;
@@ -129,13 +129,13 @@ static bool has_feature(const struct pd_perf_file_header *header, unsigned featu
 
 static bool looks_cut(struct pd_perf_section section, struct pd_str file)
 {
-	return section.offset <= file.len + LARGEST_GAP_BETWEEN_SECTIONS &&
-	       section.size < LARGEST_LIKELY_SECTION;
+	return section.offset <= file.len + MAX_SECTION_PADDING &&
+	       section.size < MAX_LIKELY_SECTION_BYTES;
 }
 
 /* Gives whether the file ends among them: from some section on, all are missing. */
 static bool read_features(struct pd_str file, const struct pd_perf_file_header *header,
-			  size_t table_at, struct recording *recording)
+			  size_t table_at, struct pd_recording *recording)
 {
 	struct pd_cursor table = pd_cursor(file, recording->events.swapped);
 	unsigned cut_from = PD_FEATURE_COUNT;
@@ -152,7 +152,7 @@ static bool read_features(struct pd_str file, const struct pd_perf_file_header *
 			return true;
 		bytes = section.size ? section_bytes(file, section) : PD_STR("");
 		if (bytes.ptr)
-			recording_set_feature(recording, feature, bytes);
+			pd_recording_set_feature(recording, feature, bytes);
 		if (bytes.len)
 			cut_from = PD_FEATURE_COUNT;
 		else if (!bytes.ptr && cut_from == PD_FEATURE_COUNT && looks_cut(section, file))
@@ -160,7 +160,7 @@ static bool read_features(struct pd_str file, const struct pd_perf_file_header *
 	}
 	for (unsigned feature = 0; feature < cut_from; feature++)
 		if (has_feature(header, feature) && !recording->features[feature].ptr)
-			recording_note_damage(recording, feature);
+			pd_recording_note_damage(recording, feature);
 	return cut_from < PD_FEATURE_COUNT;
 }
 
@@ -190,8 +190,8 @@ static bool lacks_data_size(struct pd_str file, const struct pd_perf_file_header
 	       (first_word <= header->data.offset || first_word > PD_MIN(file.len, UINT32_MAX));
 }
 
-static int read_file_form(struct layout *layout, struct source *source, struct recording *recording,
-			  struct pd_error *err)
+static int read_file_form(struct pd_layout *layout, struct pd_source *source,
+			  struct pd_recording *recording, struct pd_error *err)
 {
 	struct pd_perf_file_header header = { 0 };
 	bool swapped = recording->events.swapped;
@@ -200,7 +200,7 @@ static int read_file_form(struct layout *layout, struct source *source, struct r
 	if (read_header(source, swapped, &header, err) < 0 ||
 	    read_events(source, &header, recording, err) < 0)
 		return -1;
-	if (!source_skip(source, header.data.offset))
+	if (!pd_source_skip(source, header.data.offset))
 		return cut_in_header(source, err);
 	preamble = find_preamble(source->bytes, &header, swapped);
 	layout->unfinished = lacks_data_size(source->bytes, &header, swapped) ||
@@ -215,18 +215,18 @@ static int read_file_form(struct layout *layout, struct source *source, struct r
 	return 0;
 }
 
-int layout_read(struct layout *layout, struct source *source, struct recording *recording,
-		struct pd_error *err)
+int pd_layout_read(struct pd_layout *layout, struct pd_source *source,
+		   struct pd_recording *recording, struct pd_error *err)
 {
 	uint64_t header_size = 0;
 
-	*layout = (struct layout){ .data_end = UINT64_MAX };
+	*layout = (struct pd_layout){ .data_end = UINT64_MAX };
 	if (read_magic(source, &recording->events.swapped, &header_size, err) < 0)
 		return -1;
 	layout->is_pipe = header_size == PD_PERF_PIPE_HEADER_SIZE;
 	if (layout->is_pipe)
 		source->position += PD_PERF_PIPE_HEADER_SIZE;
-	else if ((source->streamed && source_spool(source, err) < 0) ||
+	else if ((source->streamed && pd_source_spool(source, err) < 0) ||
 		 read_file_form(layout, source, recording, err) < 0)
 		return -1;
 	layout->data_start = source->position;

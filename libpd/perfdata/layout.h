@@ -5,7 +5,7 @@
 #include "perfdata/recording.h"
 #include "perfdata/source.h"
 
-struct layout {
+struct pd_layout {
 	bool is_pipe;
 	uint64_t data_start, data_end; /* the end is UINT64_MAX if only the file's own end tells */
 	struct pd_str preamble;	       /* records that stand in for missing features; or empty */
@@ -15,7 +15,7 @@ struct layout {
 
 /* Leaves the source at the first record, with the events and features of the file form in the
  * recording. That form is spooled if it comes as a stream. */
-int layout_read(struct layout *layout, struct source *source, struct recording *recording,
-		struct pd_error *err);
+int pd_layout_read(struct pd_layout *layout, struct pd_source *source,
+		   struct pd_recording *recording, struct pd_error *err);
 
 #endif

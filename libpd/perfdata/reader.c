@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 
-void reader_fail(struct reader *reader, const struct pd_error *err)
+void pd_perfdata_fail(struct pd_perfdata *reader, const struct pd_error *err)
 {
 	if (!reader->failed)
 		reader->failure = *err;
@@ -18,49 +18,50 @@ void reader_fail(struct reader *reader, const struct pd_error *err)
 	reader->failed = true;
 }
 
-static void absorb_preamble(struct reader *reader)
+static void absorb_preamble(struct pd_perfdata *reader)
 {
-	struct source preamble;
-	struct walk walk = { .source = &preamble,
-			     .recording = &reader->recording,
-			     .end = UINT64_MAX };
+	struct pd_source preamble;
+	struct pd_scanner scanner = { .source = &preamble,
+				      .recording = &reader->recording,
+				      .end = UINT64_MAX };
 	struct pd_perf_record record;
 	struct pd_error ignored;
 
-	source_borrow(&preamble, reader->layout.preamble, reader->main.name);
-	while (walk_next(&walk, &record, &ignored) > 0)
+	pd_source_borrow(&preamble, reader->layout.preamble, reader->main.name);
+	while (pd_scanner_next(&scanner, &record, &ignored) > 0)
 		continue;
-	walk_release(&walk);
-	source_close(&preamble);
+	pd_scanner_release(&scanner);
+	pd_source_close(&preamble);
 }
 
-static int begin(struct reader *reader, struct pd_error *err)
+static int begin(struct pd_perfdata *reader, struct pd_error *err)
 {
 	reader->recording.name = reader->main.name;
-	if (layout_read(&reader->layout, &reader->main, &reader->recording, err) < 0)
+	if (pd_layout_read(&reader->layout, &reader->main, &reader->recording, err) < 0)
 		return -1;
 	if (reader->layout.preamble.len)
 		absorb_preamble(reader);
-	reader->walk = (struct walk){ .source = &reader->main,
-				      .recording = &reader->recording,
-				      .end = reader->layout.data_end };
+	reader->scanner = (struct pd_scanner){ .source = &reader->main,
+					       .recording = &reader->recording,
+					       .end = reader->layout.data_end };
 	return 0;
 }
 
-int reader_open_bytes(struct reader *reader, struct pd_str bytes, const char *name,
-		      struct pd_error *err)
+int pd_perfdata_open_bytes(struct pd_perfdata *reader, struct pd_str bytes, const char *name,
+			   struct pd_error *err)
 {
-	source_borrow(&reader->main, bytes, name);
+	pd_source_borrow(&reader->main, bytes, name);
 	return begin(reader, err);
 }
 
-static int open_descriptor(struct reader *reader, int fd, const char *name, struct pd_error *err)
+static int open_descriptor(struct pd_perfdata *reader, int fd, const char *name,
+			   struct pd_error *err)
 {
 	struct stat status;
 
 	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
 		reader->modified = status.st_mtime;
-	return source_open(&reader->main, fd, name, err) < 0 ? -1 : begin(reader, err);
+	return pd_source_open(&reader->main, fd, name, err) < 0 ? -1 : begin(reader, err);
 }
 
 /* The user did not name the files in a directory, so they must be regular ones. */
@@ -82,21 +83,21 @@ static int is_data_file(const struct dirent *entry)
 	return pd_str_skip(&name, "data.") && pd_str_to_u64(name, &number);
 }
 
-static void add_other(struct reader *reader, const char *folder, const char *name)
+static void add_other(struct pd_perfdata *reader, const char *folder, const char *name)
 {
 	char *path = pd_format("%s/%s", folder, name);
 	struct pd_error err;
 	int fd = open_member(path, &err);
 
 	if (fd < 0 ||
-	    source_open(pd_vec_at(&reader->others, reader->others.count), fd, path, &err) < 0)
-		reader_fail(reader, &err);
+	    pd_source_open(pd_vec_at(&reader->others, reader->others.count), fd, path, &err) < 0)
+		pd_perfdata_fail(reader, &err);
 	if (fd >= 0)
 		close(fd);
 	free(path);
 }
 
-static void add_others(struct reader *reader, const char *folder)
+static void add_others(struct pd_perfdata *reader, const char *folder)
 {
 	struct dirent **entries = NULL;
 	int count = scandir(folder, &entries, is_data_file, versionsort);
@@ -108,7 +109,7 @@ static void add_others(struct reader *reader, const char *folder)
 	free(entries);
 }
 
-static int open_directory(struct reader *reader, const char *folder, struct pd_error *err)
+static int open_directory(struct pd_perfdata *reader, const char *folder, struct pd_error *err)
 {
 	char *path = pd_format("%s/data", folder);
 	int fd = open_member(path, err);
@@ -122,7 +123,7 @@ static int open_directory(struct reader *reader, const char *folder, struct pd_e
 	return result;
 }
 
-static int open_file(struct reader *reader, const char *path, struct pd_error *err)
+static int open_file(struct pd_perfdata *reader, const char *path, struct pd_error *err)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC), result;
 
@@ -140,7 +141,7 @@ static int open_file(struct reader *reader, const char *path, struct pd_error *e
 	return result;
 }
 
-int reader_open(struct reader *reader, const char *path, struct pd_error *err)
+int pd_perfdata_open(struct pd_perfdata *reader, const char *path, struct pd_error *err)
 {
 	struct stat status;
 
@@ -152,9 +153,9 @@ int reader_open(struct reader *reader, const char *path, struct pd_error *err)
 }
 
 /* For a main file whose records have ended cleanly. */
-static int check_whole(const struct reader *reader, struct pd_error *err)
+static int check_whole(const struct pd_perfdata *reader, struct pd_error *err)
 {
-	const struct source *main = &reader->main;
+	const struct pd_source *main = &reader->main;
 
 	if (reader->layout.unfinished)
 		return pd_fail(
@@ -175,30 +176,31 @@ static int check_whole(const struct reader *reader, struct pd_error *err)
 		return pd_fail(err,
 			       "%s: ends at offset %" PRIu64
 			       ", before its first event; did the recorder fail?",
-			       main->name, source_offset(main));
+			       main->name, pd_source_offset(main));
 	return 0;
 }
 
-bool reader_next_source(struct reader *reader, int result, const struct pd_error *err)
+bool pd_perfdata_next_source(struct pd_perfdata *reader, int result, const struct pd_error *err)
 {
 	struct pd_error incomplete;
 
 	if (result < 0)
-		reader_fail(reader, err);
+		pd_perfdata_fail(reader, err);
 	else if (!reader->others_begun && check_whole(reader, &incomplete) < 0)
-		reader_fail(reader, &incomplete);
-	walk_release(&reader->walk);
+		pd_perfdata_fail(reader, &incomplete);
+	pd_scanner_release(&reader->scanner);
 	if (reader->others_begun == reader->others.count)
 		return false;
-	reader->walk = (struct walk){ .source = &reader->others.items[reader->others_begun++],
-				      .recording = &reader->recording,
-				      .end = UINT64_MAX };
+	reader->scanner =
+		(struct pd_scanner){ .source = &reader->others.items[reader->others_begun++],
+				     .recording = &reader->recording,
+				     .end = UINT64_MAX };
 	return true;
 }
 
-uint64_t reader_progress(const struct reader *reader, uint64_t *total)
+uint64_t pd_perfdata_progress(const struct pd_perfdata *reader, uint64_t *total)
 {
-	uint64_t done = source_offset(&reader->main);
+	uint64_t done = pd_source_offset(&reader->main);
 
 	*total = reader->main.streamed ? 0 : reader->main.bytes.len;
 	for (size_t i = 0; i < reader->others.count; i++) {
@@ -208,21 +210,21 @@ uint64_t reader_progress(const struct reader *reader, uint64_t *total)
 	return done;
 }
 
-void reader_forget(struct reader *reader)
+void pd_perfdata_forget(struct pd_perfdata *reader)
 {
-	source_forget_all(&reader->main);
+	pd_source_forget_all(&reader->main);
 	for (size_t i = 0; i < reader->others.count; i++)
-		source_forget_all(&reader->others.items[i]);
+		pd_source_forget_all(&reader->others.items[i]);
 }
 
-void reader_close(struct reader *reader)
+void pd_perfdata_close(struct pd_perfdata *reader)
 {
-	walk_release(&reader->walk);
-	recording_release(&reader->recording);
+	pd_scanner_release(&reader->scanner);
+	pd_recording_release(&reader->recording);
 	for (size_t i = 0; i < reader->others.count; i++)
-		source_close(&reader->others.items[i]);
+		pd_source_close(&reader->others.items[i]);
 	free(reader->others.items);
 	if (reader->main.streamed && reader->main.fd != STDIN_FILENO)
 		close(reader->main.fd);
-	source_close(&reader->main);
+	pd_source_close(&reader->main);
 }

@@ -42,16 +42,16 @@ static size_t attr_size(struct pd_str attr, bool swapped)
 	return size ? size : PERF_ATTR_SIZE_VER0;
 }
 
-static int count_ids(struct recording *recording, size_t count, struct pd_error *err)
+static int count_ids(struct pd_recording *recording, size_t count, struct pd_error *err)
 {
 	recording->ids += count;
-	if (recording->ids > MAX_EVENT_IDS)
-		return pd_fail(err, "more than %d event ids, which is the limit", MAX_EVENT_IDS);
+	if (recording->ids > PD_MAX_EVENT_IDS)
+		return pd_fail(err, "more than %d event ids, which is the limit", PD_MAX_EVENT_IDS);
 	return 0;
 }
 
-int recording_add_event(struct recording *recording, struct pd_str attr, struct pd_words ids,
-			struct pd_error *err)
+int pd_recording_add_event(struct pd_recording *recording, struct pd_str attr, struct pd_words ids,
+			   struct pd_error *err)
 {
 	struct pd_perf_events *events = &recording->events;
 	struct perf_event_attr known = { 0 };
@@ -60,8 +60,8 @@ int recording_add_event(struct recording *recording, struct pd_str attr, struct 
 
 	if (size < PERF_ATTR_SIZE_VER0)
 		return pd_fail(err, "an event's attributes of only %zu bytes", size);
-	if (events->all.count == MAX_EVENTS)
-		return pd_fail(err, "more than %d events, which is the limit", MAX_EVENTS);
+	if (events->all.count == PD_MAX_EVENTS)
+		return pd_fail(err, "more than %d events, which is the limit", PD_MAX_EVENTS);
 	if (count_ids(recording, ids.count, err) < 0)
 		return -1;
 	memcpy(&known, attr.ptr, PD_MIN(size, sizeof(known)));
@@ -74,15 +74,15 @@ int recording_add_event(struct recording *recording, struct pd_str attr, struct 
 	return 0;
 }
 
-void recording_note_damage(struct recording *recording, unsigned feature)
+void pd_recording_note_damage(struct pd_recording *recording, unsigned feature)
 {
 	if (!recording->warned_of[feature])
 		recording->warn("%s: its %s section is damaged; going on without it",
-				recording->name, feature_name(feature).text);
+				recording->name, pd_feature_name(feature).text);
 	recording->warned_of[feature] = true;
 }
 
-void recording_add_tracing_data(struct recording *recording, struct pd_str bytes)
+void pd_recording_add_tracing_data(struct pd_recording *recording, struct pd_str bytes)
 {
 	struct pd_error err;
 
@@ -91,14 +91,14 @@ void recording_add_tracing_data(struct recording *recording, struct pd_str bytes
 				err.text);
 }
 
-void recording_set_feature(struct recording *recording, unsigned feature, struct pd_str bytes)
+void pd_recording_set_feature(struct pd_recording *recording, unsigned feature, struct pd_str bytes)
 {
 	recording->features[feature] = bytes;
 	if (feature == PD_FEATURE_TRACING_DATA && bytes.len)
-		recording_add_tracing_data(recording, bytes);
+		pd_recording_add_tracing_data(recording, bytes);
 }
 
-static void absorb_feature(struct recording *recording, struct pd_cursor *body)
+static void absorb_feature(struct pd_recording *recording, struct pd_cursor *body)
 {
 	uint64_t feature = pd_take_u64(body);
 	size_t size = pd_cursor_left(body);
@@ -109,19 +109,19 @@ static void absorb_feature(struct recording *recording, struct pd_cursor *body)
 		return;
 	copy = memcpy(pd_alloc(size, 1), body->next, size);
 	recording->feature_copies[feature] = copy;
-	recording_set_feature(recording, feature, (struct pd_str){ copy, size });
+	pd_recording_set_feature(recording, feature, (struct pd_str){ copy, size });
 }
 
-static int absorb_attr(struct recording *recording, struct pd_cursor *body, struct pd_error *err)
+static int absorb_attr(struct pd_recording *recording, struct pd_cursor *body, struct pd_error *err)
 {
 	struct pd_str rest = pd_str_between(body->next, body->end);
 	struct pd_str attr = pd_take_bytes(body, PD_MIN(rest.len, attr_size(rest, body->swapped)));
 
-	return recording_add_event(recording, attr,
-				   pd_take_words(body, pd_cursor_left(body) / 8, 1), err);
+	return pd_recording_add_event(recording, attr,
+				      pd_take_words(body, pd_cursor_left(body) / 8, 1), err);
 }
 
-static void absorb_event_update(struct recording *recording, struct pd_cursor *body)
+static void absorb_event_update(struct pd_recording *recording, struct pd_cursor *body)
 {
 	uint64_t kind = pd_take_u64(body);
 	struct pd_perf_event *event = pd_perf_events_find(&recording->events, pd_take_u64(body));
@@ -130,7 +130,7 @@ static void absorb_event_update(struct recording *recording, struct pd_cursor *b
 		pd_perf_event_rename(event, pd_take_padded(body, pd_cursor_left(body)));
 }
 
-static int absorb_event_ids(struct recording *recording, struct pd_cursor *body,
+static int absorb_event_ids(struct pd_recording *recording, struct pd_cursor *body,
 			    struct pd_error *err)
 {
 	struct pd_perf_events *events = &recording->events;
@@ -143,7 +143,7 @@ static int absorb_event_ids(struct recording *recording, struct pd_cursor *body,
 	return count_ids(recording, pairs.count / 2, err);
 }
 
-static int absorb_body(struct recording *recording, uint32_t type, struct pd_cursor *body,
+static int absorb_body(struct pd_recording *recording, uint32_t type, struct pd_cursor *body,
 		       struct pd_error *err)
 {
 	struct pd_str bytes;
@@ -163,14 +163,14 @@ static int absorb_body(struct recording *recording, uint32_t type, struct pd_cur
 	case SIMPLEPERF_RECORD_TRACING_DATA:
 		bytes = pd_take_bytes(body, pd_take_u32(body));
 		if (bytes.len)
-			recording_add_tracing_data(recording, bytes);
+			pd_recording_add_tracing_data(recording, bytes);
 		return 0;
 	default:
 		return 0;
 	}
 }
 
-static int absorb_joined(struct recording *recording, struct pd_error *err)
+static int absorb_joined(struct pd_recording *recording, struct pd_error *err)
 {
 	struct pd_cursor joined =
 		pd_cursor(pd_buf_str(&recording->split), recording->events.swapped);
@@ -181,8 +181,8 @@ static int absorb_joined(struct recording *recording, struct pd_error *err)
 	return absorb_body(recording, type, &joined, err);
 }
 
-int recording_absorb(struct recording *recording, const struct pd_perf_record *record,
-		     struct pd_error *err)
+int pd_recording_absorb(struct pd_recording *recording, const struct pd_perf_record *record,
+			struct pd_error *err)
 {
 	struct pd_cursor body = pd_perf_record_body(record);
 
@@ -190,14 +190,14 @@ int recording_absorb(struct recording *recording, const struct pd_perf_record *r
 		return absorb_joined(recording, err);
 	if (record->type != SIMPLEPERF_RECORD_SPLIT)
 		return absorb_body(recording, record->type, &body, err);
-	if (recording->split.len > MAX_TRACING_DATA_BYTES)
+	if (recording->split.len > PD_MAX_TRACING_DATA_BYTES)
 		return pd_fail(err, "a split record of more than %d MiB, which is the limit",
-			       MAX_TRACING_DATA_BYTES >> 20);
+			       PD_MAX_TRACING_DATA_BYTES >> 20);
 	pd_buf_add(&recording->split, body.next, pd_cursor_left(&body));
 	return 0;
 }
 
-void recording_release(struct recording *recording)
+void pd_recording_release(struct pd_recording *recording)
 {
 	for (size_t i = 0; i < PD_FEATURE_COUNT; i++)
 		free(recording->feature_copies[i]);

@@ -8,9 +8,9 @@
 #include "perf/record.h"
 
 enum {
-	MAX_EVENTS = 1 << 16,
-	MAX_EVENT_IDS = 1 << 22,
-	MAX_TRACING_DATA_BYTES = 256 << 20,
+	PD_MAX_EVENTS = 1 << 16,
+	PD_MAX_EVENT_IDS = 1 << 22,
+	PD_MAX_TRACING_DATA_BYTES = 256 << 20,
 };
 
 enum {
@@ -22,10 +22,10 @@ enum {
 };
 
 /* All zeroes, with a name and a way to warn, is empty. */
-struct recording {
+struct pd_recording {
 	const char *name;
 	pd_warn_fn warn;
-	struct pd_perf_events events; /* a name is empty until recording_name_events */
+	struct pd_perf_events events; /* a name is empty until pd_recording_name_events */
 	size_t named_events;
 	uint64_t ids;
 	struct pd_formats formats;
@@ -36,20 +36,21 @@ struct recording {
 };
 
 /* These give -1 past a limit, with what is wrong but not where. An attr may be of any version. */
-int recording_add_event(struct recording *recording, struct pd_str attr, struct pd_words ids,
-			struct pd_error *err);
+int pd_recording_add_event(struct pd_recording *recording, struct pd_str attr, struct pd_words ids,
+			   struct pd_error *err);
 /* Take in a record of type 64 or more, if it is one that describes the recording. */
-int recording_absorb(struct recording *recording, const struct pd_perf_record *record,
-		     struct pd_error *err);
+int pd_recording_absorb(struct pd_recording *recording, const struct pd_perf_record *record,
+			struct pd_error *err);
 
 /* The bytes must outlive the recording. */
-void recording_set_feature(struct recording *recording, unsigned feature, struct pd_str bytes);
+void pd_recording_set_feature(struct pd_recording *recording, unsigned feature,
+			      struct pd_str bytes);
 /* These need not. */
-void recording_add_tracing_data(struct recording *recording, struct pd_str bytes);
+void pd_recording_add_tracing_data(struct pd_recording *recording, struct pd_str bytes);
 
 /* Warn, once, that a feature is of no use. */
-void recording_note_damage(struct recording *recording, unsigned feature);
+void pd_recording_note_damage(struct pd_recording *recording, unsigned feature);
 
-void recording_release(struct recording *recording);
+void pd_recording_release(struct pd_recording *recording);
 
 #endif

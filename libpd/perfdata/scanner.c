@@ -8,24 +8,25 @@ enum {
 	PREFETCHED_RECORDS = 6
 };
 
-static int fail_at_record(const struct walk *walk, const char *verb, const char *problem,
+static int fail_at_record(const struct pd_scanner *scanner, const char *verb, const char *problem,
 			  struct pd_error *err)
 {
 	return pd_fail(err,
 		       "%s: record at offset %" PRIu64 " %s%s; the samples before it are whole",
-		       walk->source->name, walk->offset, verb, problem);
+		       scanner->source->name, scanner->offset, verb, problem);
 }
 
-static int fail_as_cut(const struct walk *walk, struct pd_error *err)
+static int fail_as_cut(const struct pd_scanner *scanner, struct pd_error *err)
 {
-	const struct source *source = walk->source;
+	const struct pd_source *source = scanner->source;
 	struct pd_error why;
 
 	if (source->read_error)
-		return fail_at_record(walk, "cannot be read: ", strerror(source->read_error), err);
+		return fail_at_record(scanner, "cannot be read: ", strerror(source->read_error),
+				      err);
 	pd_error_set(&why, 0, "is cut short: the file ends at offset %" PRIu64,
 		     source->consumed + source->bytes.len);
-	return fail_at_record(walk, "", why.text, err);
+	return fail_at_record(scanner, "", why.text, err);
 }
 
 static struct pd_str compressed_payload(const struct pd_perf_record *record)
@@ -41,10 +42,10 @@ static bool is_compressed(const struct pd_perf_record *record)
 	return record->type == PD_RECORD_COMPRESSED || record->type == PD_RECORD_COMPRESSED2;
 }
 
-static void start_inflating(struct walk *walk, const struct pd_perf_record *record)
+static void start_inflating(struct pd_scanner *scanner, const struct pd_perf_record *record)
 {
-	inflater_feed(&walk->inflater, compressed_payload(record));
-	walk->inflating = true;
+	pd_inflater_feed(&scanner->inflater, compressed_payload(record));
+	scanner->inflating = true;
 }
 
 static bool is_text(struct pd_str bytes)
@@ -56,134 +57,137 @@ static bool is_text(struct pd_str bytes)
 }
 
 /* Fewer bytes are left than the next record takes. */
-static int meet_end(struct walk *walk, struct pd_str rest, struct pd_error *err)
+static int meet_end(struct pd_scanner *scanner, struct pd_str rest, struct pd_error *err)
 {
 	struct pd_perf_record record;
 
-	if (walk->end == UINT64_MAX && is_text(rest)) {
-		walk->recording->warn("%s: passed over the text from offset %" PRIu64
-				      " on; was standard error sent to the same file?",
-				      walk->source->name, walk->offset);
+	if (scanner->end == UINT64_MAX && is_text(rest)) {
+		scanner->recording->warn("%s: passed over the text from offset %" PRIu64
+					 " on; was standard error sent to the same file?",
+					 scanner->source->name, scanner->offset);
 		return 0;
 	}
 	if (rest.len > HEADER_SIZE) {
-		record = pd_perf_record_at(rest.ptr, walk->recording->events.swapped);
+		record = pd_perf_record_at(rest.ptr, scanner->recording->events.swapped);
 		record.size = rest.len;
 		if (is_compressed(&record)) /* its first blocks may be whole */
-			start_inflating(walk, &record);
+			start_inflating(scanner, &record);
 	}
-	walk->torn = rest.len || walk->end != UINT64_MAX || walk->source->read_error ||
-		     inflater_is_torn(&walk->inflater);
-	return walk->torn && !walk->inflating ? fail_as_cut(walk, err) : 0;
+	scanner->torn = rest.len || scanner->end != UINT64_MAX || scanner->source->read_error ||
+			pd_inflater_is_torn(&scanner->inflater);
+	return scanner->torn && !scanner->inflating ? fail_as_cut(scanner, err) : 0;
 }
 
-static int next_outer(struct walk *walk, struct pd_perf_record *record, struct pd_error *err)
+static int next_outer(struct pd_scanner *scanner, struct pd_perf_record *record,
+		      struct pd_error *err)
 {
-	struct source *source = walk->source;
+	struct pd_source *source = scanner->source;
 	struct pd_str bytes;
 
-	walk->offset = source_offset(source);
-	if (walk->offset >= walk->end)
-		return inflater_is_torn(&walk->inflater)
-			       ? fail_at_record(walk, "",
+	scanner->offset = pd_source_offset(source);
+	if (scanner->offset >= scanner->end)
+		return pd_inflater_is_torn(&scanner->inflater)
+			       ? fail_at_record(scanner, "",
 						"is missing: the compressed data stops inside it",
 						err)
 			       : 0;
-	bytes = source_peek(source, HEADER_SIZE);
+	bytes = pd_source_peek(source, HEADER_SIZE);
 	if (bytes.len < HEADER_SIZE)
-		return meet_end(walk, bytes, err);
-	*record = pd_perf_record_at(bytes.ptr, walk->recording->events.swapped);
-	if (record->size < HEADER_SIZE || record->size > walk->end - walk->offset)
-		return fail_at_record(walk, "", "has an impossible size", err);
-	bytes = source_peek(source, record->size);
+		return meet_end(scanner, bytes, err);
+	*record = pd_perf_record_at(bytes.ptr, scanner->recording->events.swapped);
+	if (record->size < HEADER_SIZE || record->size > scanner->end - scanner->offset)
+		return fail_at_record(scanner, "", "has an impossible size", err);
+	bytes = pd_source_peek(source, record->size);
 	if (bytes.len < record->size)
-		return meet_end(walk, bytes, err);
+		return meet_end(scanner, bytes, err);
 	record->bytes = bytes.ptr;
 	source->position += record->size;
 	/* Stack copies are large and alike, so each header is a cache miss that can be foreseen. */
 	if (bytes.len > PREFETCHED_RECORDS * record->size)
 		__builtin_prefetch(bytes.ptr + PREFETCHED_RECORDS * record->size);
-	walk->lasting = !source->streamed;
+	scanner->lasting = !source->streamed;
 	return 1;
 }
 
 /* Note a compressed payload, or bytes that follow the record, to be dealt with on the next call. */
-static void note_sequel(struct walk *walk, const struct pd_perf_record *record)
+static void note_sequel(struct pd_scanner *scanner, const struct pd_perf_record *record)
 {
 	struct pd_cursor body = pd_perf_record_body(record);
 
 	if (is_compressed(record)) {
-		start_inflating(walk, record);
+		start_inflating(scanner, record);
 	} else if (record->type == PD_RECORD_AUXTRACE) {
-		walk->followed_by = pd_take_u64(&body);
+		scanner->followed_by = pd_take_u64(&body);
 	} else if (record->type == PD_RECORD_TRACING_DATA) {
 		uint32_t count = pd_take_u32(&body);
 
-		walk->followed_by = count > pd_cursor_left(&body) ? count : 0;
+		scanner->followed_by = count > pd_cursor_left(&body) ? count : 0;
 	}
-	walk->followed_type = record->type;
+	scanner->followed_type = record->type;
 }
 
-static int take_following_bytes(struct walk *walk, struct pd_error *err)
+static int take_following_bytes(struct pd_scanner *scanner, struct pd_error *err)
 {
-	uint64_t count = walk->followed_by;
+	uint64_t count = scanner->followed_by;
 
-	walk->followed_by = 0;
-	if (count > walk->end - source_offset(walk->source))
-		return fail_at_record(walk, "", "has an impossible size", err);
-	if (walk->followed_type == PD_RECORD_TRACING_DATA) {
+	scanner->followed_by = 0;
+	if (count > scanner->end - pd_source_offset(scanner->source))
+		return fail_at_record(scanner, "", "has an impossible size", err);
+	if (scanner->followed_type == PD_RECORD_TRACING_DATA) {
 		struct pd_str bytes;
 
-		if (count > MAX_TRACING_DATA_BYTES)
+		if (count > PD_MAX_TRACING_DATA_BYTES)
 			return fail_at_record(
-				walk, "",
+				scanner, "",
 				"has more than 256 MiB of tracing data, which is the limit", err);
-		bytes = source_peek(walk->source, count);
+		bytes = pd_source_peek(scanner->source, count);
 		if (bytes.len >= count)
-			recording_add_tracing_data(walk->recording,
-						   (struct pd_str){ bytes.ptr, count });
+			pd_recording_add_tracing_data(scanner->recording,
+						      (struct pd_str){ bytes.ptr, count });
 	}
-	return source_skip(walk->source, count) ? 0 : fail_as_cut(walk, err);
+	return pd_source_skip(scanner->source, count) ? 0 : fail_as_cut(scanner, err);
 }
 
-static int next_inner(struct walk *walk, struct pd_perf_record *record, struct pd_error *err)
+static int next_inner(struct pd_scanner *scanner, struct pd_perf_record *record,
+		      struct pd_error *err)
 {
 	struct pd_error why;
-	int got = inflater_next(&walk->inflater, walk->recording->events.swapped, record, &why);
+	int got = pd_inflater_next(&scanner->inflater, scanner->recording->events.swapped, record,
+				   &why);
 
-	walk->lasting = false;
-	walk->inflating = got > 0;
-	if (got <= 0 && walk->torn)
-		return fail_as_cut(walk, err);
-	return got < 0 ? fail_at_record(walk, "", why.text, err) : got;
+	scanner->lasting = false;
+	scanner->inflating = got > 0;
+	if (got <= 0 && scanner->torn)
+		return fail_as_cut(scanner, err);
+	return got < 0 ? fail_at_record(scanner, "", why.text, err) : got;
 }
 
-static int next_any(struct walk *walk, struct pd_perf_record *record, struct pd_error *err)
+static int next_any(struct pd_scanner *scanner, struct pd_perf_record *record, struct pd_error *err)
 {
-	int got = walk->inflating ? next_inner(walk, record, err) : 0;
+	int got = scanner->inflating ? next_inner(scanner, record, err) : 0;
 
 	if (got)
 		return got;
-	if (walk->followed_by && take_following_bytes(walk, err) < 0)
+	if (scanner->followed_by && take_following_bytes(scanner, err) < 0)
 		return -1;
-	got = next_outer(walk, record, err);
+	got = next_outer(scanner, record, err);
 	if (got > 0 && record->type >= PD_RECORD_ATTR)
-		note_sequel(walk, record);
-	return !got && walk->inflating ? next_inner(walk, record, err) : got;
+		note_sequel(scanner, record);
+	return !got && scanner->inflating ? next_inner(scanner, record, err) : got;
 }
 
-int walk_next(struct walk *walk, struct pd_perf_record *record, struct pd_error *err)
+int pd_scanner_next(struct pd_scanner *scanner, struct pd_perf_record *record, struct pd_error *err)
 {
-	int got = next_any(walk, record, err);
+	int got = next_any(scanner, record, err);
 	struct pd_error why;
 
 	if (got > 0 && record->type >= PD_RECORD_ATTR &&
-	    recording_absorb(walk->recording, record, &why) < 0)
-		return fail_at_record(walk, "brings ", why.text, err);
+	    pd_recording_absorb(scanner->recording, record, &why) < 0)
+		return fail_at_record(scanner, "brings ", why.text, err);
 	return got;
 }
 
-void walk_release(struct walk *walk)
+void pd_scanner_release(struct pd_scanner *scanner)
 {
-	inflater_release(&walk->inflater);
+	pd_inflater_release(&scanner->inflater);
 }

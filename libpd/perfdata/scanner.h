@@ -7,14 +7,14 @@
 #include "perfdata/source.h"
 
 /* Set the first three members, and zero the rest. */
-struct walk {
-	struct source *source;
-	struct recording *recording;
+struct pd_scanner {
+	struct pd_source *source;
+	struct pd_recording *recording;
 	uint64_t end; /* the offset at which the records should; UINT64_MAX for the source's end */
 
 	uint64_t offset; /* of the latest record, or of the compressed one that held it */
 	bool lasting;	 /* its bytes stay in place as long as the source */
-	struct inflater inflater;
+	struct pd_inflater inflater;
 	bool inflating;
 	bool torn;		/* the source ended inside the record at `offset` */
 	uint64_t followed_by;	/* so many bytes that the latest record's size omits */
@@ -23,8 +23,9 @@ struct walk {
 
 /* 1 with the next record, which lives until the next call; 0 at a clean end; -1 with *err set,
  * after which there are no more. Those that describe the recording have been added to it. */
-int walk_next(struct walk *walk, struct pd_perf_record *record, struct pd_error *err);
+int pd_scanner_next(struct pd_scanner *scanner, struct pd_perf_record *record,
+		    struct pd_error *err);
 
-void walk_release(struct walk *walk);
+void pd_scanner_release(struct pd_scanner *scanner);
 
 #endif

@@ -13,12 +13,12 @@ enum {
 	FORGET_BYTES = 2 << 20, /* a multiple of every page size */
 };
 
-void source_borrow(struct source *source, struct pd_str bytes, const char *name)
+void pd_source_borrow(struct pd_source *source, struct pd_str bytes, const char *name)
 {
-	*source = (struct source){ .name = pd_strdup(name), .bytes = bytes };
+	*source = (struct pd_source){ .name = pd_strdup(name), .bytes = bytes };
 }
 
-static int map_whole(struct source *source, int fd, size_t size, struct pd_error *err)
+static int map_whole(struct pd_source *source, int fd, size_t size, struct pd_error *err)
 {
 	void *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
 
@@ -30,11 +30,11 @@ static int map_whole(struct source *source, int fd, size_t size, struct pd_error
 	return 0;
 }
 
-int source_open(struct source *source, int fd, const char *name, struct pd_error *err)
+int pd_source_open(struct pd_source *source, int fd, const char *name, struct pd_error *err)
 {
 	struct stat status;
 
-	source_borrow(source, PD_STR(""), name);
+	pd_source_borrow(source, PD_STR(""), name);
 	if (fstat(fd, &status) < 0)
 		return pd_fail(err, "%s: %m", name);
 	if (S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0)
@@ -45,7 +45,7 @@ int source_open(struct source *source, int fd, const char *name, struct pd_error
 	return 0;
 }
 
-void source_fill(struct source *source, size_t wanted)
+void pd_source_fill(struct pd_source *source, size_t wanted)
 {
 	struct pd_buf *buffer = &source->buffer;
 
@@ -71,10 +71,10 @@ void source_fill(struct source *source, size_t wanted)
 	source->bytes = pd_buf_str(buffer);
 }
 
-bool source_skip(struct source *source, uint64_t count)
+bool pd_source_skip(struct pd_source *source, uint64_t count)
 {
 	while (count) {
-		size_t available = source_peek(source, 1).len;
+		size_t available = pd_source_peek(source, 1).len;
 
 		if (!available)
 			return false;
@@ -85,31 +85,31 @@ bool source_skip(struct source *source, uint64_t count)
 	return true;
 }
 
-static int copy_rest(struct source *source, int fd, struct pd_error *err)
+static int copy_rest(struct pd_source *source, int fd, struct pd_error *err)
 {
-	for (struct pd_str bytes; (bytes = source_peek(source, 1)).len;
+	for (struct pd_str bytes; (bytes = pd_source_peek(source, 1)).len;
 	     source->position += bytes.len)
 		if (pd_write_all(fd, bytes.ptr, bytes.len) < 0)
-			return spool_failure(err);
+			return pd_spool_failure(err);
 	errno = source->read_error;
 	return errno ? pd_fail(err, "%s: %m", source->name) : 0;
 }
 
-int source_spool(struct source *source, struct pd_error *err)
+int pd_source_spool(struct pd_source *source, struct pd_error *err)
 {
-	int fd = spool_create(err), result;
+	int fd = pd_spool_create(err), result;
 
 	if (fd < 0)
 		return -1;
 	result = copy_rest(source, fd, err);
 	if (!result)
-		result = map_whole(source, fd, source_offset(source), err);
+		result = map_whole(source, fd, pd_source_offset(source), err);
 	source->consumed = source->position = 0;
 	close(fd);
 	return result;
 }
 
-void source_forget_below(struct source *source, size_t position)
+void pd_source_forget_below(struct pd_source *source, size_t position)
 {
 	position -= position % FORGET_BYTES;
 	if (!source->mapped || position <= source->forgotten)
@@ -119,13 +119,13 @@ void source_forget_below(struct source *source, size_t position)
 	source->forgotten = position;
 }
 
-void source_forget_all(struct source *source)
+void pd_source_forget_all(struct pd_source *source)
 {
 	if (source->mapped)
 		madvise((char *)source->bytes.ptr, source->bytes.len, MADV_DONTNEED);
 }
 
-void source_close(struct source *source)
+void pd_source_close(struct pd_source *source)
 {
 	if (source->mapped)
 		munmap((char *)source->bytes.ptr, source->bytes.len);

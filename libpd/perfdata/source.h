@@ -5,7 +5,7 @@
 #include "base/buf.h"
 #include "base/error.h"
 
-struct source {
+struct pd_source {
 	char *name;	     /* for messages */
 	struct pd_str bytes; /* all of them; for a stream, those in the buffer */
 	size_t position;     /* in those */
@@ -21,42 +21,42 @@ struct source {
 
 /* The caller closes the descriptor: at once if the source is not streamed, else when done with it.
  * A source must be closed even if this fails. */
-int source_open(struct source *source, int fd, const char *name, struct pd_error *err);
+int pd_source_open(struct pd_source *source, int fd, const char *name, struct pd_error *err);
 /* The bytes stay the caller's. */
-void source_borrow(struct source *source, struct pd_str bytes, const char *name);
+void pd_source_borrow(struct pd_source *source, struct pd_str bytes, const char *name);
 /* Make a stream from which nothing has been taken a mapped source, through a temporary file. */
-int source_spool(struct source *source, struct pd_error *err);
-void source_close(struct source *source);
+int pd_source_spool(struct pd_source *source, struct pd_error *err);
+void pd_source_close(struct pd_source *source);
 
 /* A read may block, so a live pipeline needs its output sent on before each. NULL for none. */
-static inline void source_flush_before_reading(struct source *source, struct pd_buf *output)
+static inline void pd_source_flush_before_reading(struct pd_source *source, struct pd_buf *output)
 {
 	source->output = output;
 }
 
-void source_fill(struct source *source, size_t wanted);
+void pd_source_fill(struct pd_source *source, size_t wanted);
 
 /* The next bytes: at least as many as wanted, unless they end sooner. Those of a stream live until
  * the next call. Adding to `position` takes them. */
-static inline struct pd_str source_peek(struct source *source, size_t wanted)
+static inline struct pd_str pd_source_peek(struct pd_source *source, size_t wanted)
 {
 	if (source->streamed && source->bytes.len - source->position < wanted)
-		source_fill(source, wanted);
+		pd_source_fill(source, wanted);
 	return (struct pd_str){ source->bytes.ptr + source->position,
 				source->bytes.len - source->position };
 }
 
-static inline uint64_t source_offset(const struct source *source)
+static inline uint64_t pd_source_offset(const struct pd_source *source)
 {
 	return source->consumed + source->position;
 }
 
 /* False if the bytes end first. */
-bool source_skip(struct source *source, uint64_t count);
+bool pd_source_skip(struct pd_source *source, uint64_t count);
 
 /* Keep mapped pages from counting as this process's memory. They come back if they are read again.
  * The first leaves out those that it has given back before. */
-void source_forget_below(struct source *source, size_t position);
-void source_forget_all(struct source *source);
+void pd_source_forget_below(struct pd_source *source, size_t position);
+void pd_source_forget_all(struct pd_source *source);
 
 #endif

@@ -18,13 +18,13 @@ static struct pd_build_id running_kernel(void)
 	return pd_build_id_of_notes("/sys/kernel/notes");
 }
 
-static void fill_in(struct identity *identity, struct pd_str path, const struct pd_build_id *id)
+static void fill_in(struct pd_identity *identity, struct pd_str path, const struct pd_build_id *id)
 {
 	if (id->len && pd_strings_find(&identity->listed, path) == PD_NO_ID)
 		pd_resolver_add_build_id(identity->resolver, path, id);
 }
 
-static void decide(struct identity *identity, bool is_running)
+static void decide(struct pd_identity *identity, bool is_running)
 {
 	const struct pd_elf *vdso;
 	struct pd_build_id id;
@@ -41,18 +41,18 @@ static void decide(struct identity *identity, bool is_running)
 		fill_in(identity, PD_STR("[vdso]"), &vdso->build_id);
 }
 
-static void decide_by_id(struct identity *identity, const struct pd_build_id *id)
+static void decide_by_id(struct pd_identity *identity, const struct pd_build_id *id)
 {
 	struct pd_build_id running = running_kernel();
 
 	decide(identity, pd_build_id_equal(id, &running));
 }
 
-static void decide_by_names(struct identity *identity)
+static void decide_by_names(struct pd_identity *identity)
 {
-	char *host = feature_text(identity->recording, PD_FEATURE_HOSTNAME);
-	char *release = feature_text(identity->recording, PD_FEATURE_OSRELEASE);
-	char *arch = feature_text(identity->recording, PD_FEATURE_ARCH);
+	char *host = pd_feature_text(identity->recording, PD_FEATURE_HOSTNAME);
+	char *release = pd_feature_text(identity->recording, PD_FEATURE_OSRELEASE);
+	char *arch = pd_feature_text(identity->recording, PD_FEATURE_ARCH);
 	struct utsname here;
 
 	if (host && release && arch && uname(&here) == 0)
@@ -92,7 +92,7 @@ static const struct kernel_bounds *running_bounds(void)
 
 /* A file that lost its features still has the bounds of the kernel (newer versions of perf
  * include its data). Unless the end is rounded, they are as good as a name. */
-static void decide_by_bounds(struct identity *identity, const struct pd_perf_mmap *mmap)
+static void decide_by_bounds(struct pd_identity *identity, const struct pd_perf_mmap *mmap)
 {
 	uint64_t end = mmap->start + mmap->length;
 	const struct kernel_bounds *running =
@@ -102,7 +102,7 @@ static void decide_by_bounds(struct identity *identity, const struct pd_perf_mma
 				 (end == running->code_end || end == running->data_end));
 }
 
-static void add_listed(struct identity *identity, const struct listed_file *file)
+static void add_listed(struct pd_identity *identity, const struct pd_listed_file *file)
 {
 	static const struct pd_build_id zeroes = { .len = PD_BUILD_ID_SIZE };
 
@@ -114,30 +114,30 @@ static void add_listed(struct identity *identity, const struct listed_file *file
 		decide_by_id(identity, &file->id);
 }
 
-void identity_begin(struct identity *identity)
+void pd_identity_begin(struct pd_identity *identity)
 {
-	struct pd_cursor table = feature_cursor(identity->recording, PD_FEATURE_BUILD_ID);
-	struct listed_file file;
+	struct pd_cursor table = pd_feature_cursor(identity->recording, PD_FEATURE_BUILD_ID);
+	struct pd_listed_file file;
 
-	while (take_listed_file(&table, &file))
+	while (pd_take_listed_file(&table, &file))
 		add_listed(identity, &file);
 	if (table.overrun)
-		recording_note_damage(identity->recording, PD_FEATURE_BUILD_ID);
+		pd_recording_note_damage(identity->recording, PD_FEATURE_BUILD_ID);
 	decide_by_names(identity);
 }
 
-void identity_add_record(struct identity *identity, const struct pd_perf_record *build_id)
+void pd_identity_add_record(struct pd_identity *identity, const struct pd_perf_record *build_id)
 {
 	struct pd_cursor entry =
 		pd_cursor((struct pd_str){ build_id->bytes, build_id->size }, build_id->swapped);
-	struct listed_file file;
+	struct pd_listed_file file;
 
-	if (take_listed_file(&entry, &file))
+	if (pd_take_listed_file(&entry, &file))
 		add_listed(identity, &file);
 }
 
 /* One that was loaded again since, perhaps rebuilt, is unlikely to be where it was. */
-static bool is_still_loaded(struct identity *identity, const char *name, uint64_t start)
+static bool is_still_loaded(struct pd_identity *identity, const char *name, uint64_t start)
 {
 	struct pd_str rest, line;
 	char address[32];
@@ -151,7 +151,7 @@ static bool is_still_loaded(struct identity *identity, const char *name, uint64_
 	return false;
 }
 
-static void fill_in_module(struct identity *identity, const char *name,
+static void fill_in_module(struct pd_identity *identity, const char *name,
 			   const struct pd_perf_mmap *mmap)
 {
 	struct pd_build_id id;
@@ -165,7 +165,7 @@ static void fill_in_module(struct identity *identity, const char *name,
 	free(notes);
 }
 
-void identity_preview(struct identity *identity, const struct pd_perf_record *mapping)
+void pd_identity_preview(struct pd_identity *identity, const struct pd_perf_record *mapping)
 {
 	struct pd_buf module = { 0 };
 	struct pd_perf_mmap mmap;
@@ -187,7 +187,7 @@ void identity_preview(struct identity *identity, const struct pd_perf_record *ma
 	pd_buf_release(&module);
 }
 
-void identity_release(struct identity *identity)
+void pd_identity_release(struct pd_identity *identity)
 {
 	pd_strings_release(&identity->listed);
 	pd_buf_release(&identity->modules);

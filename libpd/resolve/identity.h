@@ -7,8 +7,8 @@
 #include "resolve/resolver.h"
 
 /* Set the first three members, and zero the rest. */
-struct identity {
-	struct recording *recording;
+struct pd_identity {
+	struct pd_recording *recording;
 	struct pd_resolver *resolver;
 	struct pd_objects *objects;
 
@@ -22,10 +22,10 @@ struct identity {
 };
 
 /* Call once the features are known, before the first of the kernel's records. */
-void identity_begin(struct identity *identity);
-void identity_add_record(struct identity *identity, const struct pd_perf_record *build_id);
+void pd_identity_begin(struct pd_identity *identity);
+void pd_identity_add_record(struct pd_identity *identity, const struct pd_perf_record *build_id);
 /* Call for each MMAP or MMAP2 in kernel mode, before the resolver gets it. */
-void identity_preview(struct identity *identity, const struct pd_perf_record *mapping);
-void identity_release(struct identity *identity);
+void pd_identity_preview(struct pd_identity *identity, const struct pd_perf_record *mapping);
+void pd_identity_release(struct pd_identity *identity);
 
 #endif

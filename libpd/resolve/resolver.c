@@ -18,7 +18,7 @@ struct pd_resolver {
 	struct pd_map counters; /* the last totals, by id; each malloced */
 	uint64_t malformed;
 
-	struct pd_order order;
+	struct pd_queue order;
 	uint64_t newest_of_last_round;
 
 	struct pd_deferred_chains deferred;
@@ -174,7 +174,7 @@ bool pd_resolver_add(struct pd_resolver *resolver, const struct pd_perf_record *
 	/* Deferred chains need a queue even with no times, which then keeps the order of arrival.
 	 */
 	if ((time && time != UINT64_MAX) || (!event->sample_time_at && pd_defers_chains(event)))
-		pd_order_add(&resolver->order, time, (struct pd_str){ record->bytes, record->size },
+		pd_queue_add(&resolver->order, time, (struct pd_str){ record->bytes, record->size },
 			     life == PD_RECORD_FLEETING);
 	else
 		deliver(resolver, record, false);
@@ -184,7 +184,7 @@ bool pd_resolver_add(struct pd_resolver *resolver, const struct pd_perf_record *
 /* Past the limit, give up on the older half of the queue, so that this stays rare. */
 static bool should_stay_stalled(struct pd_resolver *resolver)
 {
-	const struct pd_order *order = &resolver->order;
+	const struct pd_queue *order = &resolver->order;
 
 	if (order->entries.count < MAX_STALLED_RECORDS && order->copied_bytes < MAX_STALLED_BYTES)
 		return !pd_deferred_find(&resolver->deferred, resolver->awaited);
@@ -198,7 +198,7 @@ static void deliver_up_to(struct pd_resolver *resolver, uint64_t time)
 	if (resolver->stalled && should_stay_stalled(resolver))
 		return;
 	resolver->stalled = false;
-	pd_order_drain(&resolver->order, time, deliver_in_turn, resolver);
+	pd_queue_drain(&resolver->order, time, deliver_in_turn, resolver);
 }
 
 void pd_resolver_end_round(struct pd_resolver *resolver)
@@ -228,7 +228,7 @@ void pd_resolver_close(struct pd_resolver *resolver)
 {
 	if (!resolver)
 		return;
-	pd_order_release(&resolver->order);
+	pd_queue_release(&resolver->order);
 	pd_deferred_release(&resolver->deferred);
 	pd_map_release(&resolver->counters, free);
 	pd_buf_release(&resolver->fields);

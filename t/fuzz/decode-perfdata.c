@@ -6,27 +6,27 @@
 #include "cli/output.h"
 #include "cmd/decode/modes.h"
 
-static void print_samples_offline(struct reader *reader)
+static void print_samples_offline(struct pd_perfdata *reader)
 {
 	static const struct pd_search search = { .symfs = "/nonexistent", .no_cache = true };
 
 	print_samples(reader, &search);
 }
 
-static void read_in_place(struct pd_str bytes, void (*print)(struct reader *reader))
+static void read_in_place(struct pd_str bytes, void (*print)(struct pd_perfdata *reader))
 {
-	struct reader reader = { .recording.warn = pd_warn };
+	struct pd_perfdata reader = { .recording.warn = pd_warn };
 	struct pd_error err;
 
-	if (reader_open_bytes(&reader, bytes, "input", &err) == 0)
+	if (pd_perfdata_open_bytes(&reader, bytes, "input", &err) == 0)
 		print(&reader);
-	reader_close(&reader);
+	pd_perfdata_close(&reader);
 }
 
 /* Standard input is read as a stream unless it is at the start of a file. */
 static void read_as_stream(struct pd_str bytes)
 {
-	struct reader reader = { .recording.warn = pd_warn };
+	struct pd_perfdata reader = { .recording.warn = pd_warn };
 	int fd = memfd_create("input", 0);
 	struct pd_error err;
 
@@ -34,9 +34,9 @@ static void read_as_stream(struct pd_str bytes)
 	    lseek(fd, 1, SEEK_SET) < 0 || dup2(fd, STDIN_FILENO) < 0)
 		abort();
 	close(fd);
-	if (reader_open(&reader, "-", &err) == 0)
+	if (pd_perfdata_open(&reader, "-", &err) == 0)
 		print_samples_offline(&reader);
-	reader_close(&reader);
+	pd_perfdata_close(&reader);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
