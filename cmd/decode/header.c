@@ -285,23 +285,25 @@ static void add_feature_names(struct pd_buf *out, const struct pd_recording *rec
 
 /* A pipe describes itself before its first sample; a file that is not whole is read to its fault.
  */
-static void read_description(struct pd_perfdata *reader)
+static int read_description(struct pd_perfdata *reader, struct pd_error *err)
 {
 	const struct pd_layout *layout = &reader->layout;
 	bool is_whole = layout->data_end <= reader->main.bytes.len && !layout->features_cut;
 	struct pd_perf_record record;
+	int got = 0;
 
-	while (!is_whole && pd_perfdata_next(reader, &record))
+	while (!is_whole && (got = pd_perfdata_next(reader, &record, err)) > 0)
 		if (layout->is_pipe && record.type == PERF_RECORD_SAMPLE)
-			return;
+			return 0;
+	return got;
 }
 
-void print_header(struct pd_perfdata *reader)
+int print_header(struct pd_perfdata *reader, struct pd_error *err)
 {
 	struct pd_recording *recording = &reader->recording;
+	int result = read_description(reader, err);
 	struct pd_buf out = { 0 };
 
-	read_description(reader);
 	pd_recording_name_events(recording);
 	add_layout(&out, reader);
 	add_command(&out, recording);
@@ -313,4 +315,5 @@ void print_header(struct pd_perfdata *reader)
 	add_feature_names(&out, recording);
 	pd_flush(&out);
 	pd_buf_release(&out);
+	return result;
 }

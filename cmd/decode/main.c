@@ -1,5 +1,4 @@
 /* pd-decode: turn a perf.data into the sample stream. */
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -68,24 +67,14 @@ static struct options parse_options(int argc, char **argv)
 	return options;
 }
 
-static void report_shrunken_file(int signal_number)
-{
-	static const char message[] =
-		"pd-decode: the recording shrank or became unreadable while it was being read\n";
-
-	(void)signal_number;
-	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
-	_exit(PD_EXIT_TROUBLE);
-}
-
 int main(int argc, char **argv)
 {
 	struct options options = parse_options(argc, argv);
-	struct pd_perfdata reader = { .recording.warn = progress_warn };
+	struct pd_perfdata reader = { .recording.warn = progress_warn,
+				      .on_progress = progress_show };
 	struct pd_error err;
-	bool is_whole = true;
+	int result;
 
-	signal(SIGBUS, report_shrunken_file);
 	pd_widen_pipe(STDOUT_FILENO);
 	if (!strcmp(options.path, "-"))
 		pd_outlive_interrupt(STDIN_FILENO);
@@ -94,15 +83,16 @@ int main(int argc, char **argv)
 	if (reader.main.streamed)
 		pd_outlive_interrupt(reader.main.fd);
 	if (options.mode == HEADER)
-		print_header(&reader);
+		result = print_header(&reader, &err);
 	else if (options.mode == RECORDS)
-		print_records(&reader);
+		result = print_records(&reader, &err);
 	else if (options.mode == STATS)
-		print_stats(&reader);
+		result = print_stats(&reader, &err);
 	else
-		is_whole = print_samples(&reader, &options.search);
-	if (reader.failed)
-		pd_die("%s", reader.failure.text);
+		result = print_samples(&reader, &options.search, &err);
+	progress_clear();
+	if (result < 0)
+		pd_warn("%s", err.text);
 	pd_perfdata_close(&reader);
-	return is_whole ? PD_EXIT_DONE : PD_EXIT_TROUBLE;
+	return result < 0 ? PD_EXIT_TROUBLE : PD_EXIT_DONE;
 }

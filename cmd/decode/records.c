@@ -3,7 +3,6 @@
 
 #include "cli/output.h"
 #include "cmd/decode/modes.h"
-#include "cmd/decode/pacer.h"
 #include "perf/sample.h"
 #include "perfdata/features.h"
 #include "text/escape.h"
@@ -192,22 +191,20 @@ static void add_record(struct pd_buf *out, const struct pd_perfdata *reader,
 	pd_buf_add_char(out, '\n');
 }
 
-void print_records(struct pd_perfdata *reader)
+int print_records(struct pd_perfdata *reader, struct pd_error *err)
 {
-	struct pacer pacer = { .reader = reader };
 	struct pd_perf_record record;
 	struct pd_buf out = { 0 };
+	int got;
 
-	pd_source_flush_before_reading(&reader->main, &out);
-	while (pd_perfdata_next(reader, &record)) {
+	pd_data_file_flush_before_reading(&reader->main, pd_flush, &out);
+	while ((got = pd_perfdata_next(reader, &record, err)) > 0) {
 		add_record(&out, reader, &record);
 		pd_flush_if_full(&out);
-		pacer_touch(&pacer, record.size);
 	}
-	pd_source_flush_before_reading(&reader->main, NULL);
 	pd_flush(&out);
 	pd_buf_release(&out);
-	pacer_release(&pacer);
+	return got;
 }
 
 struct stats {
@@ -245,21 +242,19 @@ static void add_counts(struct pd_buf *out, struct stats *stats, const struct pd_
 	}
 }
 
-void print_stats(struct pd_perfdata *reader)
+int print_stats(struct pd_perfdata *reader, struct pd_error *err)
 {
-	struct pacer pacer = { .reader = reader };
 	struct pd_perf_record record;
 	struct stats stats = { 0 };
 	struct pd_buf out = { 0 };
+	int got;
 
-	while (pd_perfdata_next(reader, &record)) {
+	while ((got = pd_perfdata_next(reader, &record, err)) > 0)
 		count(&stats, &reader->recording.events, &record);
-		pacer_touch(&pacer, record.size);
-	}
-	pacer_release(&pacer);
 	pd_recording_name_events(&reader->recording);
 	add_counts(&out, &stats, &reader->recording.events);
 	pd_flush(&out);
 	pd_buf_release(&out);
 	free(stats.samples_by_event.items);
+	return got;
 }

@@ -73,7 +73,7 @@ void blocked_add_sample(struct blocked *blocked, const struct pd_resolved *sampl
 	if (is_made_up(sample) && !sample->cut &&
 	    (sample->event->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER)) ==
 		    PERF_SAMPLE_CALLCHAIN)
-		thread->sample.cut = pd_cut_name(PD_CUT_NO_RULE);
+		thread->sample.cut = PD_CUT_NO_RULE;
 	thread->where = LEAVING;
 	thread->since = sample->time;
 }

@@ -27,17 +27,6 @@ static void list_build_ids(struct data_records *records, const struct pd_resolve
 	}
 }
 
-static enum pd_cut cut_named(const char *name)
-{
-	enum pd_cut cut = PD_CUT_STACK_COPY;
-
-	if (!name)
-		return PD_CUT_NONE;
-	while (cut < PD_CUT_NO_RULE && strcmp(name, pd_cut_name(cut)))
-		cut++;
-	return cut;
-}
-
 /* A chain that lacks its root ends in markers that tell pd-decode why, and that perf passes over.
  */
 static struct pd_words unwound_chain(struct data_records *records, const struct pd_resolved *sample,
@@ -45,7 +34,7 @@ static struct pd_words unwound_chain(struct data_records *records, const struct 
 {
 	size_t depth =
 		PD_MIN(sample->depth, (PD_LONGEST_RECORD - SAMPLE_OVERHEAD - other_bytes) / 8);
-	enum pd_cut cut = depth < sample->depth ? PD_CUT_CHAIN_LIMIT : cut_named(sample->cut);
+	enum pd_cut cut = depth < sample->depth ? PD_CUT_CHAIN_LIMIT : sample->cut;
 
 	records->chain.count = 0;
 	for (size_t i = 0; i < depth; i++) {

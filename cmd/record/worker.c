@@ -107,13 +107,14 @@ static void *run(void *argument)
 {
 	struct worker *worker = argument;
 	struct pd_perf_record record;
+	struct pd_error unused;
 
 	while (!worker->sink->error && pd_sampler_next(worker->sampler, &record)) {
 		if (record.type == PD_RECORD_FINISHED_ROUND) {
 			pd_resolver_end_round(worker->resolver);
 			flush(worker);
 		} else {
-			pd_resolver_add(worker->resolver, &record, PD_RECORD_LASTING);
+			pd_resolver_add(worker->resolver, &record, true, &unused);
 		}
 	}
 	pd_resolver_finish(worker->resolver);

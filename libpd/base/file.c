@@ -70,6 +70,33 @@ int pd_write_all(int fd, const void *bytes, size_t len)
 	return 0;
 }
 
+static const char *temporary_folder(void)
+{
+	const char *chosen = getenv("TMPDIR");
+
+	return chosen && *chosen ? chosen : "/tmp";
+}
+
+int pd_temporary_file_failure(struct pd_error *err)
+{
+	return pd_fail_errno(
+		err, "cannot write a temporary file in %s: %m; set TMPDIR to another folder",
+		temporary_folder());
+}
+
+int pd_temporary_file(struct pd_error *err)
+{
+	char *path = pd_format("%s/pd.XXXXXX", temporary_folder());
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd < 0)
+		pd_temporary_file_failure(err);
+	else
+		unlink(path);
+	free(path);
+	return fd;
+}
+
 void pd_close_from(int first)
 {
 	DIR *open_files = opendir("/proc/self/fd");

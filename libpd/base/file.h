@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/buf.h"
+#include "base/error.h"
 
 /* Open a regular file for reading and fill *status, unless that is NULL. A FIFO or a device is
  * never opened, as that alone can block or act. Returns -1 with errno set: EINVAL for those. */
@@ -16,6 +17,11 @@ int pd_read_file(const char *path, size_t limit, struct pd_buf *contents);
 
 /* Write all the bytes, across interruptions. Returns 0, or -1 with errno set. */
 int pd_write_all(int fd, const void *bytes, size_t len);
+
+/* A descriptor of a new file with no name, in $TMPDIR; or -1. */
+int pd_temporary_file(struct pd_error *err);
+/* Describe errno as a failure to write such a file, and give -1. */
+int pd_temporary_file_failure(struct pd_error *err);
 
 /* Close this descriptor and all above it, in a process of one thread. */
 void pd_close_from(int first);

@@ -48,6 +48,9 @@ struct pd_perf_origin {
 struct pd_perf_origin pd_perf_record_origin(const struct pd_perf_event *event,
 					    const struct pd_perf_record *record);
 
+/* The path of the kernel's own mapping starts with this. */
+#define PD_KERNEL_PATH "[kernel.kallsyms]"
+
 /* MMAP and MMAP2. */
 struct pd_perf_mmap {
 	int32_t pid, tid;

@@ -1,29 +1,6 @@
 #include "perfdata/features.h"
 
-#include <stdio.h>
-
 #include "event/describe.h"
-#include "resolve/kernel.h"
-
-struct pd_feature_name pd_feature_name(unsigned feature)
-{
-	static const char *const names[] = {
-		"RESERVED",	   "TRACING_DATA", "BUILD_ID",	   "HOSTNAME",	   "OSRELEASE",
-		"VERSION",	   "ARCH",	   "NRCPUS",	   "CPUDESC",	   "CPUID",
-		"TOTAL_MEM",	   "CMDLINE",	   "EVENT_DESC",   "CPU_TOPOLOGY", "NUMA_TOPOLOGY",
-		"BRANCH_STACK",	   "PMU_MAPPINGS", "GROUP_DESC",   "AUXTRACE",	   "STAT",
-		"CACHE",	   "SAMPLE_TIME",  "MEM_TOPOLOGY", "CLOCKID",	   "DIR_FORMAT",
-		"BPF_PROG_INFO",   "BPF_BTF",	   "COMPRESSED",   "CPU_PMU_CAPS", "CLOCK_DATA",
-		"HYBRID_TOPOLOGY", "PMU_CAPS",
-	};
-	struct pd_feature_name name;
-
-	if (feature < PD_COUNT(names))
-		snprintf(name.text, sizeof(name.text), "%s", names[feature]);
-	else
-		snprintf(name.text, sizeof(name.text), "FEATURE_%u", feature);
-	return name;
-}
 
 struct pd_cursor pd_feature_cursor(const struct pd_recording *recording, unsigned feature)
 {
@@ -168,12 +145,10 @@ void pd_recording_name_events(struct pd_recording *recording)
 /* perf lists the kernel under the path of a vmlinux if it found one. */
 static bool is_kernel_path(struct pd_str path)
 {
-	struct pd_buf module = { 0 };
-	bool is_module = pd_add_module_name(&module, path);
+	struct pd_str name = pd_str_basename(path);
 
-	pd_buf_release(&module);
 	return pd_str_starts(path, PD_KERNEL_PATH) ||
-	       (!is_module && pd_str_starts(pd_str_basename(path), "vmlinu"));
+	       (pd_str_starts(name, "vmlinu") && !memmem(name.ptr, name.len, ".ko", 3));
 }
 
 bool pd_take_listed_file(struct pd_cursor *cursor, struct pd_listed_file *file)

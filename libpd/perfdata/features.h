@@ -5,12 +5,6 @@
 #include "elf/build_id.h"
 #include "perfdata/recording.h"
 
-struct pd_feature_name {
-	char text[24];
-};
-
-struct pd_feature_name pd_feature_name(unsigned feature);
-
 /* At its start; at the end of nothing if it is absent. */
 struct pd_cursor pd_feature_cursor(const struct pd_recording *recording, unsigned feature);
 struct pd_str pd_take_string(struct pd_cursor *cursor);

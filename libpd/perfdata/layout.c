@@ -27,7 +27,7 @@ static struct pd_str section_bytes(struct pd_str file, struct pd_perf_section se
 	return (struct pd_str){ file.ptr + section.offset, section.size };
 }
 
-static int refuse(const struct pd_source *source, struct pd_str start, struct pd_error *err)
+static int refuse(const struct pd_data_file *source, struct pd_str start, struct pd_error *err)
 {
 	const char *problem = "is not a perf.data file";
 
@@ -44,15 +44,16 @@ static int refuse(const struct pd_source *source, struct pd_str start, struct pd
 	return pd_fail(err, "%s: %s", source->name, problem);
 }
 
-static int cut_in_header(const struct pd_source *source, struct pd_error *err)
+static int cut_in_header(const struct pd_data_file *source, struct pd_error *err)
 {
 	return pd_fail(err, "%s: cut short at offset %zu, inside its header; it holds no samples",
 		       source->name, source->bytes.len);
 }
 
-static int read_magic(struct pd_source *source, bool *swapped, uint64_t *size, struct pd_error *err)
+static int read_magic(struct pd_data_file *source, bool *swapped, uint64_t *size,
+		      struct pd_error *err)
 {
-	struct pd_str start = pd_source_peek(source, PD_PERF_PIPE_HEADER_SIZE);
+	struct pd_str start = pd_data_file_peek(source, PD_PERF_PIPE_HEADER_SIZE);
 	bool is_first_version = pd_str_starts(start, "PERFFILE");
 
 	if (start.len < PD_PERF_PIPE_HEADER_SIZE)
@@ -72,7 +73,7 @@ static int read_magic(struct pd_source *source, bool *swapped, uint64_t *size, s
 	return 0;
 }
 
-static int read_header(const struct pd_source *source, bool swapped,
+static int read_header(const struct pd_data_file *source, bool swapped,
 		       struct pd_perf_file_header *header, struct pd_error *err)
 {
 	struct pd_cursor cursor = pd_cursor(source->bytes, swapped);
@@ -94,7 +95,7 @@ static int read_header(const struct pd_source *source, bool swapped,
 	return cursor.overrun ? cut_in_header(source, err) : 0;
 }
 
-static int read_events(const struct pd_source *source, const struct pd_perf_file_header *header,
+static int read_events(const struct pd_data_file *source, const struct pd_perf_file_header *header,
 		       struct pd_recording *recording, struct pd_error *err)
 {
 	struct pd_cursor entries =
@@ -190,7 +191,7 @@ static bool lacks_data_size(struct pd_str file, const struct pd_perf_file_header
 	       (first_word <= header->data.offset || first_word > PD_MIN(file.len, UINT32_MAX));
 }
 
-static int read_file_form(struct pd_layout *layout, struct pd_source *source,
+static int read_file_form(struct pd_layout *layout, struct pd_data_file *source,
 			  struct pd_recording *recording, struct pd_error *err)
 {
 	struct pd_perf_file_header header = { 0 };
@@ -200,7 +201,7 @@ static int read_file_form(struct pd_layout *layout, struct pd_source *source,
 	if (read_header(source, swapped, &header, err) < 0 ||
 	    read_events(source, &header, recording, err) < 0)
 		return -1;
-	if (!pd_source_skip(source, header.data.offset))
+	if (!pd_data_file_skip(source, header.data.offset))
 		return cut_in_header(source, err);
 	preamble = find_preamble(source->bytes, &header, swapped);
 	layout->unfinished = lacks_data_size(source->bytes, &header, swapped) ||
@@ -215,7 +216,7 @@ static int read_file_form(struct pd_layout *layout, struct pd_source *source,
 	return 0;
 }
 
-int pd_layout_read(struct pd_layout *layout, struct pd_source *source,
+int pd_layout_read(struct pd_layout *layout, struct pd_data_file *source,
 		   struct pd_recording *recording, struct pd_error *err)
 {
 	uint64_t header_size = 0;
@@ -226,7 +227,7 @@ int pd_layout_read(struct pd_layout *layout, struct pd_source *source,
 	layout->is_pipe = header_size == PD_PERF_PIPE_HEADER_SIZE;
 	if (layout->is_pipe)
 		source->position += PD_PERF_PIPE_HEADER_SIZE;
-	else if ((source->streamed && pd_source_spool(source, err) < 0) ||
+	else if ((source->streamed && pd_data_file_spool(source, err) < 0) ||
 		 read_file_form(layout, source, recording, err) < 0)
 		return -1;
 	layout->data_start = source->position;

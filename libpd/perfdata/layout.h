@@ -2,8 +2,8 @@
 #ifndef PD_PERFDATA_LAYOUT_H
 #define PD_PERFDATA_LAYOUT_H
 
+#include "perfdata/data_file.h"
 #include "perfdata/recording.h"
-#include "perfdata/source.h"
 
 struct pd_layout {
 	bool is_pipe;
@@ -15,7 +15,7 @@ struct pd_layout {
 
 /* Leaves the source at the first record, with the events and features of the file form in the
  * recording. That form is spooled if it comes as a stream. */
-int pd_layout_read(struct pd_layout *layout, struct pd_source *source,
+int pd_layout_read(struct pd_layout *layout, struct pd_data_file *source,
 		   struct pd_recording *recording, struct pd_error *err);
 
 #endif

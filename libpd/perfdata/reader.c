@@ -9,29 +9,39 @@
 
 #include "base/file.h"
 
-void pd_perfdata_fail(struct pd_perfdata *reader, const struct pd_error *err)
+enum {
+	CHECK_BYTES = 1 << 20,
+	/* Rounds give pages back as they go. Where they are long or absent, or samples outstay
+	 * them, pages that are still needed must go too. */
+	PURGE_BYTES = 32 << 20,
+	PURGE_BYTES_WITH_ROUNDS = 256 << 20,
+	/* Real records differ in their times, so each takes more than a byte even compressed. */
+	FREE_RECORDS_IN_ROUND = 1 << 21,
+};
+
+/* Only the first failure is kept; a later one becomes a warning. */
+static void note_failure(struct pd_perfdata *reader, const struct pd_error *err)
 {
-	if (!reader->failed)
-		reader->failure = *err;
-	else
+	if (*reader->failure.text)
 		reader->recording.warn("%s", err->text);
-	reader->failed = true;
+	else
+		reader->failure = *err;
 }
 
 static void absorb_preamble(struct pd_perfdata *reader)
 {
-	struct pd_source preamble;
+	struct pd_data_file preamble;
 	struct pd_scanner scanner = { .source = &preamble,
 				      .recording = &reader->recording,
 				      .end = UINT64_MAX };
 	struct pd_perf_record record;
 	struct pd_error ignored;
 
-	pd_source_borrow(&preamble, reader->layout.preamble, reader->main.name);
+	pd_data_file_borrow(&preamble, reader->layout.preamble, reader->main.name);
 	while (pd_scanner_next(&scanner, &record, &ignored) > 0)
 		continue;
 	pd_scanner_release(&scanner);
-	pd_source_close(&preamble);
+	pd_data_file_close(&preamble);
 }
 
 static int begin(struct pd_perfdata *reader, struct pd_error *err)
@@ -50,7 +60,7 @@ static int begin(struct pd_perfdata *reader, struct pd_error *err)
 int pd_perfdata_open_bytes(struct pd_perfdata *reader, struct pd_str bytes, const char *name,
 			   struct pd_error *err)
 {
-	pd_source_borrow(&reader->main, bytes, name);
+	pd_data_file_borrow(&reader->main, bytes, name);
 	return begin(reader, err);
 }
 
@@ -61,7 +71,7 @@ static int open_descriptor(struct pd_perfdata *reader, int fd, const char *name,
 
 	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
 		reader->modified = status.st_mtime;
-	return pd_source_open(&reader->main, fd, name, err) < 0 ? -1 : begin(reader, err);
+	return pd_data_file_open(&reader->main, fd, name, err) < 0 ? -1 : begin(reader, err);
 }
 
 /* The user did not name the files in a directory, so they must be regular ones. */
@@ -90,8 +100,8 @@ static void add_other(struct pd_perfdata *reader, const char *folder, const char
 	int fd = open_member(path, &err);
 
 	if (fd < 0 ||
-	    pd_source_open(pd_vec_at(&reader->others, reader->others.count), fd, path, &err) < 0)
-		pd_perfdata_fail(reader, &err);
+	    pd_data_file_open(pd_vec_at(&reader->others, reader->others.count), fd, path, &err) < 0)
+		note_failure(reader, &err);
 	if (fd >= 0)
 		close(fd);
 	free(path);
@@ -155,39 +165,36 @@ int pd_perfdata_open(struct pd_perfdata *reader, const char *path, struct pd_err
 /* For a main file whose records have ended cleanly. */
 static int check_whole(const struct pd_perfdata *reader, struct pd_error *err)
 {
-	const struct pd_source *main = &reader->main;
+	const struct pd_data_file *first = &reader->main;
 
 	if (reader->layout.unfinished)
 		return pd_fail(
 			err,
 			"%s: ends at offset %zu, unfinished: its recorder was killed or is still running; the samples before that are whole",
-			main->name, main->bytes.len);
+			first->name, first->bytes.len);
 	if (reader->layout.features_cut)
 		return pd_fail(
 			err,
 			"%s: cut short at offset %zu, after its last sample; build ids and event names may be missing",
-			main->name, main->bytes.len);
+			first->name, first->bytes.len);
 	if (reader->recording.features[PD_FEATURE_DIR_FORMAT].ptr && !reader->others.count)
 		return pd_fail(
 			err,
 			"%s: its samples are in files named data.0 and so on; name the directory that has them all",
-			main->name);
+			first->name);
 	if (!reader->recording.events.all.count)
 		return pd_fail(err,
 			       "%s: ends at offset %" PRIu64
 			       ", before its first event; did the recorder fail?",
-			       main->name, pd_source_offset(main));
+			       first->name, pd_data_file_offset(first));
 	return 0;
 }
 
-bool pd_perfdata_next_source(struct pd_perfdata *reader, int result, const struct pd_error *err)
+/* For the end of the current source, which gave this result. False if it was the last. */
+static bool next_source(struct pd_perfdata *reader, int result, struct pd_error *err)
 {
-	struct pd_error incomplete;
-
-	if (result < 0)
-		pd_perfdata_fail(reader, err);
-	else if (!reader->others_begun && check_whole(reader, &incomplete) < 0)
-		pd_perfdata_fail(reader, &incomplete);
+	if (result < 0 || (!reader->others_begun && check_whole(reader, err) < 0))
+		note_failure(reader, err);
 	pd_scanner_release(&reader->scanner);
 	if (reader->others_begun == reader->others.count)
 		return false;
@@ -198,9 +205,9 @@ bool pd_perfdata_next_source(struct pd_perfdata *reader, int result, const struc
 	return true;
 }
 
-uint64_t pd_perfdata_progress(const struct pd_perfdata *reader, uint64_t *total)
+static uint64_t bytes_read(const struct pd_perfdata *reader, uint64_t *total)
 {
-	uint64_t done = pd_source_offset(&reader->main);
+	uint64_t done = pd_data_file_offset(&reader->main);
 
 	*total = reader->main.streamed ? 0 : reader->main.bytes.len;
 	for (size_t i = 0; i < reader->others.count; i++) {
@@ -210,11 +217,83 @@ uint64_t pd_perfdata_progress(const struct pd_perfdata *reader, uint64_t *total)
 	return done;
 }
 
-void pd_perfdata_forget(struct pd_perfdata *reader)
+int pd_perfdata_next(struct pd_perfdata *reader, struct pd_perf_record *record,
+		     struct pd_error *err)
 {
-	pd_source_forget_all(&reader->main);
+	uint64_t total;
+	int got;
+
+	while ((got = pd_scanner_next(&reader->scanner, record, err)) <= 0) {
+		if (pd_perfdata_check_intact(reader, err) < 0)
+			return -1;
+		if (!next_source(reader, got, err)) {
+			*err = reader->failure;
+			return *err->text ? -1 : 0;
+		}
+	}
+	pd_perfdata_touch(reader, record->size);
+	if (++reader->records_in_round > FREE_RECORDS_IN_ROUND && !reader->scanner.lasting &&
+	    reader->records_in_round > bytes_read(reader, &total))
+		return pd_fail(
+			err,
+			"%s: by offset %" PRIu64
+			" it has expanded to more records than it has bytes, which is the limit",
+			reader->scanner.source->name, reader->scanner.offset);
+	return 1;
+}
+
+bool pd_perfdata_is_intact(const struct pd_perfdata *reader)
+{
+	bool intact = pd_data_file_is_intact(&reader->main);
+
 	for (size_t i = 0; i < reader->others.count; i++)
-		pd_source_forget_all(&reader->others.items[i]);
+		intact &= pd_data_file_is_intact(&reader->others.items[i]);
+	return intact;
+}
+
+int pd_perfdata_check_intact(const struct pd_perfdata *reader, struct pd_error *err)
+{
+	if (pd_perfdata_is_intact(reader))
+		return 0;
+	return pd_fail(err, "%s: shrank or became unreadable while it was being read",
+		       reader->main.name);
+}
+
+void pd_perfdata_touch(struct pd_perfdata *reader, size_t bytes)
+{
+	uint64_t total, done;
+
+	reader->touched += bytes;
+	if (reader->touched < reader->next_check)
+		return;
+	reader->next_check = reader->touched + CHECK_BYTES;
+	done = bytes_read(reader, &total);
+	if (reader->on_progress && reader->left_to_reread)
+		reader->on_progress("sorting", reader->touched - reader->end_of_reading,
+				    reader->left_to_reread);
+	else if (reader->on_progress)
+		reader->on_progress("reading", done, total);
+	if (reader->touched - PD_MAX(reader->last_purge, reader->last_round) < PURGE_BYTES &&
+	    reader->touched - reader->last_purge < PURGE_BYTES_WITH_ROUNDS)
+		return;
+	reader->last_purge = reader->touched;
+	pd_data_file_forget_all(&reader->main);
+	for (size_t i = 0; i < reader->others.count; i++)
+		pd_data_file_forget_all(&reader->others.items[i]);
+}
+
+void pd_perfdata_end_round(struct pd_perfdata *reader)
+{
+	pd_data_file_forget_below(&reader->main, reader->round_start);
+	reader->round_start = reader->main.position;
+	reader->last_round = reader->touched;
+	reader->records_in_round = 0;
+}
+
+void pd_perfdata_expect_rereading(struct pd_perfdata *reader, uint64_t bytes)
+{
+	reader->end_of_reading = reader->touched;
+	reader->left_to_reread = bytes;
 }
 
 void pd_perfdata_close(struct pd_perfdata *reader)
@@ -222,9 +301,9 @@ void pd_perfdata_close(struct pd_perfdata *reader)
 	pd_scanner_release(&reader->scanner);
 	pd_recording_release(&reader->recording);
 	for (size_t i = 0; i < reader->others.count; i++)
-		pd_source_close(&reader->others.items[i]);
+		pd_data_file_close(&reader->others.items[i]);
 	free(reader->others.items);
 	if (reader->main.streamed && reader->main.fd != STDIN_FILENO)
 		close(reader->main.fd);
-	pd_source_close(&reader->main);
+	pd_data_file_close(&reader->main);
 }

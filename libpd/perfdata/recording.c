@@ -1,10 +1,30 @@
 #include "perfdata/recording.h"
 
-#include "perfdata/features.h"
+#include <stdio.h>
 
 enum {
 	EVENT_UPDATE_NAME = 2
 };
+
+struct pd_feature_name pd_feature_name(unsigned feature)
+{
+	static const char *const names[] = {
+		"RESERVED",	   "TRACING_DATA", "BUILD_ID",	   "HOSTNAME",	   "OSRELEASE",
+		"VERSION",	   "ARCH",	   "NRCPUS",	   "CPUDESC",	   "CPUID",
+		"TOTAL_MEM",	   "CMDLINE",	   "EVENT_DESC",   "CPU_TOPOLOGY", "NUMA_TOPOLOGY",
+		"BRANCH_STACK",	   "PMU_MAPPINGS", "GROUP_DESC",   "AUXTRACE",	   "STAT",
+		"CACHE",	   "SAMPLE_TIME",  "MEM_TOPOLOGY", "CLOCKID",	   "DIR_FORMAT",
+		"BPF_PROG_INFO",   "BPF_BTF",	   "COMPRESSED",   "CPU_PMU_CAPS", "CLOCK_DATA",
+		"HYBRID_TOPOLOGY", "PMU_CAPS",
+	};
+	struct pd_feature_name name;
+
+	if (feature < PD_COUNT(names))
+		snprintf(name.text, sizeof(name.text), "%s", names[feature]);
+	else
+		snprintf(name.text, sizeof(name.text), "FEATURE_%u", feature);
+	return name;
+}
 
 static void swap_attr(struct perf_event_attr *attr)
 {

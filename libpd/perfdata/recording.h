@@ -35,6 +35,12 @@ struct pd_recording {
 	struct pd_buf split; /* the pieces so far of a long simpleperf record */
 };
 
+struct pd_feature_name {
+	char text[24];
+};
+
+struct pd_feature_name pd_feature_name(unsigned feature);
+
 /* These give -1 past a limit, with what is wrong but not where. An attr may be of any version. */
 int pd_recording_add_event(struct pd_recording *recording, struct pd_str attr, struct pd_words ids,
 			   struct pd_error *err);

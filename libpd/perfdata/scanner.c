@@ -18,7 +18,7 @@ static int fail_at_record(const struct pd_scanner *scanner, const char *verb, co
 
 static int fail_as_cut(const struct pd_scanner *scanner, struct pd_error *err)
 {
-	const struct pd_source *source = scanner->source;
+	const struct pd_data_file *source = scanner->source;
 	struct pd_error why;
 
 	if (source->read_error)
@@ -81,23 +81,23 @@ static int meet_end(struct pd_scanner *scanner, struct pd_str rest, struct pd_er
 static int next_outer(struct pd_scanner *scanner, struct pd_perf_record *record,
 		      struct pd_error *err)
 {
-	struct pd_source *source = scanner->source;
+	struct pd_data_file *source = scanner->source;
 	struct pd_str bytes;
 
-	scanner->offset = pd_source_offset(source);
+	scanner->offset = pd_data_file_offset(source);
 	if (scanner->offset >= scanner->end)
 		return pd_inflater_is_torn(&scanner->inflater)
 			       ? fail_at_record(scanner, "",
 						"is missing: the compressed data stops inside it",
 						err)
 			       : 0;
-	bytes = pd_source_peek(source, HEADER_SIZE);
+	bytes = pd_data_file_peek(source, HEADER_SIZE);
 	if (bytes.len < HEADER_SIZE)
 		return meet_end(scanner, bytes, err);
 	*record = pd_perf_record_at(bytes.ptr, scanner->recording->events.swapped);
 	if (record->size < HEADER_SIZE || record->size > scanner->end - scanner->offset)
 		return fail_at_record(scanner, "", "has an impossible size", err);
-	bytes = pd_source_peek(source, record->size);
+	bytes = pd_data_file_peek(source, record->size);
 	if (bytes.len < record->size)
 		return meet_end(scanner, bytes, err);
 	record->bytes = bytes.ptr;
@@ -131,7 +131,7 @@ static int take_following_bytes(struct pd_scanner *scanner, struct pd_error *err
 	uint64_t count = scanner->followed_by;
 
 	scanner->followed_by = 0;
-	if (count > scanner->end - pd_source_offset(scanner->source))
+	if (count > scanner->end - pd_data_file_offset(scanner->source))
 		return fail_at_record(scanner, "", "has an impossible size", err);
 	if (scanner->followed_type == PD_RECORD_TRACING_DATA) {
 		struct pd_str bytes;
@@ -140,12 +140,12 @@ static int take_following_bytes(struct pd_scanner *scanner, struct pd_error *err
 			return fail_at_record(
 				scanner, "",
 				"has more than 256 MiB of tracing data, which is the limit", err);
-		bytes = pd_source_peek(scanner->source, count);
+		bytes = pd_data_file_peek(scanner->source, count);
 		if (bytes.len >= count)
 			pd_recording_add_tracing_data(scanner->recording,
 						      (struct pd_str){ bytes.ptr, count });
 	}
-	return pd_source_skip(scanner->source, count) ? 0 : fail_as_cut(scanner, err);
+	return pd_data_file_skip(scanner->source, count) ? 0 : fail_as_cut(scanner, err);
 }
 
 static int next_inner(struct pd_scanner *scanner, struct pd_perf_record *record,

@@ -2,13 +2,13 @@
 #ifndef PD_PERFDATA_SCANNER_H
 #define PD_PERFDATA_SCANNER_H
 
+#include "perfdata/data_file.h"
 #include "perfdata/inflate.h"
 #include "perfdata/recording.h"
-#include "perfdata/source.h"
 
 /* Set the first three members, and zero the rest. */
 struct pd_scanner {
-	struct pd_source *source;
+	struct pd_data_file *source;
 	struct pd_recording *recording;
 	uint64_t end; /* the offset at which the records should; UINT64_MAX for the source's end */
 

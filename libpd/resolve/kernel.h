@@ -5,8 +5,6 @@
 #include "perf/record.h"
 #include "resolve/maps.h"
 
-#define PD_KERNEL_PATH "[kernel.kallsyms]"
-
 struct pd_kernel {
 	struct pd_images *images;
 	struct pd_maps extensions; /* modules and BPF programs */

@@ -1,70 +1,113 @@
 #include "resolve/queue.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
 enum {
-	CHUNK_BYTES = 512 * 1024,
-	MAX_SPARE_CHUNKS = 32, /* reusing one saves a page fault for every 4 KiB */
+	CHUNK_BYTES = 512 << 10,
+	SPILLED_CHUNK_BYTES = 4 << 20,
+	MAX_SPARE_BYTES = 16 << 20, /* reusing a buffer saves a page fault for every 4 KiB */
 };
 
 struct pd_queue_chunk {
-	struct pd_queue_chunk *next_spare;
-	size_t used;
-	size_t holders; /* its records, and the order while it fills the chunk */
-	char bytes[];
+	struct pd_buf bytes;
+	bool is_spilled; /* the bytes are a mapped temporary file */
+	size_t holders;	 /* its records, and the queue while it may add more */
 };
+
+static struct pd_queue_chunk *new_chunk(struct pd_buf bytes, bool is_spilled)
+{
+	struct pd_queue_chunk *chunk = pd_alloc(1, sizeof(*chunk));
+
+	*chunk = (struct pd_queue_chunk){ bytes, is_spilled, .holders = 1 };
+	return chunk;
+}
 
 static void drop_chunk(struct pd_queue *queue, struct pd_queue_chunk *chunk)
 {
 	if (!chunk || --chunk->holders)
 		return;
-	queue->copied_bytes -= chunk->used;
-	if (queue->spare_count == MAX_SPARE_CHUNKS) {
-		free(chunk);
-		return;
-	}
-	chunk->next_spare = queue->spare;
-	queue->spare = chunk;
-	queue->spare_count++;
-}
-
-static struct pd_queue_chunk *empty_chunk(struct pd_queue *queue)
-{
-	struct pd_queue_chunk *chunk = queue->spare;
-
-	if (chunk) {
-		queue->spare = chunk->next_spare;
-		queue->spare_count--;
+	queue->held_bytes -= chunk->bytes.len;
+	if (chunk->is_spilled) {
+		munmap(chunk->bytes.ptr, chunk->bytes.capacity);
+	} else if (queue->spare_bytes + chunk->bytes.capacity <= MAX_SPARE_BYTES) {
+		chunk->bytes.len = 0;
+		queue->spare_bytes += chunk->bytes.capacity;
+		pd_vec_push(&queue->spares, chunk->bytes);
 	} else {
-		chunk = pd_realloc(NULL, 1, sizeof(*chunk) + CHUNK_BYTES);
+		pd_buf_release(&chunk->bytes);
 	}
-	chunk->used = 0;
-	chunk->holders = 1;
-	return chunk;
+	free(chunk);
 }
 
-static const char *copy_record(struct pd_queue *queue, struct pd_str record)
+static struct pd_buf take_spare(struct pd_queue *queue)
 {
-	struct pd_queue_chunk *chunk = queue->filling;
-
-	if (!chunk || record.len > CHUNK_BYTES - chunk->used) {
-		drop_chunk(queue, chunk);
-		chunk = queue->filling = empty_chunk(queue);
-	}
-	chunk->holders++;
-	chunk->used += record.len;
-	queue->copied_bytes += record.len;
-	return memcpy(chunk->bytes + chunk->used - record.len, record.ptr, record.len);
+	if (!queue->spares.count)
+		return (struct pd_buf){ 0 };
+	queue->spare_bytes -= queue->spares.items[--queue->spares.count].capacity;
+	return queue->spares.items[queue->spares.count];
 }
 
-void pd_queue_add(struct pd_queue *queue, uint64_t time, struct pd_str record, bool copy)
+static int map_temporary_file(struct pd_buf *bytes, struct pd_error *err)
+{
+	int fd = pd_temporary_file(err), result = 0;
+
+	if (fd < 0)
+		return -1;
+	*bytes = (struct pd_buf){ MAP_FAILED, .capacity = SPILLED_CHUNK_BYTES };
+	/* A full disk must show here, not as a signal when a page is first written. */
+	errno = posix_fallocate(fd, 0, SPILLED_CHUNK_BYTES);
+	if (!errno)
+		bytes->ptr = mmap(NULL, bytes->capacity, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (bytes->ptr == MAP_FAILED)
+		result = pd_temporary_file_failure(err);
+	close(fd);
+	return result;
+}
+
+static int start_chunk(struct pd_queue *queue, struct pd_error *err)
+{
+	bool spills = queue->max_held_bytes && queue->held_bytes > queue->max_held_bytes;
+	struct pd_queue_chunk *full = queue->filling;
+	struct pd_buf bytes;
+
+	if (!spills) {
+		bytes = take_spare(queue);
+		pd_buf_room(&bytes, CHUNK_BYTES - 128);
+	} else if (map_temporary_file(&bytes, err) < 0) {
+		return -1;
+	}
+	if (full && full->is_spilled)
+		madvise(full->bytes.ptr, full->bytes.capacity, MADV_DONTNEED);
+	drop_chunk(queue, full);
+	queue->filling = new_chunk(bytes, spills);
+	return 0;
+}
+
+int pd_queue_add(struct pd_queue *queue, uint64_t time, struct pd_str record, bool lasting,
+		 struct pd_error *err)
 {
 	struct pd_queue_entry entry = { time, record.ptr, NULL };
 
-	if (copy) {
-		entry.bytes = copy_record(queue, record);
+	if (!lasting) {
+		struct pd_buf *copies = queue->filling ? &queue->filling->bytes : NULL;
+
+		if ((!copies || record.len > copies->capacity - copies->len) &&
+		    start_chunk(queue, err) < 0)
+			return -1;
 		entry.chunk = queue->filling;
+		copies = &entry.chunk->bytes;
+		entry.bytes = memcpy(copies->ptr + copies->len, record.ptr, record.len);
+		copies->len += record.len;
+		queue->held_bytes += record.len;
+		entry.chunk->holders++;
 	}
 	pd_vec_push(&queue->entries, entry);
 	queue->newest = PD_MAX(queue->newest, time);
+	return 0;
 }
 
 static bool goes_first(const struct pd_queue_run *a, const struct pd_queue_run *b)
@@ -140,8 +183,9 @@ void pd_queue_release(struct pd_queue *queue)
 	for (size_t i = 0; i < queue->entries.count; i++)
 		drop_chunk(queue, queue->entries.items[i].chunk);
 	drop_chunk(queue, queue->filling);
-	while (queue->spare)
-		free(empty_chunk(queue));
+	while (queue->spares.count)
+		free(take_spare(queue).ptr);
+	free(queue->spares.items);
 	free(queue->entries.items);
 	free(queue->runs.items);
 }

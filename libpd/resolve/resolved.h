@@ -4,6 +4,7 @@
 
 #include "perf/sample.h"
 #include "resolve/image.h"
+#include "unwind/cut.h"
 
 struct pd_location {
 	uint64_t address; /* as a kernel's call chain would have it: a return address is whole */
@@ -23,7 +24,7 @@ struct pd_resolved {
 	const struct pd_location *frames; /* leaf first; at least one */
 	size_t depth;
 	size_t kernel_depth; /* so many frames, from the leaf, are the kernel's */
-	const char *cut;     /* why the root is missing, as a static word; NULL if it is not */
+	enum pd_cut cut;
 
 	struct pd_str fields; /* stream text, with a tab before each key=value; cut= is not in it */
 };

@@ -1,5 +1,10 @@
 /* The one path from the kernel's records to resolved samples, for live recording and for perf.data.
- * It puts records in time order, follows tasks and their mappings, and unwinds. */
+ * It has four steps:
+ *
+ *   order    order.c, over queue.c   records wait until no older one can come
+ *   follow   machine.c               forks, names and mappings take effect in their turn
+ *   unwind   stack.c, over unwind/   a sample gets its frames, each an image and an offset
+ *   write    fields.c, stream.c      the caller makes it a line of text, or a record again */
 #ifndef PD_RESOLVE_RESOLVER_H
 #define PD_RESOLVE_RESOLVER_H
 
@@ -37,28 +42,19 @@ struct pd_resolver *pd_resolver_open(const struct pd_resolver_options *options);
 void pd_resolver_add_build_id(struct pd_resolver *resolver, struct pd_str path,
 			      const struct pd_build_id *id);
 
-enum pd_record_life {
-	PD_RECORD_FLEETING, /* it is copied */
-	/* Its bytes stay in place until it has been delivered: by the second pd_resolver_end_round
-	 * after it is added, unless call chains are deferred. */
-	PD_RECORD_LASTING,
-};
-
-/* Take a kernel record. One with no time, or time 0, takes effect at once: make up those for the
- * tasks already running, and for the kernel ("[kernel.kallsyms]_text", with the address of _text
- * as its offset) and its modules ("[NAME]"), as perf does. Returns false, and does nothing, for a
- * record that is malformed or has no event. */
-bool pd_resolver_add(struct pd_resolver *resolver, const struct pd_perf_record *record,
-		     enum pd_record_life life);
+/* Take a kernel record. It is copied unless it is lasting: in place until it is delivered, which is
+ * by the second pd_resolver_end_round after this unless call chains are deferred. One with no
+ * time, or time 0, takes effect at once: make up those for the tasks already running, and for the
+ * kernel ("[kernel.kallsyms]_text", with the address of _text as its offset) and its modules
+ * ("[NAME]"), as perf does. Only a temporary file can fail, and a live resolver uses none. */
+int pd_resolver_add(struct pd_resolver *resolver, const struct pd_perf_record *record, bool lasting,
+		    struct pd_error *err);
 
 /* Every ring has been emptied once more. Delivers what is no newer than the newest record of the
  * round before, so two calls with nothing between them deliver everything. */
 void pd_resolver_end_round(struct pd_resolver *resolver);
 
-/* The bytes of copied records that wait for their turn. */
-size_t pd_resolver_backlog(const struct pd_resolver *resolver);
-
-/* Samples are taken apart only in their turn. So many were then found too short, and dropped. */
+/* So many records were dropped, as too short or of no known event. */
 uint64_t pd_resolver_malformed(const struct pd_resolver *resolver);
 
 /* Deliver all that is left. */

@@ -157,7 +157,7 @@ static enum pd_cut marked_cut(const struct pd_words *chain)
 
 	while (left && pd_word(chain, left - 1) == PERF_CONTEXT_USER)
 		left--;
-	if (!left || chain->count - left > PD_CUT_NO_RULE ||
+	if (!left || chain->count - left >= PD_CUT_COUNT ||
 	    pd_word(chain, left - 1) != PERF_CONTEXT_HV)
 		return PD_CUT_NONE;
 	return (enum pd_cut)(chain->count - left);
@@ -190,7 +190,7 @@ static void add_user_chain(struct pd_stack_builder *builder)
 }
 
 /* The CPU has kept the calls that have not returned. Gives the cut. */
-static const char *add_lbr_calls(struct pd_stack_builder *builder,
+static enum pd_cut add_lbr_calls(struct pd_stack_builder *builder,
 				 const struct pd_perf_sample *sample)
 {
 	uint32_t depth = builder->machine->options->lbr_depth;
@@ -203,10 +203,10 @@ static const char *add_lbr_calls(struct pd_stack_builder *builder,
 		uint64_t call = pd_perf_branch(sample, i).from;
 
 		if (!call)
-			return NULL;
+			return PD_CUT_NONE;
 		add_user_frame(builder, call + 1, call);
 	}
-	return count >= (depth ? depth : USUAL_LBR_DEPTH) ? "lbr" : NULL;
+	return count >= (depth ? depth : USUAL_LBR_DEPTH) ? PD_CUT_BRANCHES : PD_CUT_NONE;
 }
 
 static bool find_code_to_unwind(void *context, uint64_t address, struct pd_code *code)
@@ -252,7 +252,7 @@ static struct pd_unwound unwind(struct pd_stack_builder *builder,
 }
 
 /* Gives the cut. */
-static const char *add_user_frames(struct pd_stack_builder *builder,
+static enum pd_cut add_user_frames(struct pd_stack_builder *builder,
 				   const struct pd_perf_sample *sample, bool chain_full)
 {
 	const struct perf_event_attr *attr = &sample->event->attr;
@@ -268,16 +268,16 @@ static const char *add_user_frames(struct pd_stack_builder *builder,
 
 		add_user_chain(builder);
 		if (marked)
-			return pd_cut_name(marked);
+			return marked;
 		if (has_copy && builder->user_chain.count < 2)
-			return pd_cut_name(PD_CUT_NO_RULE);
-		return chain_full ? pd_cut_name(PD_CUT_CHAIN_LIMIT) : NULL;
+			return PD_CUT_NO_RULE;
+		return chain_full ? PD_CUT_CHAIN_LIMIT : PD_CUT_NONE;
 	}
 	pd_vec_reserve(&builder->frames, builder->frames.count + unwound.count);
 	for (size_t i = 0; i < unwound.count; i++)
 		add_user_frame(builder, unwound.frames[i].address + (i > 0),
 			       unwound.frames[i].address);
-	return unwound.cut ? pd_cut_name(unwound.cut) : NULL;
+	return unwound.cut;
 }
 
 static void keep_sampled_files(struct pd_stack_builder *builder)

@@ -129,7 +129,7 @@ void pd_stream_add_sample(struct pd_stream *stream, const struct pd_resolved *sa
 	pd_buf_add_str(out, sample->fields);
 	if (sample->cut) {
 		pd_buf_add_text(out, "\tcut=");
-		pd_buf_add_text(out, sample->cut);
+		pd_buf_add_text(out, pd_cut_name(sample->cut));
 	}
 	pd_buf_add_char(out, '\n');
 }

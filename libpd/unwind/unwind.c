@@ -24,13 +24,6 @@ enum step {
 static const struct pd_rule anonymous_rule = { .kind = PD_RULE_ANONYMOUS };
 static const struct pd_rule signal_rule = { .kind = PD_RULE_SIGNAL };
 
-const char *pd_cut_name(enum pd_cut cut)
-{
-	static const char *const names[] = { "", "stack", "depth", "file", "unwind" };
-
-	return names[cut];
-}
-
 struct pd_unwinder *pd_unwinder_new(void)
 {
 	return pd_alloc(1, sizeof(struct pd_unwinder));

@@ -5,6 +5,7 @@
 #define PD_UNWIND_UNWIND_H
 
 #include "elf/object.h"
+#include "unwind/cut.h"
 
 enum pd_arch {
 	PD_ARCH_OTHER,
@@ -42,18 +43,6 @@ struct pd_unwind_input {
 	bool (*find_code)(void *context, uint64_t address, struct pd_code *code);
 	void *context;
 };
-
-/* Why a stack lacks its root. */
-enum pd_cut {
-	PD_CUT_NONE,
-	PD_CUT_STACK_COPY,  /* "stack": the copy was too small */
-	PD_CUT_CHAIN_LIMIT, /* "depth": kernel.perf_event_max_stack */
-	PD_CUT_NO_FILE,	    /* "file": the outermost frame's binary is missing or another build */
-	PD_CUT_NO_RULE, /* "unwind": it has neither call-frame information nor a frame pointer */
-};
-
-/* The word in quotes above, for the cut= field. */
-const char *pd_cut_name(enum pd_cut cut);
 
 struct pd_unwound_frame {
 	/* Ready to look up: a return address has had 1 taken off, while the sampled address and one

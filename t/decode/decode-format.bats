@@ -462,3 +462,9 @@ pd-decode: made.data: the kernel throttled sampling 1 time; use a lower rate"
 		same "$(tail -n 1 stream.txt)" "#end"
 	done
 }
+
+@test "a program of under 50 lines prints a file's samples through libpd, as the guide shows" {
+	with_libpd print-samples
+	same "$(./print-samples "$FIXTURES/released/0.1.0/file.data" | sed 's/ .*+/ /')" \
+		"$(awk -F '\t' '!/^#/ { sub(/.*\+/, "", $8); print $4, $8 }' "$FIXTURES/released/0.1.0/file.samples")"
+}

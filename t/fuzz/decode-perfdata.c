@@ -6,20 +6,21 @@
 #include "cli/output.h"
 #include "cmd/decode/modes.h"
 
-static void print_samples_offline(struct pd_perfdata *reader)
+static int print_samples_offline(struct pd_perfdata *reader, struct pd_error *err)
 {
 	static const struct pd_search search = { .symfs = "/nonexistent", .no_cache = true };
 
-	print_samples(reader, &search);
+	return print_samples(reader, &search, err);
 }
 
-static void read_in_place(struct pd_str bytes, void (*print)(struct pd_perfdata *reader))
+static void read_in_place(struct pd_str bytes,
+			  int (*print)(struct pd_perfdata *reader, struct pd_error *err))
 {
 	struct pd_perfdata reader = { .recording.warn = pd_warn };
 	struct pd_error err;
 
 	if (pd_perfdata_open_bytes(&reader, bytes, "input", &err) == 0)
-		print(&reader);
+		print(&reader, &err);
 	pd_perfdata_close(&reader);
 }
 
@@ -35,7 +36,7 @@ static void read_as_stream(struct pd_str bytes)
 		abort();
 	close(fd);
 	if (pd_perfdata_open(&reader, "-", &err) == 0)
-		print_samples_offline(&reader);
+		print_samples_offline(&reader, &err);
 	pd_perfdata_close(&reader);
 }
 

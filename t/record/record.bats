@@ -260,11 +260,7 @@ setup_file() {
 }
 
 @test "a program of under 50 lines samples a child through libpd" {
-	[ -z "${PD_SANITIZED:-}" ] || skip "this libpd needs the sanitizers' libraries"
-	[ "$(wc -l <"$WORKLOADS/sample-child.c")" -lt 50 ]
-	"${CC:-cc}" -D_GNU_SOURCE -I "$ROOT/libpd" -pthread -o sample-child "$WORKLOADS/sample-child.c" \
-		"$PD_BIN/../libpd.a" -Wl,--as-needed -ldw -lelf -liberty -lzstd -ldeflate -llzma -lxxhash \
-		-lcapstone -ltraceevent -ldl -lm
+	with_libpd sample-child
 	./sample-child sh -c 'echo $$ >pid; exec ./shares 100' >addresses
 	between "$(grep -c "^$(<pid) [0-9a-f]*$" addresses)" 50 1000
 }
