@@ -80,6 +80,7 @@ static void add_heading(struct printer *printer)
 		pd_buf_printf(out, ", %.2f%% of the profile\n",
 			      pd_weight_percent(part.weight, hits->columns.items[i].weight));
 	}
+	pd_add_losses(out, "", &hits->sites.profile.totals.losses, "\n");
 	pd_buf_add_char(out, '\n');
 	for (size_t i = 0; i < hits->columns.count; i++) {
 		int width = column_width(printer, i);
@@ -113,9 +114,9 @@ static void begin_tsv_row(struct printer *printer, const struct count *counts)
 		pd_buf_add_weight(out, counts[i].weight);
 		pd_buf_printf(out, "\t%" PRIu64 "\t", counts[i].samples);
 	}
-	pd_add_printable(out, pd_str_basename(pd_str(listing->routine->binary->object->path)));
+	pd_add_cell(out, pd_str_basename(pd_str(listing->routine->binary->object->path)));
 	pd_buf_add_char(out, '\t');
-	pd_add_printable(out, pd_buf_str(&listing->name));
+	pd_add_cell(out, pd_buf_str(&listing->name));
 	pd_buf_add_char(out, '\t');
 }
 
@@ -169,7 +170,8 @@ void add_source_text(struct printer *printer, uint32_t file, int line, bool inde
 				    listing->routine->binary->code),
 			line);
 	text = pd_buf_str(&printer->text);
-	pd_add_printable(&printer->out, indented ? text : pd_str_trim(text));
+	(printer->tsv ? pd_add_cell : pd_add_printable)(&printer->out,
+							indented ? text : pd_str_trim(text));
 }
 
 void printer_release(struct printer *printer)

@@ -11,13 +11,13 @@ static void print_tsv_row(struct printer *printer, const struct instruction *ins
 
 	begin_row(printer, counts);
 	if (instruction->line) {
-		pd_add_printable(out, printer->listing->files.keys.items[instruction->file]);
+		pd_add_cell(out, printer->listing->files.keys.items[instruction->file]);
 		pd_buf_printf(out, "\t%d\t", instruction->line);
 	} else {
 		pd_buf_add_text(out, "-\t-\t");
 	}
 	pd_buf_printf(out, "%" PRIx64 "\t%d\t", instruction->address, instruction->is_target);
-	pd_add_printable(out, pd_str(instruction->text));
+	pd_add_cell(out, pd_str(instruction->text));
 	end_row(printer);
 }
 

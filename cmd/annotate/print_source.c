@@ -29,7 +29,7 @@ static void print_line(struct printer *printer, uint32_t file, int line, const s
 		pd_buf_add_text(out, printer->tsv ? "-\t-\t" : "(code that has no line)");
 	} else {
 		if (printer->tsv)
-			pd_add_printable(out, printer->listing->files.keys.items[file]);
+			pd_add_cell(out, printer->listing->files.keys.items[file]);
 		pd_buf_printf(out, printer->tsv ? "\t%d\t" : "%5d  ", line);
 		add_source_text(printer, file, line, !printer->tsv);
 	}

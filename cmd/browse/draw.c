@@ -38,7 +38,9 @@ static void draw_heading(const struct browser *browser, struct pd_buf *line)
 		pd_buf_add_text(line, ", sampled in ");
 		pd_add_printable(line, selection->object);
 	}
-	pd_buf_add_text(line, " | ");
+	pd_buf_add_text(line, *pd_losses_note(&browser->profile.totals.losses).text
+				      ? " | Incomplete | "
+				      : " | ");
 	pd_add_summary(line, browser_event(browser, browser->event));
 	pd_screen_line(0, A_REVERSE, pd_buf_str(line), 0);
 	pd_screen_line(1, A_BOLD,

@@ -117,9 +117,8 @@ int main(int argc, char **argv)
 		return PD_EXIT_TROUBLE;
 	if (event)
 		browser.event = find_event(&browser, event);
-	if (status)
-		pd_buf_add_text(&browser.message,
-				"Part of the input could not be read; quit to see the messages.");
+	pd_add_losses(&browser.message, "", &browser.profile.totals.losses,
+		      status ? "; quit to see why" : "");
 	/* ncurses restores the terminal on Ctrl-C only if the signal has no handler. */
 	signal(SIGINT, SIG_DFL);
 	if (pd_screen_open(&err) < 0)

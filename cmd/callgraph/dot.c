@@ -83,6 +83,7 @@ void print_dot(const struct callgraph *source)
 	call_graph_build(&graph, source);
 	pd_buf_add_text(&out, "digraph calls {\n\tgraph [label=\"");
 	add_label_line(&out, pd_buf_str(&source->summary), MAX_TITLE_WIDTH);
+	pd_add_losses(&out, "", &source->profile.totals.losses, "\\n");
 	pd_buf_add_text(
 		&out,
 		"\" labelloc=t fontname=Helvetica ranksep=0.25];\n"

@@ -80,8 +80,13 @@ static void count_calls(struct builder *builder, uint32_t entry, pd_weight weigh
 	size_t caller = SIZE_MAX;
 
 	for (size_t at = builder->first; at < builder->end; at++) {
-		if (!builder->graph->vertices.items[path[at]].shown)
+		if (!builder->graph->vertices.items[path[at]].shown) {
+			/* Who called what follows a [truncated] or a [gap] is not known. */
+			if (pd_frame_is_missing(
+				    &builder->source->profile.functions.items[path[at]]))
+				caller = SIZE_MAX;
 			continue;
+		}
 		if (caller != SIZE_MAX) {
 			struct call *call =
 				find_call(builder, path[caller], path[at], at > caller + 1);

@@ -21,7 +21,7 @@ struct printer {
 	pd_weight whole;    /* what --min is a share of */
 	struct pd_tree_nodes waiting;
 	PD_VEC(struct placing) placings; /* one for each waiting node */
-	struct pd_buf margin, out;
+	struct pd_buf margin, name, out;
 };
 
 static void print_tsv_row(struct printer *printer, const struct pd_tree_node *node)
@@ -41,9 +41,11 @@ static void print_tsv_row(struct printer *printer, const struct pd_tree_node *no
 		pd_buf_add_weight(out, node->self);
 	}
 	pd_buf_add_char(out, '\t');
-	pd_add_printable(out, function->object.len ? function->object : PD_STR("-"));
+	pd_add_cell(out, function->object.len ? function->object : PD_STR("-"));
 	pd_buf_add_char(out, '\t');
-	pd_add_function_label(out, function, false);
+	printer->name.len = 0;
+	pd_add_function_name(&printer->name, function);
+	pd_add_cell(out, pd_buf_str(&printer->name));
 	pd_buf_add_char(out, '\n');
 }
 
@@ -133,6 +135,8 @@ void print_trees(const struct callgraph *graph)
 	else
 		pd_buf_add_str(&printer.out, pd_buf_str(&graph->summary));
 	pd_buf_add_char(&printer.out, '\n');
+	if (!graph->tsv)
+		pd_add_losses(&printer.out, "", &graph->profile.totals.losses, "\n");
 	if (!graph->focus.count)
 		print_tree(&printer, PD_NO_ID, graph->callers);
 	for (size_t i = 0; i < graph->focus.count; i++) {
@@ -144,5 +148,6 @@ void print_trees(const struct callgraph *graph)
 	free(printer.waiting.items);
 	free(printer.placings.items);
 	pd_buf_release(&printer.margin);
+	pd_buf_release(&printer.name);
 	pd_buf_release(&printer.out);
 }

@@ -15,6 +15,11 @@ double row_percent(const struct row *row, double amount)
 	return 100 * amount / row->total.before;
 }
 
+bool row_is_mark(const struct row *row)
+{
+	return pd_frame_is_missing(&(struct pd_frame){ .function = row->name });
+}
+
 const char *row_presence(const struct row *row)
 {
 	return !row->total.before ? "new" : !row->total.after ? "vanished" : "both";
@@ -59,6 +64,7 @@ static struct row make_row(const struct comparison *comparison, uint32_t functio
 		     row.total.after > fmax(0, least * whole->after);
 	if (function != PD_NO_ID)
 		row.name = comparison->runs->names.shown.items[function];
+	row.tested &= !row_is_mark(&row);
 	return row;
 }
 
@@ -68,12 +74,12 @@ static size_t count_tests(const struct comparison *comparison)
 	struct pd_map distinct = { 0 };
 	size_t count;
 
-	pd_map_put(&distinct, comparison->measures.whole.fingerprint, &distinct);
+	pd_map_put(&distinct, comparison->measures.whole.class, &distinct);
 	for (size_t i = 0; i < comparison->rows.count; i++) {
 		const struct row *row = &comparison->rows.items[i];
 
 		if (row->tested)
-			pd_map_put(&distinct, measure_of(comparison, row->function)->fingerprint,
+			pd_map_put(&distinct, measure_of(comparison, row->function)->class,
 				   &distinct);
 	}
 	count = distinct.count;

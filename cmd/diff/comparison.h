@@ -57,6 +57,9 @@ bool row_exceeds(const struct row *row, double amount, double percent);
 /* An amount as a percentage of what the row had before, which must not be 0. */
 double row_percent(const struct row *row, double amount);
 
+/* [truncated] and [gap] have rows, but are no functions: the gate neither tests nor blames them. */
+bool row_is_mark(const struct row *row);
+
 /* "new", "vanished" or "both". */
 const char *row_presence(const struct row *row);
 

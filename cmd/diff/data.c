@@ -70,7 +70,7 @@ void print_tsv(const struct comparison *comparison, size_t limit)
 		const struct row *row = &comparison->rows.items[i];
 		struct numbers numbers = numbers_of(row);
 
-		pd_add_printable(&out, row->name);
+		pd_add_cell(&out, row->name);
 		pd_buf_printf(&out, "\t%s\t", row_presence(row));
 		for (size_t k = 0; k < PD_COUNT(number_names); k++) {
 			add_number(&out, numbers.values[k], "-");
@@ -151,6 +151,11 @@ void print_json(const struct comparison *comparison, const struct gate *gate, si
 	pd_buf_printf(&out, "{\n  \"runs_before\": %zu,\n  \"runs_after\": %zu,\n  \"unit\": ",
 		      runs->count[BEFORE], runs->count[AFTER]);
 	add_string_or_null(&out, unit_of(runs));
+	for (enum side side = BEFORE; side < SIDES; side++)
+		pd_add_losses(&out,
+			      side == BEFORE ? ",\n  \"incomplete_before\": \""
+					     : ",\n  \"incomplete_after\": \"",
+			      &runs->losses[side], "\"");
 	pd_buf_add_text(&out, ",\n  \"gate\": ");
 	if (gate)
 		add_json_gate(&out, gate);

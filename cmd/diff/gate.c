@@ -121,7 +121,8 @@ static void find_culprit(struct gate *gate)
 	for (size_t i = 0; i < comparison->rows.count; i++) {
 		const struct row *row = &comparison->rows.items[i];
 
-		if (gate->failures ? gate_outcome(gate, row) == GATE_FAIL : row->total.absolute > 0)
+		if (gate->failures ? gate_outcome(gate, row) == GATE_FAIL
+				   : row->total.absolute > 0 && !row_is_mark(row))
 			gate->culprit = likelier_cause(gate, gate->culprit, row);
 	}
 	if (gate->culprit)

@@ -14,19 +14,19 @@ static pd_weight common_divisor(pd_weight a, pd_weight b)
 }
 
 static void add_value(struct measure *measure, const struct run *run, struct pd_tally_row row,
-		      double divisor)
+		      double divisor, struct pd_strings *classes)
 {
-	uint64_t link[] = { measure->fingerprint, run->first, (uint64_t)row.total,
-			    (uint64_t)(row.total >> 64) };
+	uint64_t link[] = { measure->class, (uint64_t)row.total, (uint64_t)(row.total >> 64) };
 
 	series_add(&measure->total[run->side], (double)row.total / divisor);
 	series_add(&measure->self[run->side], (double)row.self / divisor);
-	measure->fingerprint = pd_hash(link, sizeof(link));
+	measure->class = pd_strings_add(classes, PD_BYTES(link));
 }
 
 static void add_run(struct measures *measures, const struct runs *runs, const struct run *run)
 {
 	struct pd_tally tally = { 0 };
+	struct pd_strings classes = { 0 };
 	double divisor;
 
 	for (size_t i = run->first; i < run->end; i++) {
@@ -38,8 +38,11 @@ static void add_run(struct measures *measures, const struct runs *runs, const st
 	}
 	divisor = runs->normalize ? (double)tally.weight / 100 : (double)PD_WEIGHT_ONE;
 	for (uint32_t id = 0; id < measures->function_count; id++)
-		add_value(&measures->functions[id], run, pd_tally_get(&tally, id), divisor);
-	add_value(&measures->whole, run, (struct pd_tally_row){ .total = tally.weight }, divisor);
+		add_value(&measures->functions[id], run, pd_tally_get(&tally, id), divisor,
+			  &classes);
+	add_value(&measures->whole, run, (struct pd_tally_row){ .total = tally.weight }, divisor,
+		  &classes);
+	pd_strings_release(&classes);
 	free(tally.rows.items);
 }
 

@@ -8,7 +8,7 @@
 /* A value for each run: a weight, or with `normalize` a percentage. */
 struct measure {
 	struct series total[SIDES], self[SIDES];
-	uint64_t fingerprint; /* equal for functions whose totals are equal in every run */
+	uint32_t class; /* the same for just those functions whose totals are equal in every run */
 };
 
 /* free(functions) releases it. */

@@ -11,6 +11,19 @@ static struct pd_str keep(struct names *names, struct pd_str text)
 
 static struct pd_str short_name(struct names *names, struct pd_str name)
 {
+	static const char *const own_names[] = { "<init>", "<clinit>" };
+
+	/* In Java's constructors and initializers the brackets hold no template arguments. */
+	for (size_t i = 0; i < PD_COUNT(own_names); i++) {
+		const char *at = memmem(name.ptr, name.len, own_names[i], strlen(own_names[i]));
+
+		if (at && (at == name.ptr || at[-1] == '.' || at[-1] == ':')) {
+			const char *blank = memrchr(name.ptr, ' ', (size_t)(at - name.ptr));
+
+			return pd_str_between(blank ? blank + 1 : name.ptr,
+					      at + strlen(own_names[i]));
+		}
+	}
 	names->text.len = names->decoded.len = names->name.len = 0;
 	pd_add_demangled(&names->text, name, PD_NAME_SHORT);
 	spelling_add_unescaped(&names->decoded, pd_buf_str(&names->text));

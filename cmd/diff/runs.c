@@ -54,9 +54,32 @@ static void check_event(struct runs *runs, const struct pd_text_event *event, co
 		       file, event->name, runs->event);
 }
 
+/* The runs of a side are averaged, so they must be in one unit. Folded text does not say its own,
+ * and may stand against any other on the opposite side. */
+static void check_unit(struct runs *runs, enum side side, const struct pd_text_event *event,
+		       const char *file)
+{
+	static const char *const names[] = { "", "folded stacks", "samples without periods",
+					     "samples with periods" };
+	enum measure_kind kind = event->folded					? FOLDED_COUNTS
+				 : event->lacks_periods && !runs->count_samples ? SAMPLE_COUNTS
+										: PERIODS;
+	enum measure_kind other = runs->kinds[side];
+
+	if (!other && kind > FOLDED_COUNTS && runs->kinds[!side] > FOLDED_COUNTS &&
+	    !pd_event_is_tracepoint(pd_str(event->name)))
+		other = runs->kinds[!side];
+	if (other && other != kind && !runs->normalize)
+		pd_die("%s: this run has %s, and another has %s, so their units may differ; fold them all, or compare shares with --normalize",
+		       file, names[kind], names[other]);
+	runs->kinds[side] = kind;
+}
+
 static void read_run(struct runs *runs, enum side side, char *file)
 {
-	struct pd_input_options options = { .one_event = true, .event = runs->wanted_event };
+	struct pd_input_options options = { .one_event = true,
+					    .event = runs->wanted_event,
+					    .accept_mixed_units = runs->count_samples };
 	struct run run = { side, .first = runs->profile.entries.count };
 	struct pd_totals totals = { 0 };
 	struct pd_input *input = pd_input_open(&file, 1, &options, &totals);
@@ -77,6 +100,8 @@ static void read_run(struct runs *runs, enum side side, char *file)
 	if (!weight)
 		pd_die("%s: every weight is 0, so there is nothing to compare", file);
 	check_event(runs, &totals.events.all.items[pd_events_first(&totals.events)], file);
+	check_unit(runs, side, &totals.events.all.items[pd_events_first(&totals.events)], file);
+	pd_losses_merge(&runs->losses[side], &totals.losses);
 	run.end = runs->profile.entries.count;
 	pd_vec_push(&runs->all, run);
 	runs->status |= status;

@@ -26,8 +26,15 @@ struct runs {
 	PD_VEC(struct run) all;
 	size_t count[SIDES];
 	pd_weight weight[SIDES]; /* summed over the runs */
-	char *event, *unit;	 /* NULL until a run names one */
-	int status;		 /* 2 if some input was damaged */
+	struct pd_losses losses[SIDES];
+	enum measure_kind {
+		NO_RUNS,
+		FOLDED_COUNTS,
+		SAMPLE_COUNTS,
+		PERIODS
+	} kinds[SIDES];	    /* what the runs' weights are */
+	char *event, *unit; /* NULL until a run names one */
+	int status;	    /* 2 if some input was damaged */
 };
 
 /* Each operand is a profile, or a directory of them. Exits if a run has nothing to compare. */

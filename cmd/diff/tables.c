@@ -61,6 +61,7 @@ void print_table(const struct comparison *comparison, size_t limit)
 		pd_grid_text(&grid, comparison->rows.items[i].name);
 	}
 	add_overview(&out, comparison);
+	add_losses(&out, "\n", comparison->runs, "");
 	pd_buf_add_text(&out, "\n\n");
 	pd_grid_format(&grid, &out);
 	pd_flush(&out);
@@ -112,6 +113,7 @@ void print_markdown(const struct comparison *comparison, const struct gate *gate
 	size_t count = PD_MIN(limit, comparison->rows.count);
 	struct pd_buf out = { 0 };
 
+	add_losses(&out, "**", comparison->runs, "**\n\n");
 	if (gate)
 		add_gate(&out, gate);
 	add_overview(&out, comparison);

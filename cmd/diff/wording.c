@@ -132,6 +132,17 @@ void add_overview(struct pd_buf *out, const struct comparison *comparison)
 	}
 }
 
+void add_losses(struct pd_buf *out, const char *before, const struct runs *runs, const char *after)
+{
+	for (enum side side = BEFORE; side < SIDES; side++) {
+		struct pd_losses_note note = pd_losses_note(&runs->losses[side]);
+
+		if (*note.text)
+			pd_buf_printf(out, "%sThe profile %s is i%s.%s", before,
+				      side == BEFORE ? "before" : "after", note.text + 1, after);
+	}
+}
+
 static void add_call_path(struct pd_buf *out, const struct gate *gate, add_name_fn add_name)
 {
 	const struct call_path *path = &gate->path;

@@ -22,6 +22,9 @@ void add_brief_name(struct pd_buf *out, struct pd_str name, add_name_fn add_name
 /* One sentence on the two sides as wholes. */
 void add_overview(struct pd_buf *out, const struct comparison *comparison);
 
+/* A line for each side that is incomplete, between two texts. */
+void add_losses(struct pd_buf *out, const char *before, const struct runs *runs, const char *after);
+
 /* What the gate found, a line each. A pass that repeated runs confirm needs none. */
 void add_findings(struct pd_buf *out, const struct gate *gate, add_name_fn add_name);
 

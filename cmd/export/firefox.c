@@ -139,7 +139,7 @@ static void add_meta(struct firefox *writer)
 
 	pd_buf_add_text(out, "\"meta\":{\"version\":" GECKO_VERSION
 			     ",\"preprocessedProfileVersion\":" PROCESSED_VERSION ",\"product\":");
-	pd_add_json(out, pd_str(event->title ?: "weight"));
+	add_title(out, writer->profile);
 	pd_buf_add_text(out, ",\"interval\":");
 	add_milliseconds(out, pd_unit_is_time(event->unit) && period ? period : MILLISECOND);
 	pd_buf_add_text(out, ",\"importedFrom\":\"pd-export " PD_VERSION "\",\"startTime\":0,"

@@ -24,6 +24,9 @@ static inline const struct pd_text_event *first_event(const struct pd_profile *p
 	return &profile->totals.events.all.items[pd_events_first(&profile->totals.events)];
 }
 
+/* Append as JSON the name that a viewer shows for the profile: its event, and what it lacks. */
+void add_title(struct pd_buf *out, const struct pd_profile *profile);
+
 /* A pid, tid or CPU; PD_NO_ID if the input lacks it. */
 static inline uint32_t id_in(struct pd_str column)
 {

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/display.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/export/formats.h"
@@ -28,6 +29,14 @@ static const struct pd_command command = {
 			{ 0 },
 		},
 };
+
+void add_title(struct pd_buf *out, const struct pd_profile *profile)
+{
+	pd_add_json(out, pd_str(first_event(profile)->title ?: "weight"));
+	out->len--;
+	pd_add_losses(out, " (", &profile->totals.losses, ")");
+	pd_buf_add_char(out, '"');
+}
 
 static int export_whole(enum format format, char **paths, int count,
 			struct pd_input_options options)

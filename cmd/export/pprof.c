@@ -18,6 +18,7 @@ enum {
 	PROFILE_DURATION_NANOS = 10,
 	PROFILE_PERIOD_TYPE = 11,
 	PROFILE_PERIOD = 12,
+	PROFILE_COMMENT = 13,
 	PROFILE_DEFAULT_SAMPLE_TYPE = 14,
 	VALUE_TYPE_TYPE = 1,
 	VALUE_TYPE_UNIT = 2,
@@ -258,6 +259,7 @@ void write_pprof(const struct pd_profile *profile)
 	struct pprof pprof = { .profile = profile,
 			       .exact_sums = pd_alloc(profile->totals.events.all.count,
 						      sizeof(pd_weight)) };
+	struct pd_losses_note note = pd_losses_note(&profile->totals.losses);
 	bool fractional = false;
 
 	for (size_t id = 0; id < profile->entries.count; id++)
@@ -266,6 +268,7 @@ void write_pprof(const struct pd_profile *profile)
 		pd_warn("pprof has whole weights only, so fractions are carried over to the next stack");
 	string_index(&pprof, PD_STR("")); /* the table must start with this */
 	add_types(&pprof);
+	protobuf_add_number(&pprof.out, PROFILE_COMMENT, string_index(&pprof, pd_str(note.text)));
 	for (size_t i = 0; i < profile->threads.count; i++)
 		add_thread(&pprof, &profile->threads.items[i]);
 	for (size_t i = 0; i < pprof.strings.keys.count; i++)

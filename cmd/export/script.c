@@ -1,14 +1,13 @@
 /* The text of perf script, with the fields that it prints for "-F +pid,+cpu --ns". */
 #include <inttypes.h>
-#include <unistd.h>
 
-#include "base/display.h"
 #include "cli/output.h"
 #include "cmd/export/formats.h"
 #include "text/escape.h"
+#include "text/writer.h"
 
 struct script {
-	bool terminal, warned_of_time;
+	bool warned_of_time;
 	struct pd_stacks stacks;
 	PD_VEC(struct pd_str) line_by_frame;
 	struct pd_arena lines;
@@ -16,13 +15,9 @@ struct script {
 	struct pd_buf out, text, plain;
 };
 
-/* Bytes pass unchanged but for line ends, except to a terminal. */
-static void add_name(const struct script *script, struct pd_buf *out, struct pd_str name)
+/* Bytes pass unchanged but for line ends. */
+static void add_name(struct pd_buf *out, struct pd_str name)
 {
-	if (script->terminal) {
-		pd_add_printable(out, name);
-		return;
-	}
 	for (size_t i = 0; i < name.len; i++)
 		pd_buf_add_char(out,
 				name.ptr[i] == '\n' || name.ptr[i] == '\r' ? ' ' : name.ptr[i]);
@@ -51,9 +46,9 @@ static struct pd_str line_of(struct script *script, uint32_t id)
 		return *line;
 	text->len = 0;
 	pd_buf_printf(text, "\t%16s ", "0");
-	add_name(script, text, frame->function.len ? frame->function : PD_STR("[unknown]"));
+	add_name(text, frame->function.len ? frame->function : PD_STR("[unknown]"));
 	pd_buf_add_text(text, " (");
-	add_name(script, text, object_of(frame));
+	add_name(text, object_of(frame));
 	pd_buf_add_text(text, ")\n");
 	*line = (struct pd_str){ pd_arena_copy(&script->lines, text->ptr, text->len), text->len };
 	return *line;
@@ -65,7 +60,7 @@ static void add_comm(struct script *script, struct pd_str comm)
 	/* The line must pass for neither a comment nor a frame. */
 	if (!comm.len || *comm.ptr == '#' || *comm.ptr == '\n')
 		pd_buf_add_char(&script->out, '_');
-	add_name(script, &script->out, comm);
+	add_name(&script->out, comm);
 }
 
 static void add_column(struct pd_buf *out, const char *before, struct pd_str value,
@@ -91,7 +86,7 @@ static void add_header(struct script *script, const struct pd_sample *sample, ui
 		pd_buf_printf(out, " [%03" PRIu64 "]", cpu);
 	pd_buf_printf(out, " %5" PRIu64 ".%09" PRIu64 ": %10" PRIu64 " ", time / 1000000000,
 		      time % 1000000000, period);
-	add_name(script, out, pd_str_is(sample->event, "-") ? PD_STR("weight") : sample->event);
+	add_name(out, pd_str_is(sample->event, "-") ? PD_STR("weight") : sample->event);
 	pd_buf_add_text(out, ": \n");
 }
 
@@ -137,17 +132,23 @@ static void flush(void *script, int fd)
 
 int export_script(char *const *paths, int count, struct pd_input_options options)
 {
-	struct script script = { .terminal = isatty(STDOUT_FILENO) };
+	struct script script = { 0 };
 	struct pd_sample sample;
 	struct pd_totals totals = { 0 };
 	struct pd_input *input;
 	int status;
 
+	pd_protect_terminal();
+	options.accept_mixed_units = true;
 	options.reader.context = &script;
 	options.reader.before_read = flush;
 	input = pd_input_open(paths, count, &options, &totals);
 	while (pd_input_next(input, &sample))
 		add_sample(&script, &sample);
+	/* As comments, which other readers pass over and pd reads back. */
+	pd_add_losses(&script.out, "# ", &totals.losses, "\n");
+	for (enum pd_loss kind = 0; kind < PD_LOSS_KINDS; kind++)
+		pd_write_loss(&script.out, kind, totals.losses.counts[kind]);
 	pd_flush(&script.out);
 
 	forget_stacks(&script);

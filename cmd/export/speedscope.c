@@ -100,7 +100,7 @@ void write_speedscope(const struct pd_profile *profile)
 
 	pd_buf_add_text(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
 			     "\"exporter\":\"pd-export@" PD_VERSION "\",\"name\":");
-	pd_add_json(out, pd_str(event->title ?: "weight"));
+	add_title(out, profile);
 	pd_buf_add_text(out, ",\"shared\":{\"frames\":[");
 	add_frames(&writer);
 	pd_buf_add_text(out, "]},\"profiles\":[");

@@ -5,8 +5,6 @@
 
 #include "boxes.h"
 
-#define INCOMPLETE_CAPTION "Incomplete: part of the input was left out"
-
 /* What follows a frame's name: " (1,200 weight, 12.50%)". */
 void caption_box(struct pd_buf *out, const struct box *box, const struct graph *graph,
 		 const struct settings *settings);

@@ -158,6 +158,8 @@ static void add_opening(struct picture *picture, uint64_t height)
 static void add_header(struct picture *picture)
 {
 	const struct settings *settings = picture->settings;
+	struct pd_losses_note note = pd_losses_note(&picture->graph->profile.totals.losses);
+	struct pd_str rest = pd_str(note.text), loss;
 	double y = MARGIN + picture->line * 0.6;
 
 	add_line(picture, " id=\"title\"", MARGIN, y + settings->font_size * 0.15,
@@ -168,10 +170,13 @@ static void add_header(struct picture *picture)
 			 pd_str(settings->subtitle));
 		y += picture->line;
 	}
-	if (picture->graph->profile.totals.losses.damaged) {
-		add_line(picture, " id=\"warning\"", MARGIN, y, PD_STR(INCOMPLETE_CAPTION));
+	/* One loss a line, so that each fits. */
+	pd_buf_add_text(&picture->out, *note.text ? "<g id=\"warning\">" : "");
+	while (rest.len && pd_str_split(&rest, ';', &loss)) {
+		add_line(picture, "", MARGIN, y, pd_str_trim(loss));
 		y += picture->line;
 	}
+	pd_buf_add_text(&picture->out, *note.text ? "</g>\n" : "");
 	picture->graph_top = (uint64_t)y;
 }
 

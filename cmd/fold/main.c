@@ -157,6 +157,7 @@ int main(int argc, char **argv)
 	profile.commands =
 		style.no_comm && !style.pid && !style.tid ? PD_NO_COMMANDS : PD_ALL_COMMANDS;
 	profile.stacks.raw_offsets = options.reader.script_style.addresses;
+	options.accept_mixed_units = style.count_samples;
 	input = pd_input_open(argv + optind, argc - optind, &options, &profile.totals);
 	while (pd_input_next(input, &sample)) {
 		warned = warned || warn_of_idle_option(&style, &sample, pd_input_name(input));

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "cli/input.h"
 #include "cli/options.h"
 #include "cli/output.h"
@@ -50,6 +52,7 @@ struct grep {
 	struct pd_totals totals;
 	enum pd_format format; /* of the first sample */
 	bool read_any, wrote_any;
+	uint64_t dropped; /* samples, since the last #filtered line */
 	struct pd_buf out;
 };
 
@@ -117,6 +120,12 @@ static void pass_comment(void *context, struct pd_str line)
 {
 	struct grep *grep = context;
 
+	/* Without this, the loss would seem to be a share of only the samples that matched. */
+	if (pd_str_is(line, "#end") && grep->dropped &&
+	    grep->totals.losses.counts[PD_LOST_SAMPLES]) {
+		pd_buf_printf(&grep->out, PD_FILTERED_KEY " %" PRIu64 "\n", grep->dropped);
+		grep->dropped = 0;
+	}
 	if (!declares_dropped_event(grep, line))
 		pd_write_line(&grep->out, line);
 }
@@ -146,8 +155,10 @@ static void filter(struct grep *grep, const struct pd_sample *sample)
 	if (shape.depth)
 		leaf = &grep->shaper.profile.stacks.frames.items[shape.leaf];
 	if ((criteria_hold(&grep->criteria, sample, leaf) && shape.matches) == grep->invert ||
-	    !shape.has_root)
+	    !shape.has_root) {
+		grep->dropped++;
 		return;
+	}
 	write_sample(&grep->out, sample, &shape);
 	grep->wrote_any = true;
 	pd_flush_if_full(&grep->out);
@@ -159,12 +170,14 @@ int main(int argc, char **argv)
 	struct pd_input_options options = {
 		.reader = { .context = &grep, .on_comment = pass_comment, .before_read = flush },
 		.accept_empty = true,
+		.accept_mixed_units = true,
 	};
 	struct pd_sample sample;
 	const char *name;
 	int status;
 
 	parse_options(argc, argv, &grep);
+	pd_protect_terminal();
 	options.accept_raw = !needs_names(&grep);
 	options.accept_two_counts =
 		!(grep.shaper.roles & ~(1U << ROLE_FRAME)) && !grep.shaper.collapse_recursion;

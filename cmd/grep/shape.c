@@ -29,13 +29,22 @@ void shaper_compile(struct shaper *shaper, bool ignore_case)
 	}
 }
 
+/* A mark goes only if a pattern spells out its name, not with a broad one such as "^\[". */
+static bool hides_mark_by_chance(const struct rule *rule, const struct pd_frame *frame)
+{
+	return rule->role == ROLE_HIDE && pd_frame_is_missing(frame) &&
+	       !memmem(rule->text, strlen(rule->text), frame->function.ptr + 1,
+		       frame->function.len - 2);
+}
+
 static unsigned char roles_of(struct shaper *shaper, const struct pd_frame *frame)
 {
-	/* Without its [truncated], a cut stack would have a false root. */
-	unsigned char roles = pd_str_is(frame->function, PD_TRUNCATED) << ROLE_ONLY;
+	/* Without its [truncated] or [gap], a stack would have a false root or a false call. */
+	unsigned char roles = pd_frame_is_missing(frame) << ROLE_ONLY;
 
 	for (size_t i = 0; i < shaper->rules.count; i++)
-		if (pd_pattern_matches(&shaper->rules.items[i].pattern, frame))
+		if (pd_pattern_matches(&shaper->rules.items[i].pattern, frame) &&
+		    !hides_mark_by_chance(&shaper->rules.items[i], frame))
 			roles |= 1U << shaper->rules.items[i].role;
 	return roles;
 }

@@ -1,5 +1,6 @@
 #include "cmd/grep/write.h"
 
+#include "text/script/extras.h"
 #include "text/script/frame.h"
 
 #define HIDDEN "[hidden]"
@@ -76,7 +77,8 @@ static uint32_t count_frames(struct pd_str line)
 	struct pd_buf frames = { 0 };
 	uint32_t count = 1;
 
-	if (!pd_script_frame_parse(line, &frame))
+	if (pd_script_is_trailing_line(line) || pd_script_is_listing_line(line) ||
+	    !pd_script_frame_parse(line, &frame))
 		return 0;
 	if (!memmem(frame.symbol.ptr, frame.symbol.len, "->", 2))
 		return 1;

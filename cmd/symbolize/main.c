@@ -99,6 +99,7 @@ int main(int argc, char **argv)
 			    .on_comment = on_comment,
 			    .before_read = before_read },
 		.accept_raw = true,
+		.accept_mixed_units = true,
 		.accept_two_counts = true,
 	};
 	struct pd_totals totals = { 0 };
@@ -109,6 +110,7 @@ int main(int argc, char **argv)
 	options.accept_empty = !settings.explain;
 	namer_init(&namer, &settings);
 	pd_widen_pipe(STDOUT_FILENO);
+	pd_protect_terminal();
 	input = pd_input_open(argv + optind, argc - optind, &options, &totals);
 	while (pd_input_next(input, &sample)) {
 		if (sample.format != PD_FORMAT_STREAM)

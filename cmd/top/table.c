@@ -184,6 +184,7 @@ static void add_summaries(const struct top *top, struct pd_buf *out)
 			pd_buf_printf(out, " (%s)", top->weight_field);
 		pd_buf_add_char(out, '\n');
 	}
+	pd_add_losses(out, "", &top->profile.totals.losses, "\n");
 	pd_buf_add_char(out, '\n');
 }
 
@@ -226,5 +227,6 @@ size_t table_format_recent(const struct top *top, size_t max_rows, struct pd_buf
 	struct table table = { .top = top, .recent = true };
 
 	format(&table, max_rows, out);
-	return top->events.count + 1 + (top->events.count > 1);
+	return top->events.count + 1 + (top->events.count > 1) +
+	       !!*pd_losses_note(&top->profile.totals.losses).text;
 }

@@ -8,7 +8,7 @@
 
 enum {
 	AREA_SIZE = 2 << 20, /* one huge page */
-	SMALLEST_LOAN = 32 << 10,
+	MIN_SPLICE_BYTES = 32 << 10,
 };
 
 static char *map_area(void)
@@ -23,7 +23,7 @@ static char *map_area(void)
 	return start;
 }
 
-/* A reader may splice lent pages on and hold them for any time, so no byte is ever written twice:
+/* A reader may pass spliced pages on and hold them for any time, so no byte is ever written twice:
  * a full area is dropped, and the kernel puts new pages there. */
 static bool make_room(struct pd_bulk *bulk)
 {
@@ -35,10 +35,10 @@ static bool make_room(struct pd_bulk *bulk)
 }
 
 /* Returns how many of the bytes went out; 0 if this is no pipe, or on any fault. */
-static size_t lend(struct pd_bulk *bulk, int fd, const char *bytes, size_t len)
+static size_t splice_out(struct pd_bulk *bulk, int fd, const char *bytes, size_t len)
 {
 	size_t piece, done = 0;
-	ssize_t lent;
+	ssize_t sent;
 	char *copy;
 
 	if (!make_room(bulk))
@@ -47,20 +47,20 @@ static size_t lend(struct pd_bulk *bulk, int fd, const char *bytes, size_t len)
 	copy = memcpy(bulk->area + bulk->used, bytes, piece);
 	bulk->used += piece;
 	while (done < piece &&
-	       (lent = vmsplice(fd, &(struct iovec){ copy + done, piece - done }, 1, 0)) > 0)
-		done += (size_t)lent;
+	       (sent = vmsplice(fd, &(struct iovec){ copy + done, piece - done }, 1, 0)) > 0)
+		done += (size_t)sent;
 	return done;
 }
 
 int pd_bulk_write(struct pd_bulk *bulk, int fd, const char *bytes, size_t len)
 {
 	bulk->written += len;
-	while (!bulk->refused && bulk->written > AREA_SIZE && len >= SMALLEST_LOAN) {
-		size_t lent = lend(bulk, fd, bytes, len);
+	while (!bulk->refused && bulk->written > AREA_SIZE && len >= MIN_SPLICE_BYTES) {
+		size_t sent = splice_out(bulk, fd, bytes, len);
 
-		bulk->refused = !lent;
-		bytes += lent;
-		len -= lent;
+		bulk->refused = !sent;
+		bytes += sent;
+		len -= sent;
 	}
 	return pd_write_all(fd, bytes, len);
 }

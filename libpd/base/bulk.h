@@ -1,5 +1,5 @@
 /* Output by the hundred megabytes. A write to a pipe has the kernel allocate, clear and charge each
- * page, which is twice the work of lending it pages of our own. */
+ * page, which is twice the work of giving it pages of our own with vmsplice. */
 #ifndef PD_BASE_BULK_H
 #define PD_BASE_BULK_H
 

@@ -19,7 +19,8 @@ static size_t printable_length(const char *bytes, size_t len)
 	uselocale(previous);
 	if (used > 4 || code < 0xa0 || code > 0x10ffff || (code & 0xfffe) == 0xfffe)
 		return 0;
-	if ((code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069))
+	if ((code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ||
+	    code == 0x200e || code == 0x200f || code == 0x61c)
 		return 0;
 	return used;
 }
@@ -57,6 +58,35 @@ void pd_add_printable(struct pd_buf *out, struct pd_str name)
 	static const char *const unchanged[128];
 
 	add_spelled(out, name, unchanged);
+}
+
+void pd_add_printable_lines(struct pd_buf *out, struct pd_str text)
+{
+	struct pd_str line, column;
+
+	while (pd_str_split(&text, '\n', &line)) {
+		while (pd_str_split(&line, '\t', &column)) {
+			pd_add_printable(out, column);
+			pd_buf_add_text(out, line.ptr ? "\t" : text.ptr ? "\n" : "");
+		}
+	}
+}
+
+void pd_add_cell(struct pd_buf *out, struct pd_str name)
+{
+	const char *end = name.ptr + name.len, *first = name.ptr, *digit;
+
+	/* Some spreadsheets drop leading spaces before they look. */
+	while (first < end && *first == ' ')
+		first++;
+	for (digit = first + (first < end);
+	     digit < end && ((*digit >= '0' && *digit <= '9') || *digit == '.');)
+		digit++;
+	if (first < end && *first && strchr("=+-@\"", *first) && (*first != '-' || digit < end)) {
+		pd_buf_printf(out, "%.*s\\x%02x", (int)(first - name.ptr), name.ptr, *first);
+		name = pd_str_between(first + 1, end);
+	}
+	pd_add_printable(out, name);
 }
 
 void pd_add_xml(struct pd_buf *out, struct pd_str name)

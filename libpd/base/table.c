@@ -1,5 +1,7 @@
 #include "base/table.h"
 
+#include <sys/auxv.h>
+
 /* Where the shared library has it, this header makes the same calls use the widest vectors. */
 #if defined(__x86_64__) && !defined(PD_STATIC) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>
@@ -8,7 +10,8 @@
 #endif
 
 enum {
-	FIRST_CAPACITY = 16
+	FIRST_CAPACITY = 16,
+	SECRET_SIZE = 192
 };
 
 /* Slots hold an id plus one, so that a zeroed slot is free. */
@@ -17,9 +20,9 @@ struct pd_strings_slot {
 };
 
 struct pd_digests_slot {
-	uint64_t low;
-	uint32_t high, number;
-};
+	uint64_t low, high;
+	uint32_t number;
+} __attribute__((packed, aligned(4)));
 
 uint64_t pd_hash(const void *bytes, size_t len)
 {
@@ -90,7 +93,7 @@ void pd_strings_release(struct pd_strings *table)
 }
 
 static struct pd_digests_slot *digests_slot(const struct pd_digests *table, uint64_t low,
-					    uint32_t high)
+					    uint64_t high)
 {
 	for (size_t i = low & table->mask;; i = (i + 1) & table->mask) {
 		struct pd_digests_slot *slot = &table->slots[i];
@@ -113,14 +116,27 @@ static void digests_grow(struct pd_digests *table)
 	free(old);
 }
 
+/* From the 16 random bytes that the kernel gives every process. */
+static unsigned char *make_secret(void)
+{
+	uint64_t *secret = pd_alloc(1, SECRET_SIZE);
+
+	for (size_t i = 0; i < SECRET_SIZE / sizeof(*secret); i++)
+		secret[i] = XXH3_64bits_withSeed((const void *)getauxval(AT_RANDOM), 16, i);
+	return (unsigned char *)secret;
+}
+
 uint32_t pd_digests_add(struct pd_digests *table, struct pd_str key, uint64_t salt)
 {
-	XXH128_hash_t digest = XXH3_128bits(key.ptr, key.len);
-	/* Mixed in afterwards, because a seed makes XXH3 derive a new secret for each long key. */
-	uint64_t low = digest.low64 + salt * 0x9e3779b97f4a7c15;
-	uint32_t high = (uint32_t)digest.high64;
 	struct pd_digests_slot *slot;
+	XXH128_hash_t digest;
+	uint64_t low, high;
 
+	if (!table->secret)
+		table->secret = make_secret();
+	digest = XXH3_128bits_withSecret(key.ptr, key.len, table->secret, SECRET_SIZE);
+	low = digest.low64 + salt * 0x9e3779b97f4a7c15;
+	high = digest.high64;
 	if (table->count * 4 >= table->mask * 3)
 		digests_grow(table);
 	slot = digests_slot(table, low, high);
@@ -132,6 +148,7 @@ uint32_t pd_digests_add(struct pd_digests *table, struct pd_str key, uint64_t sa
 void pd_digests_release(struct pd_digests *table)
 {
 	free(table->slots);
+	free(table->secret);
 	*table = (struct pd_digests){ 0 };
 }
 

@@ -24,11 +24,13 @@ uint32_t pd_strings_add(struct pd_strings *table, struct pd_str key);
 uint32_t pd_strings_find(const struct pd_strings *table, struct pd_str key);
 void pd_strings_release(struct pd_strings *table);
 
-/* Numbers byte strings likewise, but keeps only a 96-bit digest of each: for long keys, such as
- * whole stacks, that need not be read back. */
+/* Numbers byte strings likewise, but keeps only a 128-bit digest of each: for long keys, such as
+ * whole stacks, that would cost too much to keep. The hash has a random secret in each run,
+ * so no input can be made to collide; by chance, a billion keys do so once in 10^20 runs. */
 struct pd_digests {
 	struct pd_digests_slot *slots;
 	size_t count, mask;
+	unsigned char *secret;
 };
 
 /* Keys that differ only in their salt get different ids. A new one gets the old count. */

@@ -29,13 +29,13 @@ static bool is_user_form(struct pd_str name, const char *of)
 }
 
 bool pd_event_choice_takes(struct pd_event_choice *choice, const struct pd_events *events,
-			   struct pd_sample *sample)
+			   struct pd_reader *reader, struct pd_sample *sample)
 {
 	const char *name = events->all.items[sample->event_id].name;
 	bool new_event;
 
-	if (!choice->wanted && name[0] == '-' && !name[1])
-		return true;
+	if (!choice->wanted && !choice->chosen && !strcmp(name, "-"))
+		choice->chosen = name;
 	new_event = !*pd_vec_at(&choice->left_out, sample->event_id);
 	if (!choice->chosen &&
 	    (!choice->wanted || new_event || pd_event_matches(sample->event, choice->wanted)))
@@ -44,10 +44,13 @@ bool pd_event_choice_takes(struct pd_event_choice *choice, const struct pd_event
 	if (name == choice->chosen &&
 	    (!choice->wanted || pd_event_matches(sample->event, choice->wanted)))
 		return true;
-	/* perf adds ":u" by itself where it may not see the kernel, so joined text has both. */
+	/* perf adds ":u" by itself where it may not see the kernel, so joined text may have one
+	 * name and then the other. A recording of both events has them mixed. */
 	if (!choice->wanted && choice->chosen && sample->format == PD_FORMAT_SCRIPT &&
 	    (is_user_form(pd_str(name), choice->chosen) ||
-	     is_user_form(pd_str(choice->chosen), name))) {
+	     is_user_form(pd_str(choice->chosen), name)) &&
+	    (choice->twin == name ||
+	     (new_event && !pd_reader_event_follows(reader, choice->chosen)))) {
 		choice->twin = name;
 		sample->event_id = pd_strings_find(&events->names, pd_str(choice->chosen));
 		return true;
@@ -60,6 +63,7 @@ bool pd_event_choice_report(const struct pd_event_choice *choice, const struct p
 			    uint64_t samples_taken)
 {
 	struct pd_buf others = { 0 };
+	bool nameless = false;
 
 	if (choice->twin)
 		pd_warn("counted %s and %s as one event; --event picks one", choice->chosen,
@@ -68,6 +72,7 @@ bool pd_event_choice_report(const struct pd_event_choice *choice, const struct p
 		const char *name = events->all.items[id].name;
 		uint64_t samples = choice->left_out.items[id];
 
+		nameless |= samples && !events->all.items[id].title;
 		if (samples)
 			pd_buf_printf(&others, "%s%s (%" PRIu64 " %s%s)", others.len ? ", " : "",
 				      strcmp(name, "-") ? name : "text that names no event",
@@ -79,6 +84,9 @@ bool pd_event_choice_report(const struct pd_event_choice *choice, const struct p
 	if (!samples_taken)
 		pd_warn("no samples of %s; the input has %s%s", choice->wanted ?: choice->chosen,
 			pd_buf_cstr(&others), choice->wanted ? "" : "; --event picks another");
+	else if (!choice->wanted && (nameless || !strcmp(choice->chosen, "-")))
+		pd_warn("left out %s, whose unit may be another; to sum them all the same, fold each first",
+			pd_buf_cstr(&others));
 	else if (!choice->wanted)
 		pd_warn("took the event %s and left out %s; --event picks another", choice->chosen,
 			pd_buf_cstr(&others));

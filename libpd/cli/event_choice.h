@@ -3,8 +3,7 @@
 #ifndef PD_CLI_EVENT_CHOICE_H
 #define PD_CLI_EVENT_CHOICE_H
 
-#include "text/events.h"
-#include "text/sample.h"
+#include "text/reader.h"
 
 /* Zero it, then set `wanted`, which is NULL for the default. free(left_out.items) releases it. */
 struct pd_event_choice {
@@ -16,7 +15,7 @@ struct pd_event_choice {
 
 /* A sample of the twin gets the id of the chosen event. */
 bool pd_event_choice_takes(struct pd_event_choice *choice, const struct pd_events *events,
-			   struct pd_sample *sample);
+			   struct pd_reader *reader, struct pd_sample *sample);
 
 /* Tell the user which events were left out. False if none was. */
 bool pd_event_choice_report(const struct pd_event_choice *choice, const struct pd_events *events,

@@ -27,7 +27,7 @@ struct pd_input {
 		const char *name;
 		int fd;
 		size_t raw_samples, two_count_lines;
-		bool named, has_single_count;
+		bool named, has_single_count, is_script, mixes_units;
 	} file;
 };
 
@@ -78,6 +78,9 @@ static void close_file(struct open_file *file)
 
 static void refuse_raw_stream(const struct open_file *file)
 {
+	if (file->is_script)
+		pd_die("%s: these samples have no names; give perf script the fields ip and sym",
+		       file->name);
 	pd_die("%s: these samples have addresses, not names; pass them through pd-symbolize first",
 	       file->name);
 }
@@ -116,20 +119,48 @@ static void check_stage(struct pd_input *input, const struct pd_sample *sample)
 	file->has_single_count |= !sample->two_counts;
 	if (file->named || input->options.accept_raw)
 		return;
-	file->named = sample->format != PD_FORMAT_STREAM || is_named(sample);
+	file->is_script = sample->format == PD_FORMAT_SCRIPT;
+	file->named = file->is_script ? !sample->nameless
+				      : sample->format == PD_FORMAT_FOLDED || is_named(sample);
 	if (!file->named && ++file->raw_samples == MAX_RAW_SAMPLES)
 		refuse_raw_stream(file);
+}
+
+/* A sample with no period weighs 1, which must not be added to nanoseconds or cycles. */
+static bool has_unit_of(struct pd_input *input, struct pd_text_event *event,
+			const struct pd_sample *sample)
+{
+	bool has_period = sample->weight != PD_WEIGHT_ONE && sample->format != PD_FORMAT_FOLDED;
+
+	if (!(has_period && event->lacks_periods) && !(sample->unweighted && event->has_periods)) {
+		event->has_periods |= has_period;
+		event->lacks_periods |= sample->unweighted;
+		return true;
+	}
+	if (!input->file.mixes_units)
+		pd_warn("%s:%zu: samples %s a period are left out, as those before them have %s; use perf script -F +period throughout, or pd-fold --samples",
+			input->file.name, sample->line, has_period ? "with" : "without",
+			has_period ? "none" : "one");
+	input->file.mixes_units = input->totals->losses.damaged = true;
+	return false;
 }
 
 static bool take(struct pd_input *input, struct pd_sample *sample)
 {
 	struct pd_text_event *event;
+	bool fits;
 
 	check_stage(input, sample);
 	if (input->options.one_event &&
-	    !pd_event_choice_takes(&input->choice, &input->totals->events, sample))
+	    !pd_event_choice_takes(&input->choice, &input->totals->events, input->file.reader,
+				   sample))
 		return false;
 	event = &input->totals->events.all.items[sample->event_id];
+	fits = input->options.accept_mixed_units || has_unit_of(input, event, sample);
+	if (event->lacks_periods && pd_unit_is_time(event->unit))
+		event->unit = NULL;
+	if (!fits)
+		return false;
 	event->folded |= sample->format == PD_FORMAT_FOLDED;
 	event->weight += sample->weight;
 	event->samples++;

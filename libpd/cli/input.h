@@ -15,6 +15,9 @@ struct pd_input_options {
 	const char *event;
 	/* Raw frames are expected. Otherwise a stream that never met pd-symbolize is refused. */
 	bool accept_raw;
+	/* No weights are summed. Otherwise samples of one event must all have periods, or all lack
+	 * them. */
+	bool accept_mixed_units;
 	/* No samples is no fault. Otherwise pd_input_close says so and returns 2. */
 	bool accept_empty;
 	/* The command looks at sample.two_counts. Otherwise a differential file earns a warning. */

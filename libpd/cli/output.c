@@ -49,10 +49,24 @@ static int report_failed_write(void)
 	return PD_EXIT_TROUBLE;
 }
 
+/* Like stdout itself, these are the process's. */
+static struct pd_bulk bulk;
+static bool protect_terminal;
+
+void pd_protect_terminal(void)
+{
+	protect_terminal = isatty(STDOUT_FILENO);
+}
+
 void pd_flush(struct pd_buf *out)
 {
-	static struct pd_bulk bulk;
+	if (protect_terminal) {
+		struct pd_buf raw = *out;
 
+		*out = (struct pd_buf){ 0 };
+		pd_add_printable_lines(out, pd_buf_str(&raw));
+		pd_buf_release(&raw);
+	}
 	if (pd_bulk_write(&bulk, STDOUT_FILENO, out->ptr, out->len) < 0)
 		exit(report_failed_write());
 	out->len = 0;

@@ -19,6 +19,10 @@ void pd_die(const char *format, ...) PD_PRINTF(1) __attribute__((noreturn));
  * a closed pipe does so quietly. */
 void pd_flush(struct pd_buf *out);
 
+/* From now on, if standard output is a terminal, pd_flush makes what it writes printable. This is
+ * for commands that pass names on as they are. */
+void pd_protect_terminal(void);
+
 /* Call after each line: flushes once enough has gathered. */
 static inline void pd_flush_if_full(struct pd_buf *out)
 {

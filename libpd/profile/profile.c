@@ -166,6 +166,15 @@ void pd_add_function_label(struct pd_buf *out, const struct pd_frame *frame, boo
 	pd_buf_add_text(out, bracketed ? "" : ")");
 }
 
+void pd_add_losses(struct pd_buf *out, const char *before, const struct pd_losses *losses,
+		   const char *after)
+{
+	struct pd_losses_note note = pd_losses_note(losses);
+
+	if (*note.text)
+		pd_buf_printf(out, "%s%s%s", before, note.text, after);
+}
+
 void pd_add_summary(struct pd_buf *out, const struct pd_text_event *event)
 {
 	if (event->title) {

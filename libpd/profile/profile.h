@@ -78,6 +78,10 @@ void pd_add_function_name(struct pd_buf *out, const struct pd_frame *frame);
 /* Append that name, printable, and with_object the object after it, unless the name says it all. */
 void pd_add_function_label(struct pd_buf *out, const struct pd_frame *frame, bool with_object);
 
+/* Append what the profile lacks, between two texts; nothing if it is whole. */
+void pd_add_losses(struct pd_buf *out, const char *before, const struct pd_losses *losses,
+		   const char *after);
+
 /* Append "cpu-clock: 12 samples, 12000000 nanoseconds", printable: the line over a view that says
  * what its percentages are of. With no unit, the number is called a weight. */
 void pd_add_summary(struct pd_buf *out, const struct pd_text_event *event);

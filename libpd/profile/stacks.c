@@ -173,6 +173,12 @@ bool pd_frame_has_name(const struct pd_frame *frame)
 	return !pd_str_starts(frame->function, "[") || !pd_str_ends(frame->function, "]");
 }
 
+bool pd_frame_is_missing(const struct pd_frame *frame)
+{
+	return !frame->object.len &&
+	       (pd_str_is(frame->function, PD_TRUNCATED) || pd_str_is(frame->function, PD_GAP));
+}
+
 void pd_add_frame_text(struct pd_buf *out, const struct pd_frame *frame, bool with_object)
 {
 	if (with_object && frame->object.len) {

@@ -58,6 +58,8 @@ void pd_stacks_release(struct pd_stacks *table);
 
 /* False for what stands in for a name: "[libc.so.6]", "[unknown]", "[truncated]", "[gap]". */
 bool pd_frame_has_name(const struct pd_frame *frame);
+/* Whether it is [truncated] or [gap], which mark frames that are missing and are no functions. */
+bool pd_frame_is_missing(const struct pd_frame *frame);
 /* Append [object`]function[`file:line], without the mark. */
 void pd_add_frame_text(struct pd_buf *out, const struct pd_frame *frame, bool with_object);
 /* The file of the frame's "file:line". *line is 0 if there is none. */

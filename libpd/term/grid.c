@@ -49,7 +49,7 @@ void pd_grid_group(struct pd_grid *grid, struct pd_str title, size_t columns)
 
 void pd_grid_text(struct pd_grid *grid, struct pd_str text)
 {
-	pd_add_printable(&grid->text, text);
+	(grid->tsv ? pd_add_cell : pd_add_printable)(&grid->text, text);
 	end_cell(grid);
 }
 

@@ -77,12 +77,20 @@ uint32_t pd_events_add(struct pd_events *events, struct pd_str spelling)
 	return events->id_by_spelling.items[number];
 }
 
-void pd_events_declare(struct pd_events *events, struct pd_str spelling, struct pd_str unit)
+int pd_events_declare(struct pd_events *events, struct pd_str spelling, struct pd_str unit,
+		      struct pd_error *err)
 {
 	uint32_t id = pd_events_add(events, spelling);
+	struct pd_text_event *event = &events->all.items[id];
 
-	if (!events->all.items[id].unit)
-		events->all.items[id].unit = keep_unescaped(events, unit);
+	if (!event->unit)
+		event->unit = keep_unescaped(events, unit);
+	else if (!pd_str_is(unit, event->unit))
+		return pd_fail(
+			err,
+			"%s is in %.*s here, and in %s before; unlike units are not summed, so the rest is left out",
+			event->name, PD_STR_ARG(unit), event->unit);
+	return 0;
 }
 
 uint32_t pd_events_first(const struct pd_events *events)
@@ -102,6 +110,12 @@ void pd_events_release(struct pd_events *events)
 	pd_strings_release(&events->spellings);
 	pd_arena_release(&events->texts);
 	*events = (struct pd_events){ 0 };
+}
+
+bool pd_event_is_tracepoint(struct pd_str spelling)
+{
+	spelling = without_modifiers(spelling);
+	return spelling.len && memchr(spelling.ptr, ':', spelling.len);
 }
 
 bool pd_event_matches(struct pd_str spelling, const char *wanted)

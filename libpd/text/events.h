@@ -3,6 +3,7 @@
 #ifndef PD_TEXT_EVENTS_H
 #define PD_TEXT_EVENTS_H
 
+#include "base/error.h"
 #include "base/table.h"
 #include "text/weight.h"
 
@@ -16,6 +17,7 @@ struct pd_text_event {
 
 	/* cli/input.h keeps these, for the samples that it has handed out. */
 	bool folded; /* some were lines of folded text, so `samples` says nothing */
+	bool has_periods, lacks_periods; /* some weighed more than 1; some had no period */
 	uint64_t samples;
 	pd_weight weight;
 };
@@ -29,8 +31,9 @@ struct pd_events {
 };
 
 uint32_t pd_events_add(struct pd_events *events, struct pd_str spelling);
-/* Add an event of the header. */
-void pd_events_declare(struct pd_events *events, struct pd_str spelling, struct pd_str unit);
+/* Add an event of the header. Returns 0, or -1 if it already has another unit. */
+int pd_events_declare(struct pd_events *events, struct pd_str spelling, struct pd_str unit,
+		      struct pd_error *err);
 void pd_events_release(struct pd_events *events);
 
 /* The id of the first event that has samples. There must be one. */
@@ -40,6 +43,9 @@ static inline bool pd_unit_is_time(const char *unit)
 {
 	return unit && !strcmp(unit, "nanoseconds");
 }
+
+/* Whether it is spelled SUBSYSTEM:NAME. */
+bool pd_event_is_tracepoint(struct pd_str spelling);
 
 /* Whether a user who asks for `wanted` means the event with this spelling: they are equal, or
  * become so without a hybrid PMU's name or the modifiers ("cycles" means "cycles:u" too). */

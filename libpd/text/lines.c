@@ -128,8 +128,9 @@ bool pd_lines_peek(struct pd_lines *lines, size_t offset, struct pd_line *line)
 		end = start + held;
 	line->next = (size_t)(end - start) + line->terminated;
 	start += offset;
-	while (end > start && (end[-1] == '\r' || end[-1] == ' ' || end[-1] == '\t'))
-		end--;
+	for (line->blanks = 0;
+	     end > start && (end[-1] == '\r' || end[-1] == ' ' || end[-1] == '\t'); end--)
+		line->blanks += end[-1] != '\r';
 	line->text = pd_str_between(start, end);
 	pd_str_skip(&line->text, "\xef\xbb\xbf");
 	return true;

@@ -22,6 +22,7 @@ struct pd_lines {
 
 struct pd_line {
 	struct pd_str text; /* without its line end, trailing blanks or a byte-order mark */
+	size_t blanks;	    /* how many trailing blanks follow the text */
 	size_t next;	    /* the offset of the line after it */
 	bool terminated;    /* only the last line may lack its newline */
 };

@@ -21,6 +21,9 @@ struct pd_losses {
 	bool damaged;	 /* a line or a file could not be read */
 };
 
+/* The line by which a filter counts the samples that it dropped, so that they count as kept. */
+#define PD_FILTERED_KEY "#filtered"
+
 /* "#lost", "#lost-mappings" or "#throttled". */
 const char *pd_loss_key(enum pd_loss kind);
 

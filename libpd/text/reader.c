@@ -1,11 +1,13 @@
 #include "text/reader.h"
 
 #include "text/columns.h"
+#include "text/script/extras.h"
 #include "text/script/samples.h"
 
 enum {
 	MAX_EVENTS = 1 << 16,
-	MAX_REPORTED_LINES = 100
+	MAX_REPORTED_LINES = 100,
+	LOOK_AHEAD_BYTES = 4 << 20
 };
 
 /* The steps of reading give 1 for a sample, 0 to read on, or -1. */
@@ -18,8 +20,11 @@ struct pd_reader {
 	struct pd_script script;
 	enum pd_format format;
 	bool format_known, ended;
+	bool has_orphans;	 /* frames came before any sample's header */
 	struct pd_losses losses; /* of this file */
 	size_t skipped_lines;
+	size_t doubtful_line;		   /* the first that starts with '#' and ends in a count */
+	bool doubt_is_stack;		   /* how that was read */
 	size_t stream_starts, stream_ends; /* counted, not paired, because sort moves them about */
 	struct pd_str last_event;
 	uint32_t last_event_id;
@@ -65,8 +70,9 @@ static const char *advice_for_other_file(struct pd_str start)
 		{ "\xff\xfe", "this is UTF-16 text; pass it through iconv -f UTF-16 -t UTF-8" },
 		{ "\xfe\xff", "this is UTF-16 text; pass it through iconv -f UTF-16 -t UTF-8" },
 		{ "\177ELF", "this is a program, not a profile; record it with pd-record" },
-		{ "<?xml", "this is a drawing, not a profile; give the input of pd-flame instead" },
-		{ "<!DOCTYPE",
+		{ "<?xml version",
+		  "this is a drawing, not a profile; give the input of pd-flame instead" },
+		{ "<!DOCTYPE html",
 		  "this is a page, not a profile; give the input of pd-flame instead" },
 	};
 
@@ -82,12 +88,93 @@ static bool has_bare_carriage_returns(const struct pd_line *line)
 	return !line->terminated && memchr(line->text.ptr, '\r', line->text.len);
 }
 
+static void add_loss(struct pd_reader *reader, enum pd_loss kind, uint64_t count)
+{
+	pd_losses_add(&reader->losses, kind, count);
+	pd_losses_add(&reader->totals->losses, kind, count);
+}
+
+static bool has_count(struct pd_str line, const char *key, uint64_t *count)
+{
+	return pd_str_skip(&line, key) && pd_str_to_u64(pd_str_trim(line), count);
+}
+
+/* False if the line says nothing of the number of samples. */
+static bool read_counts(struct pd_reader *reader, struct pd_str line)
+{
+	uint64_t count;
+
+	for (enum pd_loss kind = 0; kind < PD_LOSS_KINDS; kind++) {
+		if (has_count(line, pd_loss_key(kind), &count)) {
+			add_loss(reader, kind, count);
+			return true;
+		}
+	}
+	if (!has_count(line, PD_FILTERED_KEY, &count))
+		return false;
+	reader->losses.kept += count;
+	reader->totals->losses.kept += count;
+	return true;
+}
+
+static int declare_event(struct pd_reader *reader, struct pd_str text, struct pd_error *err)
+{
+	const char *blank = memrchr(text.ptr, ' ', text.len);
+	struct pd_events *events = &reader->totals->events;
+
+	if (!blank)
+		pd_events_add(events, text);
+	else if (pd_events_declare(events, pd_str_trim(pd_str_between(text.ptr, blank)),
+				   pd_str_between(blank + 1, text.ptr + text.len), err) < 0)
+		return fail(reader, reader->lines.consumed, err->text, err);
+	return 0;
+}
+
+/* In folded text, "#1_worker;main 5" is a stack and "# main;f 5" a comment. "#1_worker 5" could be
+ * either, and is taken as a comment. The user hears of the first line that was open to doubt. */
+static bool is_stack(struct pd_reader *reader, struct pd_str line)
+{
+	struct pd_sample sample;
+	struct pd_error err;
+	bool has_callee;
+
+	if (line.len < 2 || line.ptr[1] == ' ' || line.ptr[1] == '\t' ||
+	    pd_parse_folded_line(line, &sample, &err) < 0)
+		return false;
+	has_callee = memchr(sample.stack.ptr, ';', sample.stack.len);
+	if (!reader->doubtful_line &&
+	    (has_callee || !memchr(sample.stack.ptr, ' ', sample.stack.len))) {
+		reader->doubtful_line = reader->lines.consumed + 1;
+		reader->doubt_is_stack = has_callee;
+	}
+	return has_callee;
+}
+
+/* A line that starts with '#' may be a sample, of a thread whose name does. */
+static bool is_comment(struct pd_reader *reader, struct pd_str line)
+{
+	bool open = !reader->format_known;
+	uint64_t version;
+
+	if (!open && reader->format == PD_FORMAT_STREAM) {
+		read_counts(reader, line);
+		return true;
+	}
+	if (has_count(line, "#pd", &version) || pd_str_starts(line, "#command ") ||
+	    read_counts(reader, line))
+		return true;
+	if ((open || reader->format == PD_FORMAT_FOLDED) && is_stack(reader, line))
+		return false;
+	return !((open || reader->format == PD_FORMAT_SCRIPT) &&
+		 pd_script_is_no_comment(&reader->lines));
+}
+
 static int read_comment(struct pd_reader *reader, struct pd_str line, struct pd_error *err)
 {
 	struct pd_str rest = line;
 	uint64_t version;
 
-	if (pd_str_skip(&rest, "#pd") && pd_str_to_u64(pd_str_trim(rest), &version)) {
+	if (has_count(line, "#pd", &version)) {
 		if (version != 1)
 			return fail(reader, reader->lines.consumed,
 				    "this stream has a newer format than version 1; upgrade pd",
@@ -99,15 +186,9 @@ static int read_comment(struct pd_reader *reader, struct pd_str line, struct pd_
 	} else if (pd_str_is(line, "#end")) {
 		reader->stream_ends++;
 	} else if (reader->stream_starts && pd_str_skip(&rest, "#event ") &&
-		   reader->totals->events.all.count < MAX_EVENTS) {
-		const char *gap = memrchr(rest.ptr, ' ', rest.len);
-
-		if (gap)
-			pd_events_declare(&reader->totals->events,
-					  pd_str_trim(pd_str_between(rest.ptr, gap)),
-					  pd_str_between(gap + 1, rest.ptr + rest.len));
-		else
-			pd_events_add(&reader->totals->events, rest);
+		   reader->totals->events.all.count < MAX_EVENTS &&
+		   declare_event(reader, rest, err) < 0) {
+		return -1;
 	}
 	if (reader->options.on_comment)
 		reader->options.on_comment(reader->options.context, line);
@@ -165,6 +246,9 @@ static int read_script(struct pd_reader *reader, struct pd_sample *sample, struc
 
 	if (got < 0)
 		return skip(reader, sample->line, err->text);
+	if (reader->script.lost)
+		add_loss(reader, PD_LOST_SAMPLES, reader->script.lost);
+	reader->script.lost = 0;
 	/* A sample that a failure interrupted has lost its root. */
 	return got && !reader->lines.failed ? accept_sample(reader, sample, err) : 0;
 }
@@ -192,10 +276,13 @@ static int detect_format(struct pd_reader *reader, struct pd_line *line, struct 
 {
 	struct pd_str text = pd_str_trim(line->text);
 	struct pd_sample sample;
-	bool stream = !pd_parse_stream_line(text, &sample, err);
-	bool folded = !pd_parse_folded_line(text, &sample, err);
+	bool stream = pd_parse_stream_line(text, &sample, err) == 0;
+	bool folded = pd_parse_folded_line(text, &sample, err) == 0 && !reader->has_orphans &&
+		      !pd_script_is_trailing_line(line->text);
 	bool binary = memchr(text.ptr, '\0', text.len);
-	bool script = !stream && pd_script_recognize(&reader->lines);
+	struct pd_script_frame frame;
+	bool orphan = *line->text.ptr == '\t' && pd_script_frame_parse(text, &frame);
+	bool script = !stream && pd_script_recognize(&reader->lines, reader->has_orphans);
 
 	if (stream || script || folded) {
 		reader->format = stream	  ? PD_FORMAT_STREAM
@@ -208,9 +295,14 @@ static int detect_format(struct pd_reader *reader, struct pd_line *line, struct 
 	if (binary)
 		return fail(reader, reader->lines.consumed, "this is binary data, not a profile",
 			    err);
+	reader->has_orphans |= orphan;
+	if (orphan)
+		return skip(
+			reader, reader->lines.consumed,
+			"this frame has no sample's header above it; give perf script the field comm");
 	return skip(reader, reader->lines.consumed,
 		    "this is not a sample with eight tab-separated columns, a folded stack with a "
-		    "count at its end, or perf script text");
+		    "count at its end, or perf script text with the fields comm, ip and sym");
 }
 
 static int read_end(struct pd_reader *reader, struct pd_error *err)
@@ -241,8 +333,15 @@ static int step(struct pd_reader *reader, struct pd_sample *sample, struct pd_er
 			"the lines end in bare carriage returns; pass them through tr '\\r' '\\n'",
 			err);
 	if (!text.len || *text.ptr == '#') {
-		pd_lines_consume(&reader->lines, line.next, 1);
-		return text.len ? read_comment(reader, text, err) : 0;
+		bool comment = text.len && is_comment(reader, text);
+
+		/* Looking ahead may have moved the line. */
+		if (!pd_lines_peek(&reader->lines, 0, &line))
+			return 0;
+		if (comment || !text.len) {
+			pd_lines_consume(&reader->lines, line.next, 1);
+			return comment ? read_comment(reader, pd_str_trim(line.text), err) : 0;
+		}
 	}
 	if (!reader->format_known)
 		return detect_format(reader, &line, err);
@@ -261,11 +360,34 @@ int pd_reader_next(struct pd_reader *reader, struct pd_sample *sample, struct pd
 	return got;
 }
 
+bool pd_reader_event_follows(struct pd_reader *reader, const char *event)
+{
+	char *column = pd_format(" %s:", event);
+	struct pd_line line = { 0 };
+	const char *found = NULL;
+
+	while (!found && line.next < LOOK_AHEAD_BYTES &&
+	       pd_lines_peek(&reader->lines, line.next, &line)) {
+		found = memmem(line.text.ptr, line.text.len, column, strlen(column));
+		if (found && found + strlen(column) < line.text.ptr + line.text.len &&
+		    found[strlen(column)] != ' ')
+			found = NULL;
+	}
+	free(column);
+	return found;
+}
+
 void pd_reader_close(struct pd_reader *reader)
 {
 	if (reader->skipped_lines > MAX_REPORTED_LINES)
 		reader->warn("%s: %zu more lines are left out", reader->name,
 			     reader->skipped_lines - MAX_REPORTED_LINES);
+	if (reader->doubtful_line && reader->format == PD_FORMAT_FOLDED)
+		reader->warn(
+			reader->doubt_is_stack
+				? "%s:%zu: read as the stack of a command that starts with #; a comment has a blank after the #"
+				: "%s:%zu: read as a comment; if it is a stack, put _ before the #",
+			reader->name, reader->doubtful_line);
 	pd_losses_warn(&reader->losses, reader->name, reader->warn);
 	pd_script_release(&reader->script);
 	pd_lines_release(&reader->lines);

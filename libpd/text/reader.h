@@ -35,6 +35,9 @@ struct pd_reader *pd_reader_open(int fd, const char *name, const struct pd_reade
 				 struct pd_totals *totals, pd_warn_fn warn);
 /* 1, 0 at the end, or -1 if no more can be read. The sample's strings live until the next call. */
 int pd_reader_next(struct pd_reader *reader, struct pd_sample *sample, struct pd_error *err);
+/* Whether a sample of this event comes within the next 4 MiB of perf script text. This outdates the
+ * last sample's `text`, and no other of its strings. */
+bool pd_reader_event_follows(struct pd_reader *reader, const char *event);
 /* Reports the file's losses. */
 void pd_reader_close(struct pd_reader *reader);
 

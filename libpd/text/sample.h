@@ -27,6 +27,7 @@ struct pd_sample {
 	struct pd_str stack;  /* root first; empty only for a perf script sample with no frames */
 	struct pd_str fields; /* tab-separated key=value pairs, or empty */
 	uint32_t event_id;
+	bool nameless;	 /* perf script text with no symbols, which is no tracepoint's */
 	bool unweighted; /* it has no period, and weighs 1 */
 	pd_weight weight;
 

@@ -25,7 +25,7 @@ setup() {
 		printf '#lost 3\n#end\n'
 	} >input
 	run -0 --separate-stderr pd-symbolize input
-	same "$stderr" ''
+	same "$stderr" 'pd-symbolize: input: 3 of 4 samples were lost while recording; use a larger buffer (-m) or a lower rate'
 	same "$output" "$(
 		printf '#pd 1\n#event cpu-clock nanoseconds\n'
 		line 'app`main;app`alpha' 'color=dark\tred' "ip=$alpha"

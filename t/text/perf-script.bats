@@ -86,3 +86,67 @@ java;net/http.(*Client).Do;java/io/File:::open;java/io/Path:::get_[i] 8000"
 	perf script --header --show-mmap-events --show-task-events >records.txt
 	same "$(pd-fold --samples records.txt)" "$(<expected)"
 }
+
+# Registers, addresses and the rest follow the stack, or stand between the header's columns.
+EXTRA_FIELDS=(pid cpu addr srcline iregs uregs brstack brstacksym flags callindent insn insnlen
+	phys_addr misc srccode ipc tod data_page_size code_page_size ins_lat weight data_src)
+
+# record_fields THREAD_NAME PERF_OPTION...: perf.data with all that -F can print.
+record_fields() {
+	need_sampling
+	need_program perf
+	[ "$(uname -m)" = x86_64 ] || skip 'names x86-64 registers'
+	cc -O1 -g -fno-omit-frame-pointer "$WORKLOADS/shares.c" -o "$1"
+	perf record -q -N -e cpu-clock:u -F 499 -d --phys-data --data-page-size --code-page-size -W \
+		--sample-cpu --intr-regs=ax,ip --user-regs=sp,bp -k mono "${@:2}" -o perf.data "./$1" 3 >/dev/null
+}
+
+# reads_alike FIELDS...: each choice of fields gives what the default one does.
+reads_alike() {
+	local fields
+	perf script | pd-fold --samples >expected
+	grep -q burn expected
+	for fields; do
+		perf script -F "$fields" >fields.txt
+		pd-fold --samples fields.txt 2>&1 | diff - expected || same "$fields" 'read alike'
+	done
+}
+
+# bats test_tags=full
+@test "each field of -F, added or alone, leaves the stacks as they are" {
+	for chains in -g --no-inherit; do
+		record_fields dd "$chains"
+		reads_alike "${EXTRA_FIELDS[@]/#/+}" "${EXTRA_FIELDS[@]/#/comm,ip,sym,dso,}"
+	done
+}
+
+@test "the fields of -F together leave the stacks as they are, whatever the thread is called" {
+	local all
+	all=$(IFS=, && echo "${EXTRA_FIELDS[*]}")
+	for name in '#1 worker 2' '1.5: a: U'; do
+		for chains in -g --no-inherit; do
+			record_fields "$name" "$chains"
+			reads_alike "comm,tid,time,period,event,ip,sym,symoff,dso,$all" "comm,ip,sym,dso,$all" \
+				-tid comm,ip,sym,dso comm,period,event,ip,sym,dso
+		done
+	done
+}
+
+@test "a choice of fields that has no names or no headers is refused, with the fields to add" {
+	for chains in -g --no-inherit; do
+		record_fields dd "$chains"
+		for fields in -ip comm,tid,ip comm,tid comm,period tid,period insnlen; do
+			perf script -F "$fields" >fields.txt
+			run -2 --separate-stderr pd-fold fields.txt
+			same "$output" ''
+			contains "$stderr" 'ip and sym'
+		done
+	done
+	run -2 pd-fold <<<$'\n\t    1190 work\n\t    1070 main\n ilen: 3'
+	contains "${lines[0]}" 'give perf script the field comm'
+}
+
+@test "branches, instructions and metrics are not taken for frames" {
+	run -0 pd-fold "$FIXTURES/script/branches.txt"
+	same "$output" $'app;main;work 3\napp;work 4'
+}

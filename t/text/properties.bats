@@ -110,11 +110,13 @@ folded_weight() {
 
 @test "a stream cut at any offset yields exactly the whole samples before it" {
 	random_stream 1 | sed -n 1,6p >stream
-	for ((size = 6; size <= $(stat -c %s stream); size += 17)); do
+	for size in $(seq 6 17 "$(stat -c %s stream)") $(for n in 2 3 4 5 6; do head -n "$n" stream | wc -c; done); do
 		head -c "$size" stream >part
 		whole=$(($(wc -l <part) - 2))
-		run --separate-stderr pd-fold --samples part
-		[ "$status" -eq 0 ] || [ "$status" -eq 2 ]
+		# It is trouble to have no sample, or to stop inside one.
+		expected=2
+		((whole < 1)) || [ "$(tail -c 1 part | wc -l)" -eq 0 ] || expected=0
+		run "-$expected" --separate-stderr pd-fold --samples part
 		same "$(folded_weight <<<"$output")" "$((whole > 0 ? whole : 0))"
 	done
 }

@@ -151,3 +151,20 @@ within_limits() {
 	same "$(<out)" "a 1"
 	run -130 env --default-signal=INT bash -c 'interrupt 2; exit $?'
 }
+
+@test "output that goes through vmsplice is whole, also if its reader holds the pages for long" {
+	need_program strace python3
+	seq -f 'app;main;function_%.0f 1' 400000 >folded
+	ASAN_OPTIONS=detect_leaks=0 strace -e trace=vmsplice -o calls pd-grep main folded | cmp - folded
+	grep -q '^vmsplice.* = [1-9]' calls
+	# Spliced into pipes that nobody reads yet, the first 4 MB outlive a reuse of the writer's area.
+	pd-grep main folded | python3 -c 'if 1:
+		import ctypes, os, sys
+		splice, held = ctypes.CDLL(None).splice, []
+		while len(held) < 128:
+			held.append(os.pipe())
+			splice(0, None, held[-1][1], None, ctypes.c_size_t(32768), 0)
+			os.close(held[-1][1])
+		rest = sys.stdin.buffer.read()
+		sys.stdout.buffer.write(b"".join(os.read(pipe[0], 32768) for pipe in held) + rest)' | cmp - folded
+}

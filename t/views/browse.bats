@@ -198,7 +198,7 @@ setup() {
 @test "pd-browse shows what it could read of damaged input, then fails" {
 	printf 'a;b 1\nnonsense\n' >damaged.folded
 	start 'pd-browse damaged.folded'
-	see 'Part of the input could not be read'
+	see 'Incomplete: part of the input was left out'
 	press q
 	see 'status 2'
 	contains "$(screen)" 'pd-browse: damaged.folded:2: '

@@ -4,11 +4,8 @@
 
 #include "text/escape.h"
 #include "text/frame.h"
+#include "text/script/extras.h"
 #include "text/script/name.h"
-
-enum {
-	ADDRESS_WIDTH = 16
-};
 
 static bool contains(struct pd_str text, const char *part)
 {
@@ -60,19 +57,18 @@ bool pd_script_frame_parse(struct pd_str line, struct pd_script_frame *frame)
 
 	line = pd_str_trim(line);
 	digits = count_hex_digits(line);
-	if (!digits || digits > ADDRESS_WIDTH ||
+	if (!digits || digits > PD_SCRIPT_COLUMN ||
 	    (digits < line.len && !isblank((unsigned char)line.ptr[digits])))
 		return false;
 	end = line.ptr + line.len;
 	frame->address = (struct pd_str){ line.ptr, digits };
 	line = pd_str_between(line.ptr + digits, end);
 	object = find_object(line);
-	frame->object = object ? pd_str_between(object + 1, end - 1) : PD_STR("");
+	frame->object = object ? without_offset(pd_str_between(object + 1, end - 1)) : PD_STR("");
 	if (pd_str_ends(frame->object, " (deleted)"))
 		frame->object.len -= strlen(" (deleted)");
 	frame->symbol = without_offset(pd_str_trim(pd_str_between(line.ptr, object ?: end)));
-	/* Old versions of perf print an empty name, which stackcollapse-perf.pl takes as a space.
-	 */
+	/* Old versions of perf print an empty name, which stackcollapse-perf.pl makes a space. */
 	if (!frame->symbol.len && object && object - line.ptr > 1)
 		frame->symbol = PD_STR(" ");
 	return true;
@@ -80,8 +76,10 @@ bool pd_script_frame_parse(struct pd_str line, struct pd_script_frame *frame)
 
 bool pd_script_frame_find(struct pd_str rest, struct pd_script_frame *frame)
 {
-	const char *end = rest.ptr + rest.len, *found = NULL;
+	const char *end, *found = NULL;
 
+	rest = pd_script_drop_extras(rest);
+	end = rest.ptr + rest.len;
 	/* A data address or a tracepoint's arguments may come first. The sampled address is the
 	 * last one that fills a column of its width. */
 	for (const char *at = rest.ptr; at < end;) {
@@ -91,8 +89,9 @@ bool pd_script_frame_find(struct pd_str rest, struct pd_script_frame *frame)
 		while (at < end && isblank((unsigned char)*at))
 			at++;
 		digits = count_hex_digits(pd_str_between(at, end));
-		if (digits && at + digits - gap > ADDRESS_WIDTH &&
-		    (at + digits == end || at[digits] == ' '))
+		if (digits && at + digits - gap > PD_SCRIPT_COLUMN &&
+		    (at + digits == end ||
+		     (at[digits] == ' ' && !pd_str_starts(pd_str_between(at + digits, end), " |"))))
 			found = at;
 		while (at < end && !isblank((unsigned char)*at))
 			at++;
@@ -111,7 +110,7 @@ static enum pd_mark mark_of(struct pd_str file, struct pd_str address,
 			    const struct pd_script_style *style)
 {
 	bool module = pd_str_ends(file, ".ko") || contains(file, ".ko.") ||
-		      (pd_str_starts(file, "[") && address.len == ADDRESS_WIDTH &&
+		      (pd_str_starts(file, "[") && address.len == PD_SCRIPT_COLUMN &&
 		       pd_str_starts(address, "ffff") && !pd_str_is(file, "[vsyscall]"));
 
 	if (is_core_kernel(file) || module || pd_str_starts(file, "bpf_prog_"))

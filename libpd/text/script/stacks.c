@@ -45,6 +45,7 @@ bool pd_script_stacks_add_line(struct pd_script_stacks *stacks, struct pd_str li
 	if (!known->ptr) {
 		if (!pd_script_frame_parse(line, &frame))
 			return false;
+		stacks->has_symbols |= pd_str_trim(frame.symbol).len > 0;
 		pd_script_frame_add(&stacks->scratch, &frame, stacks->in_java, &stacks->style);
 		*known = keep_scratch(stacks);
 	}

@@ -15,7 +15,7 @@ struct pd_script_stack {
 struct pd_script_stacks {
 	struct pd_script_style style;
 
-	bool in_java;
+	bool in_java, has_symbols;    /* whether any frame so far had that column */
 	PD_VEC(struct pd_str) frames; /* of the stack under way, leaf first */
 	struct pd_digests line_ids, run_ids;
 	PD_VEC(struct pd_str) by_line;
