@@ -59,13 +59,9 @@ static void announce(struct decoder *decoder)
 /* Without frame pointers, the kernel takes any data for the caller's address. */
 static void judge_chain(struct decoder *decoder, const struct pd_resolved *sample)
 {
-	size_t caller = sample->kernel_depth + 1;
-
-	if (caller >= sample->depth || sample->parsed->user_registers.abi ||
-	    sample->frames[caller - 1].image->kind != PD_IMAGE_FILE)
-		return;
-	decoder->user_chains++;
-	decoder->junk_chains += sample->frames[caller].image->kind == PD_IMAGE_UNKNOWN;
+	decoder->user_chains += sample->depth > sample->kernel_depth;
+	decoder->junk_chains += sample->cut && !sample->parsed->user_registers.abi &&
+				sample->depth == sample->kernel_depth + 1;
 }
 
 static void write_sample(void *context, const struct pd_resolved *sample)

@@ -1,10 +1,9 @@
 #include "cmd/record/data_records.h"
 
 #include "elf/live.h"
-#include "unwind/unwind.h"
 
 enum {
-	SAMPLE_OVERHEAD = 256 /* bytes: more than its fixed fields and a chain's markers */
+	SAMPLE_OVERHEAD = 256 /* bytes: more than its fixed fields */
 };
 
 static bool has_public_id(const struct pd_object *object)
@@ -27,27 +26,11 @@ static void list_build_ids(struct data_records *records, const struct pd_resolve
 	}
 }
 
-/* A chain that lacks its root ends in markers that tell pd-decode why, and that perf passes over.
- */
 static struct pd_words unwound_chain(struct data_records *records, const struct pd_resolved *sample,
 				     size_t other_bytes)
 {
-	size_t depth =
-		PD_MIN(sample->depth, (PD_LONGEST_RECORD - SAMPLE_OVERHEAD - other_bytes) / 8);
-	enum pd_cut cut = depth < sample->depth ? PD_CUT_CHAIN_LIMIT : sample->cut;
-
-	records->chain.count = 0;
-	for (size_t i = 0; i < depth; i++) {
-		if (i == sample->kernel_depth)
-			pd_vec_push(&records->chain, PERF_CONTEXT_USER);
-		else if (i == 0)
-			pd_vec_push(&records->chain, PERF_CONTEXT_KERNEL);
-		pd_vec_push(&records->chain, sample->frames[i].address);
-	}
-	if (cut)
-		pd_vec_push(&records->chain, PERF_CONTEXT_HV);
-	for (enum pd_cut i = 0; i < cut; i++)
-		pd_vec_push(&records->chain, PERF_CONTEXT_USER);
+	pd_chain_of_stack(&records->chain, sample,
+			  (PD_LONGEST_RECORD - SAMPLE_OVERHEAD - other_bytes) / 8);
 	return (struct pd_words){ (const char *)records->chain.items,
 				  .count = records->chain.count };
 }

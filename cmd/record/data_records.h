@@ -4,7 +4,7 @@
 #define PD_RECORD_DATA_RECORDS_H
 
 #include "perfdata/writer.h"
-#include "resolve/resolved.h"
+#include "resolve/chain.h"
 #include "sampling/plan.h"
 
 /* Set the first three and zero the rest. */
@@ -14,7 +14,7 @@ struct data_records {
 	struct pd_writer writer;
 
 	PD_VEC(bool) listed; /* by object: whether the writer has its build id */
-	PD_VEC(uint64_t) chain;
+	pd_chain chain;
 };
 
 /* Their events are those of plan->opened. */

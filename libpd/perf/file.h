@@ -15,9 +15,8 @@ struct pd_perf_section {
  * - Between the attrs and the data lies a preamble of pipe-form records, a FEATURE first, which
  *   stands in for the features if those are never written or are cut off.
  * - A file with a preamble and no feature bits is unfinished, and its data may run on past its
- * size.
- * - A call chain that lacks its root ends in PERF_CONTEXT_HV and then N times PERF_CONTEXT_USER,
- *   where N is an enum pd_cut. */
+ *   size.
+ * - Call chains that it has unwound carry the marks of resolve/chain.h. */
 
 /* The pipe form has only the first two fields. In the file form each attr is followed by the
  * section of its ids, which attr_size includes, and the data by a section for each feature. */
@@ -28,7 +27,8 @@ struct pd_perf_file_header {
 };
 
 enum {
-	PD_PERF_PIPE_HEADER_SIZE = 16
+	PD_PERF_PIPE_HEADER_SIZE = 16,
+	PD_UNWOUND_CHAINS = UINT16_MAX /* as sample_max_stack */
 };
 
 /* The records that perf adds to the kernel's. They have no trailer. */

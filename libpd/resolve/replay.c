@@ -98,6 +98,9 @@ static int take_record(struct player *player, const struct pd_perf_record *recor
 	if ((record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2) &&
 	    (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
 		pd_identity_preview(&player->identity, record);
+	/* Parsing a sample can take its event's name. */
+	if (record->type == PERF_RECORD_SAMPLE && !player->reader->recording.named_events)
+		pd_recording_name_events(&player->reader->recording);
 	if (is_kernels) {
 		player->waiting_bytes += record->size;
 		return pd_resolver_add(player->resolver, record, player->reader->scanner.lasting,

@@ -4,13 +4,10 @@
 
 #include "perf/sample.h"
 #include "resolve/image.h"
-#include "unwind/cut.h"
+#include "unwind/unwind.h"
 
-struct pd_location {
-	uint64_t address; /* as a kernel's call chain would have it: a return address is whole */
-	uint64_t offset;  /* in the image, as the stream has it: a return address less 1 */
-	const struct pd_image *image; /* lives until pd_resolver_close */
-};
+/* The image of a frame that stands for callers that may be missing. It is never the leaf. */
+extern const struct pd_image pd_gap_image;
 
 /* A caller that keeps one past the callback copies comm, frames and fields, and drops `parsed`. */
 struct pd_resolved {
@@ -21,7 +18,8 @@ struct pd_resolved {
 	int32_t pid, tid, cpu; /* -1 if not recorded */
 	struct pd_str comm;    /* plain bytes; empty if unknown */
 
-	const struct pd_location *frames; /* leaf first; at least one */
+	const struct pd_location
+		*frames; /* leaf first; at least one; images live until the close */
 	size_t depth;
 	size_t kernel_depth; /* so many frames, from the leaf, are the kernel's */
 	enum pd_cut cut;

@@ -4,13 +4,22 @@
 
 #include "base/file.h"
 #include "elf/live.h"
+#include "perf/file.h"
+#include "resolve/chain.h"
+#include "text/frame.h"
 
 enum {
 	USUAL_LBR_DEPTH = 32,
 	OLDEST_CHAIN_LIMIT = 255,
+	MAX_SKID_BYTES = 256,
+	MAX_SKID_CALLS = 2,
 	CACHE_LINE_BYTES = 64,
 	PREFETCHED_STACK_BYTES = 1536,
 };
+
+const struct pd_image pd_gap_image = { .kind = PD_IMAGE_UNKNOWN,
+				       .label = { PD_GAP, sizeof(PD_GAP) - 1 },
+				       .name = { PD_GAP, sizeof(PD_GAP) - 1 } };
 
 static const struct pd_mapping nowhere;
 
@@ -57,18 +66,14 @@ static inline void add_frame(struct pd_stack_builder *builder, const struct pd_m
 static inline void add_user_frame(struct pd_stack_builder *builder, uint64_t address,
 				  uint64_t inside)
 {
-	const struct pd_mapping *mapping = find_code(builder, inside);
-
-	if (mapping && mapping->image->kind == PD_IMAGE_JIT && !builder->jit)
-		builder->jit = pd_machine_jit(builder->machine, builder->process, inside);
-	add_frame(builder, mapping, address, inside);
+	add_frame(builder, find_code(builder, inside), address, inside);
 }
 
 /* For an address in any context but the user's. */
-static void add_system_frame(struct pd_stack_builder *builder, uint64_t context, uint64_t address)
+static void add_system_frame(struct pd_stack_builder *builder, uint64_t context, uint64_t address,
+			     uint64_t inside)
 {
 	struct pd_machine *machine = builder->machine;
-	uint64_t inside = address - (builder->frames.count > 0);
 	struct pd_mapping elsewhere = { .image = machine->guest };
 	const struct pd_mapping *mapping = &elsewhere;
 
@@ -95,28 +100,37 @@ static uint64_t sampled_context(const struct pd_perf_sample *sample)
 	}
 }
 
-/* Add the frames above the user's, and set the user's addresses aside. Gives the number of both. */
+static bool is_context(uint64_t word)
+{
+	return word == PERF_CONTEXT_KERNEL || word == PERF_CONTEXT_USER ||
+	       word == PERF_CONTEXT_HV || word == PERF_CONTEXT_GUEST ||
+	       word == PERF_CONTEXT_GUEST_KERNEL || word == PERF_CONTEXT_GUEST_USER;
+}
+
+/* Add the frames above the user's, and set the user's words aside. Gives the number of both. The
+ * user's part is the last, so what looks like a context in it is a word from the stack. */
 static size_t take_chain(struct pd_stack_builder *builder, struct pd_words chain, uint64_t context)
 {
-	uint64_t *user = builder->user_chain.items + builder->user_chain.count;
-	size_t addresses = 0;
+	size_t addresses = 0, at = 0;
 
-	for (size_t i = 0; i < chain.count; i++) {
-		uint64_t word = pd_word(&chain, i);
+	for (; at < chain.count; at++) {
+		uint64_t word = pd_word(&chain, at);
 
-		if (word >= PERF_CONTEXT_MAX) {
-			if (word == PD_CONTEXT_USER_DEFERRED)
-				break;
+		if (is_context(word)) {
 			context = word;
 			continue;
 		}
+		if (context == PERF_CONTEXT_USER || word == PD_CONTEXT_USER_DEFERRED)
+			break;
 		addresses++;
-		if (context == PERF_CONTEXT_USER)
-			*user++ = word;
-		else if (word)
-			add_system_frame(builder, context, word);
+		if (word && word < PERF_CONTEXT_MAX)
+			add_system_frame(builder, context, word,
+					 word - (builder->frames.count > 0));
 	}
-	builder->user_chain.count = user - builder->user_chain.items;
+	if (at < chain.count && pd_word(&chain, at) == PD_CONTEXT_USER_DEFERRED)
+		return addresses;
+	for (; at < chain.count; at++, addresses++)
+		builder->user_chain.items[builder->user_chain.count++] = pd_word(&chain, at);
 	return addresses;
 }
 
@@ -149,44 +163,25 @@ static bool is_at_limit(struct pd_stack_builder *builder, const struct pd_perf_s
 	return addresses == builder->assumed_limit;
 }
 
-/* The mark that pd-record leaves on a chain that it could not unwind to the root: see perf/file.h.
- */
-static enum pd_cut marked_cut(const struct pd_words *chain)
+/* For a chain that pd-record has unwound, or that there is nothing to check against. False if it
+ * ends in junk. */
+static bool add_chain_as_it_is(struct pd_stack_builder *builder, bool is_unwound)
 {
-	size_t left = chain->count;
+	const uint64_t *first = builder->user_chain.items, *end = first + builder->user_chain.count;
 
-	while (left && pd_word(chain, left - 1) == PERF_CONTEXT_USER)
-		left--;
-	if (!left || chain->count - left >= PD_CUT_COUNT ||
-	    pd_word(chain, left - 1) != PERF_CONTEXT_HV)
-		return PD_CUT_NONE;
-	return (enum pd_cut)(chain->count - left);
-}
-
-/* This loop sees most frames of most recordings, so it keeps the mapping in registers. */
-static void add_user_chain(struct pd_stack_builder *builder)
-{
-	const uint64_t *next = builder->user_chain.items, *end = next + builder->user_chain.count;
-
-	if (next < end) {
-		add_user_frame(builder, *next, *next);
-		next++;
-	}
 	/* A return address of 0 marks the outermost frame. */
-	while (next < end && *next) {
-		const struct pd_mapping mapping = *builder->recent;
-		struct pd_location *frame = builder->frames.items + builder->frames.count;
-
-		for (; next < end && pd_mapping_holds(&mapping, *next - 1); next++)
-			*frame++ = (struct pd_location){ *next,
-							 *next - 1 - mapping.start + mapping.offset,
-							 mapping.image };
-		builder->frames.count = frame - builder->frames.items;
-		if (next < end && *next) {
-			add_user_frame(builder, *next, *next - 1);
-			next++;
+	for (const uint64_t *word = first; word < end && (*word || word == first); word++) {
+		if (*word < PERF_CONTEXT_MAX || word == first) {
+			add_user_frame(builder, *word, *word - (word > first));
+		} else if (is_unwound && *word == PERF_CONTEXT_HV && end - word > 2) {
+			builder->frames.items[builder->frames.count++] =
+				(struct pd_location){ .image = &pd_gap_image };
+			word++;
+		} else {
+			return false;
 		}
 	}
+	return true;
 }
 
 /* The CPU has kept the calls that have not returned. Gives the cut. */
@@ -219,18 +214,22 @@ static bool find_code_to_unwind(void *context, uint64_t address, struct pd_code 
 	*code = (struct pd_code){ .start = mapping->start,
 				  .end = mapping->end,
 				  .offset = mapping->offset,
-				  .object = mapping->image->object };
+				  .image = mapping->image,
+				  .object = mapping->image->object,
+				  .is_file = mapping->image->kind == PD_IMAGE_FILE,
+				  .is_vdso = pd_str_is(mapping->image->name, "[vdso]") };
 	return true;
 }
 
-static struct pd_unwound unwind(struct pd_stack_builder *builder,
-				const struct pd_perf_sample *sample, bool chain_full)
+static enum pd_cut unwind(struct pd_stack_builder *builder, const struct pd_perf_sample *sample,
+			  bool has_copy, bool chain_full)
 {
 	const struct pd_perf_registers *registers = &sample->user_registers;
 	struct pd_unwind_input input = {
 		.arch = builder->arch,
-		.register_mask = registers->mask,
+		.register_mask = registers->values.swapped ? 0 : registers->mask,
 		.registers = registers->values.bytes,
+		.has_copy = has_copy,
 		.stack = sample->stack.ptr,
 		.stack_size = sample->stack.len,
 		.stack_full = sample->stack_full,
@@ -240,15 +239,17 @@ static struct pd_unwound unwind(struct pd_stack_builder *builder,
 		.chain_full = chain_full,
 		.find_code = find_code_to_unwind,
 		.context = builder,
+		.gap = &pd_gap_image,
 	};
 
-	if (registers->abi != PERF_SAMPLE_REGS_ABI_64 || registers->values.swapped)
-		return (struct pd_unwound){ 0 };
+	if (registers->abi == PERF_SAMPLE_REGS_ABI_32)
+		input.arch = builder->arch == PD_ARCH_AARCH64 || !builder->arch ? PD_ARCH_OTHER
+										: PD_ARCH_I386;
 	/* The copy is seldom in the cache, and the unwinder would miss it a frame at a time. */
 	for (size_t at = 0; at < PD_MIN(sample->stack.len, PREFETCHED_STACK_BYTES);
 	     at += CACHE_LINE_BYTES)
 		__builtin_prefetch(sample->stack.ptr + at);
-	return pd_unwind(builder->unwinder, &input);
+	return pd_unwind(builder->unwinder, &input, &builder->frames);
 }
 
 /* Gives the cut. */
@@ -256,37 +257,78 @@ static enum pd_cut add_user_frames(struct pd_stack_builder *builder,
 				   const struct pd_perf_sample *sample, bool chain_full)
 {
 	const struct perf_event_attr *attr = &sample->event->attr;
-	struct pd_unwound unwound = { 0 };
 	bool has_copy = sample->user_registers.abi && (attr->sample_type & PERF_SAMPLE_STACK_USER);
+	bool is_unwound = attr->sample_max_stack == PD_UNWOUND_CHAINS && !has_copy;
+	bool has_chain = sample->chain.count && !attr->exclude_callchain_user;
+	size_t kernel_depth = builder->frames.count;
 
 	if ((attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) && sample->branches.count)
 		return add_lbr_calls(builder, sample);
-	if (has_copy)
-		unwound = unwind(builder, sample, chain_full);
-	if (!unwound.count) {
-		enum pd_cut marked = marked_cut(&sample->chain);
+	if (has_copy || (has_chain && !is_unwound)) {
+		enum pd_cut cut = unwind(builder, sample, has_copy, chain_full);
 
-		add_user_chain(builder);
-		if (marked)
-			return marked;
-		if (has_copy && builder->user_chain.count < 2)
-			return PD_CUT_NO_RULE;
-		return chain_full ? PD_CUT_CHAIN_LIMIT : PD_CUT_NONE;
+		if (builder->frames.count > kernel_depth)
+			return cut;
 	}
-	pd_vec_reserve(&builder->frames, builder->frames.count + unwound.count);
-	for (size_t i = 0; i < unwound.count; i++)
-		add_user_frame(builder, unwound.frames[i].address + (i > 0),
-			       unwound.frames[i].address);
-	return unwound.cut;
+	/* Where the copy could not be used, nothing speaks for the chain either. */
+	if (has_copy) {
+		builder->user_chain.count = PD_MIN(builder->user_chain.count, (size_t)1);
+		add_chain_as_it_is(builder, false);
+		return PD_CUT_NO_RULE;
+	}
+	if (!add_chain_as_it_is(builder, is_unwound))
+		return PD_CUT_NO_FRAME_POINTER;
+	return chain_full ? PD_CUT_CHAIN_LIMIT : PD_CUT_NONE;
 }
 
-static void keep_sampled_files(struct pd_stack_builder *builder)
+static bool is_near(uint64_t a, uint64_t b)
 {
-	for (size_t i = 0; i < builder->frames.count; i++) {
-		struct pd_object *object = builder->frames.items[i].image->object;
+	return a - b + MAX_SKID_BYTES <= 2 * (uint64_t)MAX_SKID_BYTES;
+}
+
+/* With PEBS or IBS, the stack is that of the interrupt, some instructions after the sampled one.
+ * The thread may have entered a function since, or left one or more. */
+static void take_precise_leaf(struct pd_stack_builder *builder, uint64_t context, uint64_t ip,
+			      size_t *kernel_depth)
+{
+	pd_locations *frames = &builder->frames;
+	size_t first = context == PERF_CONTEXT_USER ? *kernel_depth : 0, at = first, rest, kept;
+	size_t end = context == PERF_CONTEXT_USER ? frames->count : *kernel_depth;
+	struct pd_location leaf;
+	bool has_gap;
+
+	while (at < end && at <= first + MAX_SKID_CALLS && !is_near(frames->items[at].address, ip))
+		at++;
+	has_gap = at == end || at > first + MAX_SKID_CALLS;
+	rest = PD_MIN((has_gap ? first : at) + 1, end);
+	kept = frames->count - rest;
+	has_gap &= kept && frames->items[rest].image != &pd_gap_image;
+	pd_vec_reserve(frames, frames->count + 2);
+	if (context == PERF_CONTEXT_USER)
+		add_user_frame(builder, ip, ip);
+	else
+		add_system_frame(builder, context, ip, ip);
+	leaf = frames->items[frames->count - 1];
+	memmove(frames->items + 1 + has_gap, frames->items + rest, kept * sizeof(leaf));
+	frames->items[0] = leaf;
+	if (has_gap)
+		frames->items[1] = (struct pd_location){ .image = &pd_gap_image };
+	frames->count = 1 + has_gap + kept;
+	*kernel_depth = context == PERF_CONTEXT_USER ? 0 : 1 + has_gap + end - rest;
+}
+
+static void note_images(struct pd_stack_builder *builder, size_t kernel_depth)
+{
+	for (size_t i = kernel_depth; i < builder->frames.count; i++) {
+		const struct pd_location *frame = &builder->frames.items[i];
+		struct pd_object *object = frame->image->object;
 		struct pd_error err;
 
-		if (object && !object->sampled && pd_object_keep(object, &err) < 0)
+		if (frame->image->kind == PD_IMAGE_JIT && !builder->jit)
+			builder->jit =
+				pd_machine_jit(builder->machine, builder->process, frame->offset);
+		if (builder->machine->options->live && object && !object->sampled &&
+		    pd_object_keep(object, &err) < 0)
 			builder->machine->options->warn("%s", err.text);
 	}
 }
@@ -307,26 +349,35 @@ void pd_stack_build(struct pd_stack_builder *builder, struct pd_process *process
 {
 	const struct pd_perf_sample *sample = resolved->parsed;
 	uint64_t context = sampled_context(sample);
+	struct pd_words chain = sample->chain;
+	enum pd_cut marked = PD_CUT_NONE;
 	size_t addresses;
 
 	begin(builder, process,
 	      sample->chain.count + sample->branches.count + (deferred ? deferred->count : 0) + 2);
 	if (context == PERF_CONTEXT_USER && process->maps_before_exec.root)
 		pd_maps_release(&process->maps_before_exec);
-	addresses = take_chain(builder, sample->chain, context);
+	if (sample->event->attr.sample_max_stack == PD_UNWOUND_CHAINS)
+		marked = pd_chain_take_cut(&chain);
+	addresses = take_chain(builder, chain, context);
 	if (deferred)
 		addresses += take_chain(builder, *deferred, PERF_CONTEXT_USER);
 	/* The chain starts with the sampled address, unless it leaves that context out. */
 	if (context != PERF_CONTEXT_USER && !builder->frames.count)
-		add_system_frame(builder, context, sample->ip);
+		add_system_frame(builder, context, sample->ip, sample->ip);
 	else if (context == PERF_CONTEXT_USER && !builder->user_chain.count)
 		builder->user_chain.items[builder->user_chain.count++] = sample->ip;
 	resolved->kernel_depth = builder->frames.count;
 	resolved->cut = add_user_frames(builder, sample, is_at_limit(builder, sample, addresses));
+	if (marked)
+		resolved->cut = marked;
+	if ((sample->event->attr.precise_ip || sample->misc & PERF_RECORD_MISC_EXACT_IP) &&
+	    sample->event->attr.sample_type & PERF_SAMPLE_IP &&
+	    builder->frames.items[0].address != sample->ip)
+		take_precise_leaf(builder, context, sample->ip, &resolved->kernel_depth);
 	resolved->frames = builder->frames.items;
 	resolved->depth = builder->frames.count;
-	if (builder->machine->options->live)
-		keep_sampled_files(builder);
+	note_images(builder, resolved->kernel_depth);
 }
 
 void pd_stack_builder_release(struct pd_stack_builder *builder)

@@ -1,9 +1,8 @@
-/* Makes one stack of a sample's call chain, stack copy and branch records. */
+/* The third step: makes one stack of a sample's call chain, stack copy and branch records. */
 #ifndef PD_RESOLVE_STACK_H
 #define PD_RESOLVE_STACK_H
 
 #include "resolve/machine.h"
-#include "unwind/unwind.h"
 
 struct pd_stack_builder {
 	struct pd_machine *machine;
@@ -16,7 +15,7 @@ struct pd_stack_builder {
 	/* Of the latest sample. */
 	struct pd_process *process;
 	const struct pd_mapping *recent; /* the last of its mappings that was hit */
-	PD_VEC(struct pd_location) frames;
+	pd_locations frames;
 	PD_VEC(uint64_t) user_chain;
 	bool in_kernel_image; /* some frame is */
 	struct pd_jit *jit;   /* the process's, if some frame is in anonymous code */

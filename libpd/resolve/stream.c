@@ -110,8 +110,11 @@ static void add_stack(struct pd_buf *out, const struct pd_resolved *sample)
 
 		next = mempcpy(next, image->label.ptr, image->label.len);
 		do {
-			*next++ = '+';
-			next = pd_put_hex(next, (--frame)->offset);
+			frame--;
+			if (image != &pd_gap_image) {
+				*next++ = '+';
+				next = pd_put_hex(next, frame->offset);
+			}
 			*next++ = ';';
 		} while (frame > leaf && frame[-1].image == image);
 		out->len = next - out->ptr;

@@ -6,6 +6,7 @@
 #include "event/pmu.h"
 #include "event/tracing_data.h"
 #include "perf/compose.h"
+#include "perf/file.h"
 #include "sampling/open.h"
 
 enum {
@@ -164,6 +165,7 @@ static void add_source(struct pd_plan *plan, struct pd_event *asked)
 	*source = (struct pd_source){ role_of(sampling, index), .event = asked };
 	/* Switches happen in the kernel, so these must not fall back to user mode. */
 	if (source->role == PD_ROLE_SWITCHES || source->role == PD_ROLE_WALL_CLOCK) {
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the tracker has another role */
 		free(asked->name);
 		asked->name = pd_strdup(sampling->blocked == PD_BLOCKED_WALL ? "wall" : "off-cpu");
 		asked->chose_levels = true;
@@ -289,7 +291,7 @@ static struct perf_event_attr shown_attr(const struct pd_plan *plan, const struc
 	if (pd_plan_unwinds(plan, source)) {
 		attr.sample_type &= ~(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
 		attr.sample_regs_user = attr.sample_stack_user = attr.exclude_callchain_user = 0;
-		attr.sample_max_stack = UINT16_MAX;
+		attr.sample_max_stack = PD_UNWOUND_CHAINS;
 	}
 	if (!plan->shown.all.count)
 		set_tracking(&attr, plan->sampling);

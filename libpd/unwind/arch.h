@@ -2,35 +2,40 @@
 #ifndef PD_UNWIND_ARCH_H
 #define PD_UNWIND_ARCH_H
 
-#include "unwind/unwind.h"
+#include "base/str.h"
 
-struct pd_machine_facts {
+enum pd_arch {
+	PD_ARCH_OTHER,
+	PD_ARCH_X86_64,
+	PD_ARCH_AARCH64,
+	PD_ARCH_I386
+};
+
+enum {
+	PD_MAX_REGISTERS = 33
+};
+
+struct pd_arch_facts {
 	unsigned elf_machine;
+	int word; /* its bytes */
 	unsigned sp, fp, pc;
 	unsigned return_address; /* its column; on aarch64 that is the link register */
 	bool has_link_register;
-	uint64_t callee_saved;	   /* a bit for each */
-	uint8_t perf_numbers[33];  /* the bit of each register, up to pc, in sample_regs_user */
-	uint64_t address_mask;	   /* takes pointer authentication bits off a return address */
-	size_t signal_context;	   /* from a signal trampoline's sp to the saved registers */
-	uint8_t signal_slots[33];  /* the word of each register there */
-	struct pd_str signal_code; /* the trampoline */
+	uint64_t callee_saved, arguments; /* a bit for each */
+	uint64_t address_mask; /* takes pointer authentication bits off a return address */
+	uint8_t perf_numbers[PD_MAX_REGISTERS]; /* the bit of each in sample_regs_user */
+	size_t signal_context; /* from a signal trampoline's sp to the saved registers */
+	uint8_t signal_slots[PD_MAX_REGISTERS]; /* the word of each register there */
+	struct pd_str signal_code;		/* the trampoline; empty if its table will do */
 };
 
-/* NULL for PD_ARCH_OTHER. */
-const struct pd_machine_facts *pd_arch_facts(enum pd_arch arch);
+/* From uname's machine, as a recording gives it. */
+enum pd_arch pd_arch_named(const char *machine);
+/* The sample_regs_user to record with; 0 for PD_ARCH_OTHER. */
+uint64_t pd_arch_register_mask(enum pd_arch arch);
 
-enum pd_call {
-	PD_NOT_A_CALL,
-	PD_CALL_INDIRECT,
-	PD_CALL_DIRECT
-};
-
-/* The instruction that ends at an offset in the file, as far as its last bytes tell. Sets *target,
- * an offset too, for a direct call. */
-enum pd_call pd_call_before(const struct pd_elf *binary, uint64_t offset, uint64_t *target);
-
-/* The file's bytes from an offset on. */
-struct pd_str pd_code_at(const struct pd_elf *binary, uint64_t offset);
+/* Both are NULL for any other processor. */
+const struct pd_arch_facts *pd_arch_facts(enum pd_arch arch);
+const struct pd_arch_facts *pd_arch_facts_of_elf(unsigned machine, unsigned class);
 
 #endif

@@ -1,10 +1,10 @@
 /* Registers other than the stack and frame pointers, and the DWARF expressions that use them. */
 #include <dwarf.h>
 
-#include "unwind/walk.h"
+#include "unwind/steps.h"
 
 enum {
-	DEEPEST_NESTING = 8,
+	MAX_NESTING = 8,
 	STACK_SIZE = 16
 };
 
@@ -146,6 +146,8 @@ static bool evaluate(struct pd_walk *walk, size_t level, const Dwarf_Op *ops, si
 		state.failed |= !spend(walk);
 	}
 	*result = pop(&state);
+	if (walk->facts->word == 4)
+		*result &= UINT32_MAX;
 	return !state.failed;
 }
 
@@ -159,7 +161,7 @@ enum recovery {
 static enum recovery recover(struct pd_walk *walk, size_t level, uint64_t number, int nesting,
 			     uint64_t *value)
 {
-	const struct pd_machine_facts *facts = walk->facts;
+	const struct pd_arch_facts *facts = walk->facts;
 	struct pd_level *here = &walk->levels.items[level];
 	Dwarf_Op room[3], *ops;
 	Dwarf_Frame *frame;
@@ -172,8 +174,8 @@ static enum recovery recover(struct pd_walk *walk, size_t level, uint64_t number
 				    value)
 			       ? RECOVERED
 			       : LOST;
-	if ((here->rule->kind != PD_RULE_OFFSETS && here->rule->kind != PD_RULE_DWARF) ||
-	    !(frame = pd_rules_frame(here->rules, here->offset)) ||
+	if (here->rule->kind > PD_RULE_DWARF || here->rule->from_instructions ||
+	    !(frame = pd_rules_row(here->rules, here->offset)) ||
 	    dwarf_frame_register(frame, number, room, &ops, &count))
 		return LOST;
 	/* libdw calls some untouched registers undefined. */
@@ -205,9 +207,9 @@ static bool sampled_register(const struct pd_walk *walk, uint64_t number, uint64
 static bool register_at(struct pd_walk *walk, size_t level, uint64_t number, int nesting,
 			uint64_t *value)
 {
-	const struct pd_machine_facts *facts = walk->facts;
+	const struct pd_arch_facts *facts = walk->facts;
 
-	if (number > facts->pc || nesting > DEEPEST_NESTING)
+	if (number > facts->pc || nesting > MAX_NESTING)
 		return false;
 	if (level && (number == facts->sp || number == facts->fp || number == facts->pc)) {
 		const struct pd_level *here = &walk->levels.items[level];
@@ -232,7 +234,7 @@ bool pd_walk_register(struct pd_walk *walk, size_t level, uint64_t number, uint6
 
 bool pd_step_by_dwarf(struct pd_walk *walk, struct pd_level *caller)
 {
-	const struct pd_machine_facts *facts = walk->facts;
+	const struct pd_arch_facts *facts = walk->facts;
 	size_t level = walk->levels.count - 1, count;
 	struct pd_level *here = &walk->levels.items[level];
 	uint64_t column = facts->pc;
@@ -242,7 +244,7 @@ bool pd_step_by_dwarf(struct pd_walk *walk, struct pd_level *caller)
 	if (here->rule->kind == PD_RULE_SIGNAL) {
 		caller->interrupted = true;
 	} else {
-		Dwarf_Frame *frame = pd_rules_frame(here->rules, here->offset);
+		Dwarf_Frame *frame = pd_rules_row(here->rules, here->offset);
 
 		column = dwarf_frame_info(frame, NULL, NULL, &caller->interrupted);
 		if (column > facts->pc || dwarf_frame_cfa(frame, &cfa, &count) ||

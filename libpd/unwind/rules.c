@@ -1,25 +1,30 @@
 #include "unwind/rules.h"
 
 #include <dwarf.h>
-#include <malloc.h>
 
 #include "elf/dwarf.h"
+#include "unwind/analysis.h"
 
 enum {
-	ENTRY_CODE_SIZE = 64,
-	LARGEST_FRAME = 16384
+	MAX_PROLOGUE_BYTES = 16,
+	MAX_PROLOGUE_STEPS = 8
 };
 
-struct pd_rules *pd_rules_new(struct pd_object *object, const struct pd_machine_facts *facts)
+struct pd_rules *pd_rules_new(struct pd_object *object)
 {
 	struct pd_rules *rules = pd_alloc(1, sizeof(*rules));
 	const struct pd_elf *binary = pd_object_binary(object);
 
-	*rules = (struct pd_rules){ .object = object, .facts = facts, .file_found = binary };
-	if (binary && binary->header.e_machine == facts->elf_machine &&
-	    binary->header.e_ident[EI_CLASS] == ELFCLASS64) {
-		rules->binary = binary;
-		rules->eh_frame = dwarf_getcfi_elf(binary->elf);
+	*rules = (struct pd_rules){ .object = object,
+				    .file_found = binary,
+				    .landmarks.code = &rules->code };
+	if (binary && binary->header.e_ident[EI_DATA] == ELFDATA2LSB)
+		rules->facts = pd_arch_facts_of_elf(binary->header.e_machine,
+						    binary->header.e_ident[EI_CLASS]);
+	if (rules->facts) {
+		rules->binary = rules->code.binary = binary;
+		rules->eh_frame_cfi = dwarf_getcfi_elf(binary->elf);
+		pd_frame_table_of_eh_frame(&rules->eh_frame, binary, rules->eh_frame_cfi);
 		rules->is_go = pd_go_table_find(binary, &rules->go);
 	}
 	return rules;
@@ -29,61 +34,95 @@ void pd_rules_free(struct pd_rules *rules)
 {
 	if (!rules)
 		return;
-	pd_map_release(&rules->frames, free);
-	pd_map_release(&rules->distinct, free);
-	pd_map_release(&rules->by_offset, NULL);
-	if (rules->eh_frame)
-		dwarf_cfi_end(rules->eh_frame);
-	pd_dwarf_close(rules->debug_frame);
-	free(rules->landmarks);
+	pd_map_release(&rules->rows, free);
+	pd_map_release(&rules->by_place, NULL);
+	pd_strings_release(&rules->distinct);
+	for (size_t i = 0; i < rules->by_number.count; i++)
+		free(rules->by_number.items[i]);
+	free(rules->by_number.items);
+	if (rules->eh_frame_cfi)
+		dwarf_cfi_end(rules->eh_frame_cfi);
+	pd_dwarf_close(rules->dwarf);
+	pd_landmarks_release(&rules->landmarks);
+	pd_instructions_release(&rules->code);
 	free(rules);
 }
 
-static Dwarf_CFI *debug_frame_of(struct pd_rules *rules)
+static void open_debug_frame(struct pd_rules *rules)
 {
 	struct pd_object *object = rules->object;
 
-	if (!rules->sought_debug_frame) {
-		rules->sought_debug_frame = true;
-		rules->debug_frame = pd_dwarf_open(rules->binary, PD_DWARF_FRAMES, object->search);
-		if (!rules->debug_frame && pd_object_debug(object) &&
-		    object->debug != rules->binary)
-			rules->debug_frame =
-				pd_dwarf_open(object->debug, PD_DWARF_FRAMES, object->search);
-	}
-	return rules->debug_frame ? dwarf_getcfi(rules->debug_frame->dwarf) : NULL;
+	rules->sought_debug_frame = true;
+	rules->dwarf = pd_dwarf_open(rules->binary, PD_DWARF_FRAMES, object->search);
+	if (!rules->dwarf && pd_object_debug(object) && object->debug != rules->binary)
+		rules->dwarf = pd_dwarf_open(object->debug, PD_DWARF_FRAMES, object->search);
+	if (rules->dwarf)
+		pd_frame_table_of_debug_frame(&rules->debug_frame, rules->binary,
+					      pd_dwarf_section(rules->dwarf, ".debug_frame"),
+					      dwarf_getcfi(rules->dwarf->dwarf));
 }
 
-static Dwarf_Frame *frame_at(struct pd_rules *rules, uint64_t address)
+static Dwarf_Frame *row_at(struct pd_rules *rules, uint64_t address)
 {
-	Dwarf_Frame *frame;
+	Dwarf_Frame *row = pd_frame_table_row(&rules->eh_frame, address);
 
-	if (rules->is_damaged || (dwarf_cfi_addrframe(rules->eh_frame, address, &frame) &&
-				  dwarf_cfi_addrframe(debug_frame_of(rules), address, &frame)))
-		return NULL;
-	/* libdw makes room for whatever register number it meets, up to 2 GB. Once is enough. */
-	rules->is_damaged = malloc_usable_size(frame) > LARGEST_FRAME;
-	if (!rules->is_damaged)
-		return frame;
-	free(frame);
-	return NULL;
+	if (!row && !rules->sought_debug_frame)
+		open_debug_frame(rules);
+	return row ? row : pd_frame_table_row(&rules->debug_frame, address);
 }
 
-Dwarf_Frame *pd_rules_frame(struct pd_rules *rules, uint64_t offset)
+Dwarf_Frame *pd_rules_row(struct pd_rules *rules, uint64_t offset)
 {
-	Dwarf_Frame *frame = pd_map_get(&rules->frames, offset);
+	Dwarf_Frame *row = pd_map_get(&rules->rows, offset);
 	uint64_t address;
 
-	if (!frame && pd_elf_address(rules->binary, offset, &address) &&
-	    (frame = frame_at(rules, address)))
-		pd_map_put(&rules->frames, offset, frame);
-	return frame;
+	if (!row && pd_elf_address(rules->binary, offset, &address) &&
+	    (row = row_at(rules, address)))
+		pd_map_put(&rules->rows, offset, row);
+	return row;
+}
+
+/* 32-bit code is left to its tables. */
+static bool can_read_code(const struct pd_rules *rules)
+{
+	return rules->facts->word == 8;
+}
+
+bool pd_rules_may_end_call(struct pd_rules *rules, uint64_t offset)
+{
+	uint64_t address;
+
+	/* Go's scheduler and V8's deoptimiser make calls up. */
+	return !can_read_code(rules) || rules->is_go ||
+	       (pd_elf_address(rules->binary, offset, &address) &&
+		pd_follows_call(&rules->code, address + 1)) ||
+	       pd_is_v8(&rules->landmarks);
+}
+
+bool pd_rules_in_prologue_or_epilogue(struct pd_rules *rules, uint64_t offset)
+{
+	uint64_t address;
+
+	if (!can_read_code(rules) || !pd_elf_address(rules->binary, offset, &address))
+		return false;
+	for (int step = 0; step < MAX_PROLOGUE_STEPS; step++) {
+		const struct pd_instruction *next = pd_instruction_at(&rules->code, address);
+
+		if (next->flow != PD_FLOW_NEXT)
+			return next->flow == PD_FLOW_RETURN;
+		for (size_t i = 0; i < next->effect_count; i++)
+			if (next->effects[i].number == rules->facts->fp &&
+			    next->effects[i].kind != PD_EFFECT_STORE)
+				return next->effects[i].kind == PD_EFFECT_MOVE;
+		address += next->size;
+	}
+	return false;
 }
 
 static bool narrow(uint64_t wide, int32_t *offset)
 {
 	*offset = (int32_t)wide;
-	return (uint64_t)*offset == wide && *offset != PD_UNCHANGED;
+	return (uint64_t)*offset == wide && *offset > PD_LOST;
 }
 
 enum saving {
@@ -108,29 +147,47 @@ static enum saving saving_of(Dwarf_Frame *frame, int column, int32_t *offset)
 	return narrow(count == 2 ? ops[1].number : 0, offset) ? SAVED_AT_OFFSET : SAVED_OTHERWISE;
 }
 
-static enum pd_rule_kind boil_down(const struct pd_machine_facts *facts, Dwarf_Frame *frame,
+/* A function that realigns the stack still has a frame record, though no offset can say so. */
+static bool is_saved_at_itself(Dwarf_Frame *row, unsigned fp)
+{
+	Dwarf_Op room[3], *ops;
+	size_t count;
+
+	return !dwarf_frame_register(row, (int)fp, room, &ops, &count) && count &&
+	       ops[count - 1].atom == DW_OP_breg0 + fp && !ops[count - 1].number;
+}
+
+static enum pd_rule_kind boil_down(const struct pd_arch_facts *facts, Dwarf_Frame *row,
 				   struct pd_rule *rule)
 {
 	bool is_signal_frame = false;
-	int column = dwarf_frame_info(frame, NULL, NULL, &is_signal_frame);
-	enum saving return_saving = saving_of(frame, column, &rule->return_offset);
+	int column = dwarf_frame_info(row, NULL, NULL, &is_signal_frame);
+	enum saving return_saving = saving_of(row, column, &rule->return_offset);
 	int32_t sp_offset;
 	Dwarf_Op *cfa;
 	size_t count;
 
 	if (return_saving == UNDEFINED)
 		return PD_RULE_ROOT;
-	if (dwarf_frame_cfa(frame, &cfa, &count) || !count)
+	if (dwarf_frame_cfa(row, &cfa, &count) || !count)
 		return PD_RULE_NONE;
-	rule->from_fp = cfa->number == facts->fp;
+	if (saving_of(row, facts->fp, &rule->fp_offset) == SAVED_OTHERWISE) {
+		rule->fp_offset = PD_LOST;
+		if (is_saved_at_itself(row, facts->fp))
+			*rule = (struct pd_rule){ .cfa_register = facts->fp,
+						  .cfa_offset = 2 * facts->word,
+						  .return_offset = -facts->word,
+						  .fp_offset = -2 * facts->word };
+		return PD_RULE_DWARF;
+	}
+	rule->cfa_register = PD_NO_REGISTER;
 	if (is_signal_frame || count > 1 || cfa->atom != DW_OP_bregx ||
-	    !(rule->from_fp || cfa->number == facts->sp) ||
+	    (cfa->number != facts->fp && cfa->number != facts->sp) ||
 	    !narrow(cfa->number2, &rule->cfa_offset) || column != (int)facts->return_address ||
 	    return_saving == SAVED_OTHERWISE ||
-	    saving_of(frame, facts->fp, &rule->fp_offset) == SAVED_OTHERWISE ||
-	    (saving_of(frame, facts->sp, &sp_offset) == SAVED_AT_OFFSET &&
-	     sp_offset != PD_UNCHANGED))
+	    (saving_of(row, facts->sp, &sp_offset) == SAVED_AT_OFFSET && sp_offset != PD_UNCHANGED))
 		return PD_RULE_DWARF;
+	rule->cfa_register = cfa->number;
 	return PD_RULE_OFFSETS;
 }
 
@@ -147,18 +204,20 @@ static bool go_rule(const struct pd_rules *rules, uint64_t address, struct pd_ru
 	/* Go's own tracebacks stop at its signal handler, but the interrupted code lies beyond. */
 	if (pd_str_is(function.name, "runtime.sigtramp"))
 		function.flags = 0;
-	if (function.flags & PD_GO_TOP_FRAME || pd_str_is(function.name, "runtime.goexit"))
-		*rule = (struct pd_rule){ .kind = PD_RULE_ROOT };
-	else if (function.flags & PD_GO_WRITES_SP)
-		*rule = (struct pd_rule){ .kind = PD_RULE_NONE };
-	else if (rules->facts->has_link_register)
-		*rule = (struct pd_rule){ .kind = PD_RULE_GO,
-					  .cfa_offset = size,
-					  .return_offset = size ? -size : PD_UNCHANGED };
-	else
-		*rule = (struct pd_rule){ .kind = PD_RULE_GO,
-					  .cfa_offset = size + 8,
-					  .return_offset = -8 };
+	*rule = (struct pd_rule){ .kind = function.flags & PD_GO_WRITES_SP ? PD_RULE_GO_SWITCH
+									   : PD_RULE_GO,
+				  .cfa_register = rules->facts->sp,
+				  .cfa_offset = size + 8,
+				  .return_offset = -8,
+				  .fp_offset = size ? PD_LOST : PD_UNCHANGED };
+	if (rules->facts->has_link_register) {
+		rule->cfa_offset = size;
+		rule->return_offset = size ? -size : PD_UNCHANGED;
+	}
+	/* mcall leaves its goroutine for good. */
+	if (function.flags & PD_GO_TOP_FRAME || pd_str_is(function.name, "runtime.goexit") ||
+	    pd_str_is(function.name, "runtime.mcall"))
+		rule->kind = PD_RULE_ROOT;
 	return true;
 }
 
@@ -167,13 +226,9 @@ static bool is_signal_trampoline(const struct pd_rules *rules, uint64_t offset)
 {
 	struct pd_str code = rules->facts->signal_code;
 
-	for (size_t back = 0; back <= code.len && back <= offset + 1; back++) {
-		struct pd_str here = pd_code_at(rules->binary, offset + 1 - back);
-
-		if (here.len >= code.len && here.ptr[0] == code.ptr[0] &&
-		    !memcmp(here.ptr, code.ptr, code.len))
+	for (size_t back = 0; code.len && back <= code.len; back++)
+		if (pd_str_equal(pd_elf_bytes(rules->binary, offset + 1 - back, code.len), code))
 			return true;
-	}
 	return false;
 }
 
@@ -189,71 +244,66 @@ static bool is_in_plt(const struct pd_elf *binary, uint64_t address)
 	return false;
 }
 
-/* The dynamic linker's entry has no call-frame information, and neither has musl's. */
-static bool is_bare_entry(struct pd_rules *rules, uint64_t address)
+/* Reading the code of every rule would fault most of the file in. So a row is checked only where a
+ * return address is at its very end, or where it says that there is no frame. */
+static void check_row(struct pd_rules *rules, Dwarf_Frame *row, const struct pd_place *place,
+		      uint64_t offset, struct pd_rule *rule)
 {
-	const struct pd_elf *binary = rules->binary;
-	Dwarf_Frame *frame;
-	GElf_Shdr header;
+	bool is_frameless = rule->cfa_register == rules->facts->sp &&
+			    rule->cfa_offset == (rules->facts->has_link_register ? 0 : 8);
+	Dwarf_Addr start, end;
 
-	if (address - binary->header.e_entry >= ENTRY_CODE_SIZE)
-		return false;
-	frame = frame_at(rules, binary->header.e_entry);
-	if (frame) {
-		free(frame);
-		return false;
-	}
-	/* Some linkers give a library the start of its code as an entry, which means nothing. */
-	return binary->header.e_type != ET_DYN || pd_elf_section(binary, ".interp", &header) ||
-	       !pd_elf_section(binary, ".text", &header) ||
-	       header.sh_addr != binary->header.e_entry;
+	dwarf_frame_info(row, &start, &end, NULL);
+	if (place->is_return && (is_frameless || end == place->address) &&
+	    !pd_rules_may_end_call(rules, offset))
+		rule->kind = PD_RULE_NOT_CALLED;
+	else if (is_frameless && (place->is_return || end - start > MAX_PROLOGUE_BYTES))
+		pd_check_frameless(place, rule);
 }
 
-static enum pd_rule_kind kind_without_cfi(struct pd_rules *rules, uint64_t address)
+static struct pd_rule rule_without_table(struct pd_rules *rules, const struct pd_place *place,
+					 uint64_t offset)
 {
-	if (is_bare_entry(rules, address))
-		return PD_RULE_ROOT;
-	return is_in_plt(rules->binary, address) ? PD_RULE_PLT : PD_RULE_NONE;
+	if (is_in_plt(rules->binary, place->address) && !place->is_return)
+		return (struct pd_rule){ .kind = PD_RULE_PLT };
+	if (place->is_return && !pd_rules_may_end_call(rules, offset))
+		return (struct pd_rule){ .kind = PD_RULE_NOT_CALLED };
+	/* V8's functions pop their own arguments, so only its leaves can be followed. */
+	if (!can_read_code(rules) || (place->is_return && pd_is_v8(&rules->landmarks)))
+		return (struct pd_rule){ .kind = PD_RULE_NONE };
+	return pd_analyse(place, &rules->landmarks);
 }
 
-static void dwarf_rule(struct pd_rules *rules, uint64_t address, struct pd_rule *rule)
+static struct pd_rule work_out(struct pd_rules *rules, uint64_t offset, bool is_return)
 {
-	Dwarf_Frame *frame = frame_at(rules, address);
-
-	rule->kind =
-		frame ? boil_down(rules->facts, frame, rule) : kind_without_cfi(rules, address);
-	free(frame);
-}
-
-static void work_out(struct pd_rules *rules, uint64_t offset, struct pd_rule *rule)
-{
+	struct pd_place place = { &rules->code, rules->facts, .is_return = is_return };
+	struct pd_rule rule = { .kind = PD_RULE_NONE };
+	Dwarf_Frame *row;
 	uint64_t address;
 
-	if (!rules->binary || !pd_elf_intact(rules->binary) ||
-	    !pd_elf_address(rules->binary, offset, &address)) {
-		rule->kind = PD_RULE_NO_FILE;
-		return;
-	}
-	if (!go_rule(rules, address, rule))
-		dwarf_rule(rules, address, rule);
-	/* Looking at the code of every rule would fault most of the file in. */
-	if (rule->kind != PD_RULE_OFFSETS && is_signal_trampoline(rules, offset))
-		rule->kind = PD_RULE_SIGNAL;
+	if (!pd_elf_intact(rules->binary) || !pd_elf_address(rules->binary, offset, &address))
+		return (struct pd_rule){ .kind = PD_RULE_NO_FILE };
+	place.address = address + is_return;
+	row = go_rule(rules, address, &rule) ? NULL : row_at(rules, address);
+	if (row)
+		rule.kind = boil_down(rules->facts, row, &rule);
+	if (rule.kind == PD_RULE_OFFSETS && can_read_code(rules))
+		check_row(rules, row, &place, offset, &rule);
+	free(row);
+	if (rule.kind != PD_RULE_OFFSETS && is_signal_trampoline(rules, offset))
+		return (struct pd_rule){ .kind = PD_RULE_SIGNAL };
+	return rule.kind == PD_RULE_NONE ? rule_without_table(rules, &place, offset) : rule;
 }
 
-const struct pd_rule *pd_rules_add(struct pd_rules *rules, uint64_t offset)
+const struct pd_rule *pd_rules_add(struct pd_rules *rules, uint64_t offset, bool is_return)
 {
-	struct pd_rule rule = { 0 }, *shared;
-	uint64_t key;
+	struct pd_rule rule = work_out(rules, offset, is_return);
+	struct pd_rule **shared = pd_vec_at(
+		&rules->by_number,
+		pd_strings_add(&rules->distinct, (struct pd_str){ (char *)&rule, sizeof(rule) }));
 
-	work_out(rules, offset, &rule);
-	key = pd_hash(&rule, sizeof(rule));
-	while ((shared = pd_map_get(&rules->distinct, key)) && memcmp(shared, &rule, sizeof(rule)))
-		key++;
-	if (!shared) {
-		shared = memcpy(pd_alloc(1, sizeof(rule)), &rule, sizeof(rule));
-		pd_map_put(&rules->distinct, key, shared);
-	}
-	pd_map_put(&rules->by_offset, offset, shared);
-	return shared;
+	if (!*shared)
+		*shared = memcpy(pd_alloc(1, sizeof(rule)), &rule, sizeof(rule));
+	pd_map_put(&rules->by_place, 2 * offset + is_return, *shared);
+	return *shared;
 }

@@ -1,28 +1,16 @@
 #include "unwind/unwind.h"
 
-#include "unwind/landmarks.h"
-#include "unwind/walk.h"
+#include "unwind/steps.h"
 
 enum {
 	/* A copy of 64 KB holds no more; only signal frames that form a loop get here. */
-	MAX_LEVELS = 8192 + 1,
-	EVALUATION_BUDGET = 1 << 15,
-	LARGEST_STACK = 1 << 30
+	MAX_LEVELS = 16384 + 1,
+	EVALUATION_BUDGET = 1 << 15
 };
 
 struct pd_unwinder {
 	struct pd_walk walk;
-	PD_VEC(struct pd_unwound_frame) frames;
 };
-
-enum step {
-	STEPPED,
-	AT_ROOT,
-	STUCK
-};
-
-static const struct pd_rule anonymous_rule = { .kind = PD_RULE_ANONYMOUS };
-static const struct pd_rule signal_rule = { .kind = PD_RULE_SIGNAL };
 
 struct pd_unwinder *pd_unwinder_new(void)
 {
@@ -37,131 +25,56 @@ void pd_unwinder_free(struct pd_unwinder *unwinder)
 		pd_rules_free(unwinder->walk.rules.items[i]);
 	free(unwinder->walk.rules.items);
 	free(unwinder->walk.levels.items);
-	free(unwinder->frames.items);
 	free(unwinder);
-}
-
-bool pd_walk_search_code(struct pd_walk *walk, uint64_t address)
-{
-	struct pd_rules **rules;
-	struct pd_code code;
-
-	if (!walk->input->find_code(walk->input->context, address, &code))
-		return false;
-	walk->code = code;
-	walk->code_rules = NULL;
-	if (code.object) {
-		rules = pd_vec_at(&walk->rules, code.object->index);
-		/* While recording, a later process may lead to a file that an earlier one did not.
-		 */
-		if (*rules && !(*rules)->file_found && code.object->binary) {
-			pd_rules_free(*rules);
-			*rules = NULL;
-		}
-		if (!*rules)
-			*rules = pd_rules_new(code.object, walk->facts);
-		walk->code_rules = *rules;
-	}
-	return true;
-}
-
-/* Without a copy of aarch64's vDSO: the only return into it from outside is a signal handler's. */
-static bool returns_from_signal(const struct pd_walk *walk, const struct pd_level *level)
-{
-	return level->rule->kind == PD_RULE_NO_FILE && walk->facts->has_link_register &&
-	       !level->interrupted && !strcmp(walk->code.object->path, "[vdso]") &&
-	       walk->levels.items[walk->levels.count - 1].rules != level->rules;
-}
-
-/* Where the next level is put together. Pointers to the others go stale. */
-static inline struct pd_level *next_level(struct pd_walk *walk)
-{
-	pd_vec_reserve(&walk->levels, walk->levels.count + 1);
-	return memset(&walk->levels.items[walk->levels.count], 0, sizeof(struct pd_level));
-}
-
-/* False if the level's pc is not code. */
-static inline bool add_level(struct pd_unwinder *unwinder, struct pd_level *level)
-{
-	struct pd_walk *walk = &unwinder->walk;
-	uint64_t address = level->pc - !level->interrupted, offset;
-	struct pd_unwound_frame *frame;
-
-	if (!pd_walk_find_code(walk, address))
-		return false;
-	offset = address - walk->code.start + walk->code.offset;
-	level->rules = walk->code_rules;
-	level->rule = level->rules ? pd_rule_at(level->rules, offset) : &anonymous_rule;
-	if (returns_from_signal(walk, level))
-		level->rule = &signal_rule;
-	/* No call comes before a trampoline. */
-	if (level->rule->kind == PD_RULE_SIGNAL && !level->interrupted) {
-		address++;
-		offset++;
-	}
-	level->offset = offset;
-	walk->levels.count++;
-	pd_vec_reserve(&unwinder->frames, walk->levels.count);
-	frame = &unwinder->frames.items[unwinder->frames.count++];
-	frame->address = address;
-	frame->object = walk->code.object;
-	frame->offset = offset;
-	return true;
 }
 
 static bool read_return_address(struct pd_walk *walk, const struct pd_level *here, uint64_t *pc)
 {
-	if (here->rule->return_offset != PD_UNCHANGED)
+	/* A slot below the stack pointer is one that an epilogue has popped. */
+	if (here->rule->return_offset != PD_UNCHANGED &&
+	    here->cfa + here->rule->return_offset >= here->sp)
 		return pd_walk_read(walk, here->cfa + here->rule->return_offset, pc);
 	return here->interrupted && walk->facts->has_link_register &&
 	       pd_walk_register(walk, walk->levels.count - 1, walk->facts->return_address, pc);
 }
 
-/* Whether the frame pointer is the address of the caller's, with the return address after it. */
-static bool has_frame_record(const struct pd_walk *walk, const struct pd_rule *rule)
+static inline bool find_cfa(struct pd_walk *walk, struct pd_level *here)
 {
-	return (rule->from_fp || walk->facts->has_link_register) &&
-	       rule->fp_offset != PD_UNCHANGED &&
-	       (int64_t)rule->fp_offset + 8 == rule->return_offset;
+	const struct pd_rule *rule = here->rule;
+	uint64_t base = rule->cfa_register == walk->facts->sp ? here->sp : here->fp;
+
+	if (rule->cfa_register == walk->facts->sp && !here->sp_known) {
+		here->cfa = here->fp - rule->fp_offset;
+		return pd_has_frame_record(walk->facts, rule);
+	}
+	if (rule->cfa_register != walk->facts->sp && rule->cfa_register != walk->facts->fp &&
+	    !pd_walk_register(walk, walk->levels.count - 1, rule->cfa_register, &base))
+		return false;
+	if (rule->cfa_is_saved && !pd_walk_read(walk, base + rule->cfa_slot, &base))
+		return false;
+	here->cfa = base + rule->cfa_offset;
+	return true;
 }
 
 static inline bool step_by_offsets(struct pd_walk *walk, struct pd_level *here,
 				   struct pd_level *caller)
 {
-	const struct pd_rule *rule = here->rule;
+	int32_t fp_offset = here->rule->fp_offset;
 
-	if (rule->from_fp || here->sp_known)
-		here->cfa = (rule->from_fp ? here->fp : here->sp) + rule->cfa_offset;
-	else if (has_frame_record(walk, rule))
-		here->cfa = here->fp - rule->fp_offset;
-	else
+	if (!find_cfa(walk, here))
 		return false;
 	caller->sp = here->cfa;
-	caller->fp = here->fp;
-	/* A slot below the stack pointer is one that an epilogue has popped. */
-	if (rule->fp_offset != PD_UNCHANGED && here->cfa + rule->fp_offset >= here->sp &&
-	    !pd_walk_read(walk, here->cfa + rule->fp_offset, &caller->fp))
+	caller->fp = fp_offset == PD_LOST ? PD_LOST_FP : here->fp;
+	if (fp_offset > PD_LOST && here->cfa + fp_offset >= here->sp &&
+	    !pd_walk_read(walk, here->cfa + fp_offset, &caller->fp))
 		return false;
 	return read_return_address(walk, here, &caller->pc);
-}
-
-static bool step_by_frame_pointer(struct pd_walk *walk, const struct pd_level *here,
-				  struct pd_level *caller)
-{
-	caller->sp = here->fp + 16;
-	caller->sp_known = !walk->facts->has_link_register;
-	/* Go on aarch64 keeps its frame record just below the stack pointer. */
-	return here->fp % 8 == 0 &&
-	       here->fp + (here->rules && here->rules->is_go ? 8 : 0) >= here->sp &&
-	       here->fp - walk->stack_start < LARGEST_STACK &&
-	       pd_walk_read(walk, here->fp + 8, &caller->pc) &&
-	       pd_walk_read(walk, here->fp, &caller->fp);
 }
 
 static bool step_by_go(struct pd_walk *walk, struct pd_level *here, struct pd_level *caller)
 {
 	if (!here->sp_known)
-		return step_by_frame_pointer(walk, here, caller);
+		return pd_step_by_guess(walk, caller);
 	caller->sp = here->cfa = here->sp + here->rule->cfa_offset;
 	caller->fp = here->fp;
 	if (walk->facts->has_link_register)
@@ -171,9 +84,9 @@ static bool step_by_go(struct pd_walk *walk, struct pd_level *here, struct pd_le
 	return read_return_address(walk, here, &caller->pc);
 }
 
-static inline enum step step(struct pd_walk *walk, struct pd_level *caller)
+static inline enum pd_step step(struct pd_walk *walk)
 {
-	struct pd_level *here = &walk->levels.items[walk->levels.count - 1];
+	struct pd_level *caller = pd_walk_next_level(walk), *here = pd_walk_last(walk);
 	bool stepped;
 
 	caller->sp_known = true;
@@ -190,142 +103,157 @@ static inline enum step step(struct pd_walk *walk, struct pd_level *caller)
 		stepped = step_by_go(walk, here, caller);
 		break;
 	case PD_RULE_ROOT:
-		return AT_ROOT;
+		return PD_AT_ROOT;
 	default:
-		if (pd_step_frameless(walk, caller))
-			return STEPPED;
-		return step_by_frame_pointer(walk, here, caller) ? STEPPED : STUCK;
+		/* A thread's first frame cannot return, and the ABIs give it no frame pointer. */
+		if (!here->fp && !here->interrupted &&
+		    (here->rule->kind == PD_RULE_ENDLESS || here->rule->kind == PD_RULE_GO_SWITCH))
+			return PD_AT_ROOT;
+		return pd_step_by_guess(walk, caller) ? pd_walk_add_level(walk, caller) : PD_STUCK;
 	}
-	if (!stepped)
-		return STUCK;
 	/* Only a leaf or a signal may leave the stack where it is, or move to another. */
-	if (!caller->interrupted && caller->sp + here->interrupted <= here->sp)
-		return STUCK;
-	return caller->pc ? STEPPED : AT_ROOT;
+	if (!stepped || (!caller->interrupted && caller->sp + here->interrupted <= here->sp))
+		return PD_STUCK;
+	walk->ran_out = false;
+	return pd_walk_add_level(walk, caller);
 }
 
-/* The index in the kernel's chain of the return address in the frame record at an address, or 0.
- * The copy shows which records the kernel went through, up to the first one outside it. */
-static size_t chain_index(struct pd_walk *walk, uint64_t record)
+/* Why the copy took the walk no further than its last level. */
+static enum pd_cut cause_in_copy(const struct pd_walk *walk)
 {
-	uint64_t fp = walk->levels.items[0].fp;
+	const struct pd_level *last = pd_walk_last(walk);
 
-	for (size_t index = 1; index <= walk->input->chain_count; index++) {
-		if (fp == record)
-			return index;
-		if (!pd_walk_read(walk, fp, &fp))
-			break;
+	if (last->sp - walk->stack_start > walk->input->stack_size ||
+	    last->rule->kind == PD_RULE_GO_SWITCH)
+		return PD_CUT_OTHER_STACK;
+	if (last->rule->kind == PD_RULE_NO_FILE)
+		return PD_CUT_NO_FILE;
+	if (!walk->ran_out || (last->rule->kind > PD_RULE_GO_SWITCH && !walk->input->stack_full))
+		return PD_CUT_NO_RULE;
+	return walk->input->stack_full ? PD_CUT_STACK_COPY : PD_CUT_ABSENT_PAGE;
+}
+
+/* The C library keeps no frame pointers, so a chain gets no further than its first frame. */
+static bool is_first_frame(const struct pd_level *level)
+{
+	uint64_t address;
+
+	return level->rules && !level->interrupted &&
+	       pd_elf_address(level->rules->binary, level->offset, &address) &&
+	       pd_starts_threads(&level->rules->landmarks, address);
+}
+
+/* What lies past a gap is believed only if it leads to a root, or as far as was recorded. */
+static bool drop_past_gap(struct pd_walk *walk)
+{
+	for (size_t i = 1; i < walk->levels.count; i++) {
+		if (walk->levels.items[i].link == PD_LINK_GAP &&
+		    walk->levels.items[i - 1].rule->kind != PD_RULE_GO_SWITCH) {
+			walk->levels.count = i;
+			return true;
+		}
 	}
-	return 0;
+	return false;
 }
 
-/* Whether the kernel's step from this frame was along a frame pointer, its own or a caller's. */
-static bool keeps_chain(const struct pd_walk *walk, const struct pd_rule *rule)
+static enum pd_cut walk_chain(struct pd_walk *walk, size_t index, enum pd_cut cause)
 {
-	return rule->kind != PD_RULE_OFFSETS || rule->fp_offset == PD_UNCHANGED ||
-	       has_frame_record(walk, rule);
+	enum pd_step outcome = index ? pd_follow_chain(walk, index) : PD_STUCK;
+	const struct pd_level *last = pd_walk_last(walk);
+
+	if (outcome == PD_AT_ROOT || (last->from_chain && is_first_frame(last)))
+		return PD_CUT_NONE;
+	if (outcome == PD_STEPPED && walk->input->chain_full)
+		return PD_CUT_CHAIN_LIMIT;
+	/* With no file to check it against, a chain stands as the kernel gave it. */
+	if (last->rule->kind == PD_RULE_NO_FILE && last->from_chain)
+		return outcome == PD_STEPPED && !walk->input->has_copy ? PD_CUT_NONE
+								       : PD_CUT_NO_FILE;
+	if (cause != PD_CUT_NO_RULE && !last->from_chain)
+		return cause;
+	return drop_past_gap(walk) && is_first_frame(pd_walk_last(walk)) ? PD_CUT_NONE : cause;
 }
 
-/* The kernel's chain can get no further than the C library, which keeps no frame pointers. */
-static bool ends_chain(const struct pd_level *level)
+static enum pd_cut walk_copy(struct pd_walk *walk)
 {
-	return level->rule->kind == PD_RULE_ROOT ||
-	       (level->from_chain && level->rules &&
-		pd_starts_threads(level->rules, level->offset));
+	enum pd_step outcome = PD_STEPPED;
+	enum pd_cut cause;
+
+	while (outcome == PD_STEPPED && walk->levels.count < MAX_LEVELS)
+		outcome = step(walk);
+	if (outcome == PD_AT_ROOT)
+		return PD_CUT_NONE;
+	cause = cause_in_copy(walk);
+	/* A rule that led to junk is wrong, and then so may the frame pointer be. */
+	return walk_chain(walk,
+			  cause != PD_CUT_NO_RULE ||
+					  pd_walk_last(walk)->rule->kind > PD_RULE_GO_SWITCH
+				  ? pd_join_chain(walk)
+				  : 0,
+			  cause);
 }
 
-static const struct pd_level *last_level(const struct pd_walk *walk)
+static void add_frames(const struct pd_walk *walk, pd_locations *frames)
 {
-	return &walk->levels.items[walk->levels.count - 1];
+	struct pd_location *frame;
+
+	pd_vec_reserve(frames, frames->count + 2 * walk->levels.count);
+	frame = frames->items + frames->count;
+	for (size_t i = 0; i < walk->levels.count; i++) {
+		const struct pd_level *level = &walk->levels.items[i];
+		bool is_exact = level->interrupted || level->rule->kind == PD_RULE_SIGNAL;
+
+		if (level->link != PD_LINK_PROVEN)
+			*frame++ = (struct pd_location){ .image = walk->input->gap };
+		*frame++ = (struct pd_location){ level->pc + (i && is_exact), level->offset,
+						 level->image };
+	}
+	frames->count = frame - frames->items;
 }
 
-/* Returns whether the chain ran out, rather than strayed or came to the root. */
-static bool follow_chain(struct pd_unwinder *unwinder)
+/* False if the registers or the chain do not tell where the thread was. */
+static bool find_leaf(struct pd_walk *walk, struct pd_level *leaf)
 {
-	struct pd_walk *walk = &unwinder->walk;
-	size_t index = chain_index(walk, last_level(walk)->fp);
+	const struct pd_unwind_input *input = walk->input;
 
-	if (!index)
+	leaf->interrupted = leaf->sp_known = true;
+	if (input->has_copy)
+		return pd_walk_register(walk, 0, walk->facts->pc, &leaf->pc) &&
+		       pd_walk_register(walk, 0, walk->facts->sp, &leaf->sp) &&
+		       pd_walk_register(walk, 0, walk->facts->fp, &leaf->fp);
+	if (!input->chain_count || !pd_walk_find_code(walk, input->chain[0]))
 		return false;
-	for (; index < walk->input->chain_count; index++) {
-		struct pd_level *caller = next_level(walk);
-		const struct pd_level *here = last_level(walk);
-
-		caller->pc = walk->input->chain[index] & walk->facts->address_mask;
-		caller->from_chain = true;
-		if (here->rule->kind == PD_RULE_ROOT || !keeps_chain(walk, here->rule) ||
-		    (here->rule->kind == PD_RULE_OFFSETS && !has_frame_record(walk, here->rule) &&
-		     ends_chain(here)) ||
-		    !add_level(unwinder, caller))
-			return false;
-	}
+	leaf->from_chain = true;
+	leaf->pc = input->chain[0];
+	/* Only the file tells that a chain is of a 32-bit process. */
+	if (input->arch == PD_ARCH_X86_64 && walk->code_rules &&
+	    walk->code_rules->facts == pd_arch_facts(PD_ARCH_I386))
+		walk->facts = walk->code_rules->facts;
 	return true;
 }
 
-static enum pd_cut finish_stuck(struct pd_unwinder *unwinder, bool ran_out)
+enum pd_cut pd_unwind(struct pd_unwinder *unwinder, const struct pd_unwind_input *input,
+		      pd_locations *frames)
 {
 	struct pd_walk *walk = &unwinder->walk;
-	const struct pd_level *last = last_level(walk);
-	bool guessed = last->rule->kind >= PD_RULE_PLT;
-	bool chain_ended;
-
-	/* A thread's first frame has a null frame pointer, as the ABIs ask. */
-	if (last->rule->kind == PD_RULE_NONE && !last->fp && !last->interrupted &&
-	    last[-1].fp + 16 == last->sp)
-		return PD_CUT_NONE;
-	/* Go and signals switch stacks, so the frame pointer may well lie outside the copy. */
-	chain_ended =
-		(ran_out || guessed || last->sp < walk->stack_start) && follow_chain(unwinder);
-	last = last_level(walk);
-	if (ends_chain(last))
-		return PD_CUT_NONE;
-	if (chain_ended && walk->input->chain_full)
-		return PD_CUT_CHAIN_LIMIT;
-	if (last->rule->kind == PD_RULE_NO_FILE)
-		return PD_CUT_NO_FILE;
-	return ran_out && walk->input->stack_full ? PD_CUT_STACK_COPY : PD_CUT_NO_RULE;
-}
-
-static enum pd_cut walk_up(struct pd_unwinder *unwinder)
-{
-	struct pd_walk *walk = &unwinder->walk;
-
-	while (walk->levels.count < MAX_LEVELS) {
-		struct pd_level *caller = next_level(walk);
-		enum step outcome = step(walk, caller);
-
-		if (outcome == AT_ROOT)
-			return PD_CUT_NONE;
-		if (outcome == STUCK)
-			return finish_stuck(unwinder, walk->ran_out);
-		caller->pc &= walk->facts->address_mask;
-		if (!add_level(unwinder, caller))
-			return finish_stuck(unwinder, false);
-	}
-	return PD_CUT_NO_RULE;
-}
-
-struct pd_unwound pd_unwind(struct pd_unwinder *unwinder, const struct pd_unwind_input *input)
-{
-	struct pd_walk *walk = &unwinder->walk;
-	enum pd_cut cut = PD_CUT_NO_RULE;
-	struct pd_level *first;
+	struct pd_level *leaf;
+	enum pd_cut cut;
 
 	walk->input = input;
 	walk->facts = pd_arch_facts(input->arch);
 	walk->code = (struct pd_code){ 0 };
 	walk->budget = EVALUATION_BUDGET;
-	walk->levels.count = unwinder->frames.count = 0;
-	first = next_level(walk);
-	first->interrupted = first->sp_known = true;
-	if (!walk->facts || !pd_walk_register(walk, 0, walk->facts->pc, &first->pc) ||
-	    !pd_walk_register(walk, 0, walk->facts->sp, &first->sp) ||
-	    !pd_walk_register(walk, 0, walk->facts->fp, &first->fp))
-		return (struct pd_unwound){ 0 };
-	walk->stack_start = first->sp;
-	if (add_level(unwinder, first))
-		cut = walk_up(unwinder);
-	else
-		pd_vec_push(&unwinder->frames, (struct pd_unwound_frame){ .address = first->pc });
-	return (struct pd_unwound){ unwinder->frames.items, unwinder->frames.count, cut };
+	walk->levels.count = 0;
+	leaf = pd_walk_next_level(walk);
+	if (!walk->facts || !find_leaf(walk, leaf) || pd_walk_add_level(walk, leaf) != PD_STEPPED)
+		return PD_CUT_NO_RULE;
+	walk->stack_start = leaf->sp;
+	if (input->has_copy) {
+		cut = walk_copy(walk);
+		pd_settle_guesses(walk);
+	} else {
+		cut = walk_chain(walk, 1, PD_CUT_NO_FRAME_POINTER);
+	}
+	add_frames(walk, frames);
+	return cut;
 }

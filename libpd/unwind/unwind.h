@@ -1,35 +1,38 @@
-/* Turns a thread's registers and a copy of its stack into its callers. Each frame is stepped over
- * by call-frame information where there is some, else by the frame pointer; where the copy ends,
- * the walk goes on along the chain that the kernel followed. */
+/* Turns a thread's registers, a copy of its stack and the kernel's chain of frame pointers into its
+ * callers. A caller is given only if a table, the instructions or the stack itself bear it out. */
 #ifndef PD_UNWIND_UNWIND_H
 #define PD_UNWIND_UNWIND_H
 
 #include "elf/object.h"
+#include "unwind/arch.h"
 #include "unwind/cut.h"
 
-enum pd_arch {
-	PD_ARCH_OTHER,
-	PD_ARCH_X86_64,
-	PD_ARCH_AARCH64
+/* The caller's own account of what is mapped. The unwinder only compares them. */
+struct pd_image;
+
+struct pd_location {
+	uint64_t address; /* as a kernel's call chain would have it: a return address is whole */
+	uint64_t offset;  /* in the image, as the stream has it: a return address less 1 */
+	const struct pd_image *image;
 };
 
-/* From uname's machine, as a recording gives it. */
-enum pd_arch pd_arch_named(const char *machine);
-/* The sample_regs_user to record with; 0 for PD_ARCH_OTHER. */
-uint64_t pd_arch_register_mask(enum pd_arch arch);
+typedef PD_VEC(struct pd_location) pd_locations;
 
 /* One executable mapping. */
 struct pd_code {
 	uint64_t start, end;
-	uint64_t offset;	  /* in the file, of start */
-	struct pd_object *object; /* NULL for anonymous code */
+	uint64_t offset; /* in the image, of start */
+	const struct pd_image *image;
+	struct pd_object *object; /* NULL if there is no file to look for */
+	bool is_file, is_vdso;
 };
 
-/* The user-mode part of a sample of a 64-bit process. Nothing needs to be aligned. */
+/* The user-mode part of a sample. Nothing needs to be aligned. */
 struct pd_unwind_input {
 	enum pd_arch arch;
-	uint64_t register_mask; /* sample_regs_user */
-	const void *registers;	/* a word in host order for each bit of the mask */
+	uint64_t register_mask; /* sample_regs_user; 0 if there are none */
+	const void *registers;	/* 64 bits in host order for each bit of the mask */
+	bool has_copy;		/* one was asked for */
 	const void *stack;	/* from the stack pointer up */
 	size_t stack_size;	/* the bytes that the kernel filled */
 	bool stack_full;	/* it filled all that it was asked for, so there may be more */
@@ -42,21 +45,7 @@ struct pd_unwind_input {
 	/* False if the address is in no executable mapping of the process. */
 	bool (*find_code)(void *context, uint64_t address, struct pd_code *code);
 	void *context;
-};
-
-struct pd_unwound_frame {
-	/* Ready to look up: a return address has had 1 taken off, while the sampled address and one
-	 * that a signal interrupted have not. For a perf.data call chain, add 1 to all but the
-	 * first. */
-	uint64_t address;
-	struct pd_object *object; /* NULL in anonymous code, or for a first frame in no mapping */
-	uint64_t offset;	  /* in the object's file */
-};
-
-struct pd_unwound {
-	const struct pd_unwound_frame *frames; /* leaf first; valid until the next call */
-	size_t count;			       /* 0 if the arch or the registers are not enough */
-	enum pd_cut cut;
+	const struct pd_image *gap; /* for a location that stands for callers that may be missing */
 };
 
 /* Keeps the rules that it works out by object and offset, so all processes share them. It is for
@@ -66,6 +55,9 @@ struct pd_unwinder;
 struct pd_unwinder *pd_unwinder_new(void);
 void pd_unwinder_free(struct pd_unwinder *unwinder);
 
-struct pd_unwound pd_unwind(struct pd_unwinder *unwinder, const struct pd_unwind_input *input);
+/* Append the frames, leaf first, and say why the root is not among them. There are none for another
+ * processor, or if the sampled address is not known or is in no mapping. */
+enum pd_cut pd_unwind(struct pd_unwinder *unwinder, const struct pd_unwind_input *input,
+		      pd_locations *frames);
 
 #endif

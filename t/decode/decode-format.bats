@@ -9,7 +9,7 @@ load ../lib/decode
 		r.features[CMDLINE] = r.pack("I", 2) + r.string("perf") + r.string("a\tb")
 		r.comm(1, 7, "my\tapp ")
 		r.mmap(2, 7, 0x1000, 0x1000, "/a;b", 0x5000, build_id="c0ffee")
-		r.sample(3_000_000_004, 7, 0x1010, [USER, 0x1010, 0x1020, 0x9000], period=2**64 - 1)
+		r.sample(3_000_000_004, 7, 0x1010, [USER, 0x1010, 0x1020], period=2**64 - 1)
 	EOF
 	run -0 --separate-stderr pd-decode made.data
 	same "$stderr" ""
@@ -19,7 +19,7 @@ load ../lib/decode
 #kernel 6.1.0
 #command perf a\\tb
 #event cpu-clock nanoseconds
-$(sample 3.000000004 cpu-clock 18446744073709551615 'my\tapp\x20' 7 7 - '[unknown]+8fff;/a\x3bb@c0ffee+501f;+5010')
+$(sample 3.000000004 cpu-clock 18446744073709551615 'my\tapp\x20' 7 7 - '/a\x3bb@c0ffee+501f;+5010')
 #end"
 }
 
@@ -62,9 +62,9 @@ $(sample 3.000000004 cpu-clock 18446744073709551615 'my\tapp\x20' 7 7 - '[unknow
 				  weight_struct=3 << 32 | 40, data_src=0x142, transaction=6, regs_intr=r.words([2, 1, 2]),
 				  phys_addr=0xabc, cgroup=77, data_page_size=4096, code_page_size=2097152, aux=r.words([8, 0]))
 			EOF
-			same "$(columns 1-)" "0.000000002 cpu-clock 900 app 7 8 3 /app+20;+10 addr=0x8008 map=[heap] \
+			same "$(columns 1-)" "0.000000002 cpu-clock 900 app 7 8 3 [truncated];/app+10 addr=0x8008 map=[heap] \
 phys_addr=0xabc data_page_size=4096 code_page_size=2097152 latency=40 instruction_latency=3 access=load \
-level=L1 transaction=0x6 branches=0x1001/0x1002/M/0 cgroup=/slice"
+level=L1 transaction=0x6 branches=0x1001/0x1002/M/0 cgroup=/slice cut=unwind"
 		done
 	done
 }

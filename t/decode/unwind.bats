@@ -90,19 +90,17 @@ every_kind_of_program() {
 	both_ways "${MAIN}through_libc;.*;compare;inner" libc
 }
 
-@test "code with neither gets [truncated], and the cause" {
+@test "code with neither is stepped over by its instructions" {
 	nested -fno-asynchronous-unwind-tables -fno-unwind-tables
-	live ./app libc
-	whenever "$LEAF" '^app;\[truncated\];.*inner'
-	contains "$(<app.stream)" $'\tcut=unwind'
+	both_ways "${MAIN}through_libc;.*;compare;inner" libc
 }
 
-@test "call-frame information that names an absurd register is given up on" {
+@test "call-frame information that names an absurd register is passed over" {
 	printf '%s\n' 'volatile int n;' 'int main(void) { __asm__(".cfi_offset 1000000, -8");' \
 		'while (n < 100000000) n++; return 0; }' >app.c
 	cc -O2 -fomit-frame-pointer -o app app.c
 	live ./app
-	whenever ';main[; ]' '^app;\[truncated\];.*main'
+	whenever ';main[; ]' '^app;_start;[^;]*;([^;]*;)?main'
 }
 
 @test "where the copy ends, the stack goes on along the kernel's chain" {

@@ -81,11 +81,6 @@ static void add_frames(struct pd_buf *image, struct pd_str *input, bool arm, boo
 		pd_buf_add(image, head, sizeof(head));
 		pd_buf_add(image, range, sizeof(range));
 		pd_buf_add_str(image, instructions);
-		/* Numbers stay within two bytes: libdw would allocate gigabytes for a register's.
-		 */
-		for (size_t at = image->len - instructions.len + 1; at < image->len; at++)
-			if (image->ptr[at - 1] & 0x80)
-				image->ptr[at] &= 0x7f;
 	}
 }
 
@@ -101,7 +96,7 @@ static struct pd_elf *make_binary(struct pd_str *input, bool arm, bool signal)
 			  .e_phnum = 1,
 			  .e_shnum = 3,
 			  .e_shstrndx = 1 },
-		.segment = { .p_type = PT_LOAD, .p_filesz = FRAMES },
+		.segment = { .p_type = PT_LOAD, .p_flags = PF_X, .p_filesz = FRAMES },
 		.sections[1] = { .sh_type = SHT_STRTAB,
 				 .sh_offset = offsetof(struct headers, names),
 				 .sh_size = sizeof(headers.names) },
@@ -128,7 +123,10 @@ static bool find_code(void *context, uint64_t address, struct pd_code *code)
 		return false;
 	*code = (struct pd_code){ .start = index * MAPPING,
 				  .end = (index + 1) * MAPPING,
-				  .object = objects[index - 1] };
+				  .object = objects[index - 1],
+				  .is_file = index != 2,
+				  .is_vdso = index == 3,
+				  .image = (const void *)&objects[index - 1] };
 	return true;
 }
 
@@ -143,7 +141,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 					pd_objects_get(set, PD_STR("[vdso]"), NULL) };
 	struct pd_unwinder *unwinder = pd_unwinder_new();
 	uint64_t registers[REGISTERS], chain[CHAIN], *stack;
-	struct pd_unwound unwound;
+	pd_locations frames = { 0 };
 	size_t words;
 
 	objects[0]->binary = make_binary(&input, flags & 1, flags & 2);
@@ -157,23 +155,28 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (size_t i = 0; i < words; i++)
 		stack[i] = take_word(&input);
 
-	unwound = pd_unwind(unwinder, &(struct pd_unwind_input){
-					      .arch = arch,
-					      .register_mask = pd_arch_register_mask(arch),
-					      .registers = registers,
-					      .stack = stack,
-					      .stack_size = words * sizeof(*stack),
-					      .stack_full = flags & 4,
-					      .chain = chain,
-					      .chain_count = flags & 8 ? CHAIN : 0,
-					      .chain_full = flags & 16,
-					      .find_code = find_code,
-					      .context = objects,
-				      });
+	pd_unwind(unwinder,
+		  &(struct pd_unwind_input){
+			  .arch = arch,
+			  .register_mask = pd_arch_register_mask(arch),
+			  .registers = registers,
+			  .has_copy = !(flags & 32),
+			  .stack = stack,
+			  .stack_size = words * sizeof(*stack),
+			  .stack_full = flags & 4,
+			  .chain = chain,
+			  .chain_count = flags & 8 ? CHAIN : 0,
+			  .chain_full = flags & 16,
+			  .find_code = find_code,
+			  .context = objects,
+		  },
+		  &frames);
 	/* Junk never passes for a caller. */
-	for (size_t i = 1; i < unwound.count; i++)
-		if (unwound.frames[i].address < MAPPING || unwound.frames[i].address > 4 * MAPPING)
+	for (size_t i = 1; i < frames.count; i++)
+		if (frames.items[i].image &&
+		    (frames.items[i].address < MAPPING || frames.items[i].address > 4 * MAPPING))
 			abort();
+	free(frames.items);
 	free(stack);
 	pd_unwinder_free(unwinder);
 	pd_objects_free(set);

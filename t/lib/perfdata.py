@@ -10,7 +10,7 @@ SAMPLE_ORDER = """identifier ip tid time addr id stream_id cpu period read callc
     regs_user stack_user weight weight_struct data_src transaction regs_intr phys_addr cgroup
     data_page_size code_page_size aux""".split()
 TRAILER_ORDER = "tid time id stream_id cpu identifier".split()
-FLAG_BITS = {"inherit": 1, "freq": 10, "sample_id_all": 18, "use_clockid": 25, "defer_callchain": 38}
+FLAG_BITS = {"inherit": 1, "freq": 10, "precise": 16, "sample_id_all": 18, "use_clockid": 25, "defer_callchain": 38}
 
 KERNEL_MODE, USER_MODE, GUEST_MODE = 1, 2, 4
 HYPERVISOR, KERNEL, USER, DEFERRED = (2**64 - n for n in (32, 128, 512, 640))

@@ -26,6 +26,8 @@ record_in_guest() {
 		record app signal 500 | pd-symbolize | pd-fold >signal.folded
 		record framed buffer 500 | pd-symbolize | pd-fold >buffer.folded
 		record framed recursion 500 | pd-symbolize | pd-fold >recursion.folded
+		record -g framed none 500 | pd-symbolize | pd-fold >chain.folded
+		perf record -q -N -e cpu-clock -F 200 -g -o chain.data framed none 500
 		record calls | pd-symbolize | pd-fold >go.folded
 		perf record -q -N -e cpu-clock -F 200 --call-graph dwarf -o perf.data app libc 500
 	SCRIPT
@@ -54,6 +56,14 @@ MAIN=';_start;.*;main;outer;middle;'
 	all_in_workload "$SHARED/out/buffer.folded" \
 		'^framed;([^;[]*;|\[libc[^;]*;)+main;outer;middle;through_buffer;inner' inner
 	all_in_workload "$SHARED/out/recursion.folded" '^framed;\[truncated\];recurse;' inner
+}
+
+@test "on aarch64 the link register gives a chain the caller of a frameless leaf" {
+	all_in_workload "$SHARED/out/chain.folded" ';main;outer;middle;inner' inner
+	cp "$SHARED/out/chain.data" perf.data
+	decoded --symfs "$SHARED"
+	mv app.folded whole.folded
+	all_in_workload whole.folded ';main;outer;middle;inner' inner
 }
 
 @test "stripped Go has whole stacks on aarch64" {
