@@ -27,9 +27,11 @@ static int open_kernel(struct binaries *binaries, struct binary *binary, const c
 	const struct pd_build_id recorded = binary->object->build_id;
 	struct pd_elf *file;
 
-	if (binaries->vmlinux)
+	if (binaries->vmlinux) {
 		binary->object =
 			pd_objects_get(binaries->objects, pd_str(binaries->vmlinux), &recorded);
+		binary->object->trusted = true;
+	}
 	file = pd_object_binary(binary->object);
 	if (!file && !binaries->vmlinux)
 		return pd_fail(&binary->fault,
@@ -63,9 +65,6 @@ static void open_binary(struct binaries *binaries, struct binary *binary, const 
 			binary->object->absence->text);
 		return;
 	}
-	if (!binary->object->build_id.len)
-		pd_warn("%s: the recording has no build id for it, so it is taken on trust",
-			binary->object->path);
 	pd_symbols_of_object(&binary->symbols, binary->object);
 }
 

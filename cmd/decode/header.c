@@ -1,6 +1,7 @@
 /* --header: what a recording says about itself, a "key: value" to a line. */
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/display.h"
 #include "cli/output.h"
 #include "cmd/decode/modes.h"
@@ -161,9 +162,9 @@ static void add_layout(struct pd_buf *out, const struct pd_perfdata *reader)
 	bool little =
 		(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) != reader->recording.events.swapped;
 
-	if (reader->modified) {
+	if (reader->recording.written) {
 		pd_buf_add_text(out, "captured on: ");
-		add_date(out, reader->modified);
+		add_date(out, (time_t)(reader->recording.written / PD_SECOND));
 		pd_buf_add_text(out, " UTC\n");
 	}
 	pd_buf_printf(out, "form: %s\nbyte order: %s-endian\ndata offset: %" PRIu64 "\n",

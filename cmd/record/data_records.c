@@ -8,7 +8,7 @@ enum {
 
 static bool has_public_id(const struct pd_object *object)
 {
-	return object->build_id.len && !object->id_is_private;
+	return object->build_id.len && !pd_build_id_is_digest(&object->build_id);
 }
 
 static void list_build_ids(struct data_records *records, const struct pd_resolved *sample)
@@ -62,19 +62,6 @@ void data_add_sample(struct data_records *records, const struct pd_resolved *sam
 	list_build_ids(records, sample);
 }
 
-static struct pd_build_id user_build_id(struct data_records *records,
-					const struct pd_perf_mmap *mmap)
-{
-	struct pd_live_mapping mapping = { mmap->pid, mmap->start, mmap->start + mmap->length,
-					   mmap->path, .inode = mmap->inode };
-	const struct pd_object *object;
-
-	if (!mmap->executable || !(mmap->inode || pd_str_is(mmap->path, "[vdso]")))
-		return (struct pd_build_id){ 0 };
-	object = pd_objects_get_live(records->objects, &mapping);
-	return has_public_id(object) ? object->build_id : (struct pd_build_id){ 0 };
-}
-
 /* With its id in the mapping itself, a file that is rebuilt while recording keeps its builds apart.
  */
 static void complete_mapping(struct data_records *records, const struct pd_perf_record *record,
@@ -93,8 +80,10 @@ static void complete_mapping(struct data_records *records, const struct pd_perf_
 		if (id.len)
 			pd_writer_add_build_id(&records->writer, mmap.path, id.bytes, id.len,
 					       PERF_RECORD_MISC_KERNEL);
-	} else if (!mmap.build_id.len) {
-		id = user_build_id(records, &mmap);
+	} else if (!mmap.build_id.len && mmap.executable &&
+		   (mmap.inode || pd_str_is(mmap.path, "[vdso]"))) {
+		id = pd_objects_get_live(records->objects, &mmap, pd_composed_time(record))
+			     ->build_id;
 		memcpy(&head, copy, sizeof(head));
 		pd_compose_set_build_id(&head, id.bytes, id.len);
 		memcpy(copy, &head, sizeof(head));

@@ -95,7 +95,7 @@ static void flush(struct worker *worker)
 {
 	const struct options *opt = worker->opt;
 
-	pd_objects_keep(worker->objects, pd_warn);
+	pd_objects_keep(worker->objects, false, pd_warn);
 	output_add_lost(&worker->output, worker->unreported);
 	worker->lost += worker->unreported;
 	worker->unreported = 0;
@@ -123,6 +123,7 @@ static void *run(void *argument)
 	pd_resolver_close(worker->resolver);
 	flush(worker);
 	output_finish(&worker->output);
+	pd_objects_keep(worker->objects, true, pd_warn);
 	pd_map_release(&worker->first_ids, free_ids);
 	pd_formats_release(&worker->formats);
 	return NULL;

@@ -23,6 +23,9 @@ static const struct cause_text texts[] = {
 			    "lost" },
 	[PD_FILE_MISSING] = { "file missing", COPY_FIX },
 	[PD_FILE_DIFFERS] = { "build id differs", "it has changed since the recording; " COPY_FIX },
+	[PD_FILE_UNPROVEN] = { "no build id recorded",
+			       "nothing proves that the file is the one that ran; if you are sure, "
+			       "give its folder with --debug-dir or --symfs, or use --force, with pd-decode too" },
 	[PD_FILE_UNREADABLE] = { "file unreadable", "run as a user who may read it, or " COPY_FIX },
 	[PD_FILE_NOT_ELF] = { "not an ELF file", COPY_FIX },
 	[PD_FILE_OVERWRITTEN] = { "file overwritten",

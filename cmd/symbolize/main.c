@@ -80,7 +80,7 @@ static void report(struct relay *relay, const struct pd_events *events)
 {
 	const struct namer *namer = relay->namer;
 
-	pd_files_warn(&namer->files);
+	namer_warn(namer);
 	if (!namer->settings->explain) {
 		missing_warn(&namer->missing, events);
 	} else if (namer->missing.samples) {

@@ -217,6 +217,26 @@ static struct pd_reason *reason_of_cut(struct namer *namer, const struct pd_samp
 			      cause_of_cut(word));
 }
 
+/* The sample has an ip= field, so it has been named before. */
+static void note_named_input(struct namer *namer, const struct pd_sample *sample)
+{
+	struct pd_str rest = sample->stack, text;
+	struct pd_named_frame frame;
+
+	while (!namer->has_lines && pd_str_split(&rest, ';', &text)) {
+		pd_named_frame_parse(text, &frame);
+		namer->has_lines = frame.source.len;
+		namer->was_named |= frame.object.len != 0;
+	}
+}
+
+void namer_warn(const struct namer *namer)
+{
+	if (namer->was_named && !namer->has_lines)
+		pd_warn("--lines can add nothing to frames that are named already, as they have lost their "
+			"addresses; give it the output of pd-record or pd-decode");
+}
+
 bool namer_write(struct namer *namer, const struct pd_sample *sample, struct pd_cached_stack *stack,
 		 bool patient, struct pd_buf *out)
 {
@@ -238,6 +258,8 @@ bool namer_write(struct namer *namer, const struct pd_sample *sample, struct pd_
 	pd_buf_add_str(out, fields);
 	if (!fields.len || !pd_sample_field(sample, "ip", &ip))
 		pd_buf_add_str(out, named.ip);
+	else if (namer->settings->lines)
+		note_named_input(namer, sample);
 	pd_buf_add_char(out, '\n');
 	missing_count(&namer->missing, sample, named.reasons, named.reason_count, named.leaf_reason,
 		      stack->truncated ? reason_of_cut(namer, sample, stack->frames[0]) : NULL);

@@ -17,6 +17,7 @@ struct namer {
 
 	PD_VEC(struct pd_reason *) found; /* on the stack being written */
 	struct pd_buf scratch;
+	bool was_named, has_lines; /* of the input, with --lines */
 };
 
 void namer_init(struct namer *namer, const struct pd_naming *settings);
@@ -34,5 +35,8 @@ void namer_prepare(struct namer *namer, struct pd_cached_stack *stack);
 
 /* Call when more input has come or time has passed: files may have changed. */
 void namer_refresh(struct namer *namer);
+
+/* Say so if --lines met frames that were named without it. */
+void namer_warn(const struct namer *namer);
 
 #endif

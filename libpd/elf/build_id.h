@@ -3,6 +3,7 @@
 #define PD_ELF_BUILD_ID_H
 
 #include "base/str.h"
+#include "perf/file.h"
 
 enum {
 	/* All that perf.data can hold. Longer ids are cut to this everywhere. */
@@ -29,6 +30,11 @@ struct pd_build_id_text pd_build_id_hex(const struct pd_build_id *id);
 /* Whether both are known and the same. Old recordings pad short ids with zeroes, which is allowed
  * for. */
 bool pd_build_id_equal(const struct pd_build_id *a, const struct pd_build_id *b);
+
+static inline bool pd_build_id_is_digest(const struct pd_build_id *id)
+{
+	return pd_str_ends((struct pd_str){ (const char *)id->bytes, id->len }, PD_DIGEST_MARK);
+}
 
 struct pd_notes {
 	struct pd_str bytes;

@@ -92,8 +92,11 @@ static void save(const struct pd_elf *file, const struct pd_build_id *id, bool e
 {
 	char *name = pd_format("%s%s", pd_build_id_hex(id).text, executable ? "" : ".debug");
 	struct pd_error ignored; /* the file can be fetched again */
+	struct pd_store store;
 
-	pd_store_save(name, (struct pd_str){ file->image, file->size }, &ignored);
+	if (pd_store_open(&store, true, &ignored) == 0)
+		pd_store_save_file(&store, name, file, file->path, &ignored);
+	pd_store_close(&store);
 	free(name);
 }
 

@@ -166,7 +166,7 @@ static void put_headers(const struct pd_dwarf *dwarf, const struct pd_elf *file)
 	for (size_t i = 0; i < dwarf->sections.count; i++) {
 		const struct pd_dwarf_section *section = &dwarf->sections.items[i];
 
-		/* A package's index is for symbols/split.c alone. */
+		/* A package's index is for split.c alone. */
 		if (!section->bytes.len || pd_str_ends(pd_str(section->name), "_index"))
 			continue;
 		out = put_section_header(out, file, names, SHT_PROGBITS, section->offset,
@@ -265,29 +265,41 @@ static struct pd_dwarf *open_alone(const struct pd_elf *file, unsigned parts, st
 	return begin(dwarf, file);
 }
 
-struct pd_dwarf *pd_dwarf_open(const struct pd_elf *file, unsigned parts,
-			       const struct pd_search *search)
+struct pd_elf *pd_find_alternate(const struct pd_elf *file, struct pd_str link,
+				 const struct pd_search *search)
 {
 	struct pd_wanted wanted = { .served_as = "debuginfo" };
-	struct pd_str link = { 0 }, name, ignored;
-	struct pd_dwarf *dwarf = open_alone(file, parts, &link);
-	struct pd_error err;
+	struct pd_error ignored;
+	struct pd_elf *found;
+	struct pd_str name;
 	char *real_path;
 
-	if (!dwarf || !(parts & WITH_DIES) || !pd_str_split(&link, '\0', &name) || !link.ptr)
-		return dwarf;
+	if (!pd_str_split(&link, '\0', &name) || !link.ptr)
+		return NULL;
 	wanted.id = pd_build_id_from(link.ptr, link.len);
 	wanted.linked_from = real_path = realpath(file->path, NULL);
 	wanted.path = name.ptr;
 	wanted.link = real_path ? name.ptr : NULL;
-	dwarf->alternate_file = pd_find_file(search, &wanted, &err);
+	found = pd_find_file(search, &wanted, &ignored);
 	free(real_path);
+	return found;
+}
+
+struct pd_dwarf *pd_dwarf_open(const struct pd_elf *file, unsigned parts,
+			       const struct pd_search *search)
+{
+	struct pd_str link = { 0 }, ignored;
+	struct pd_dwarf *dwarf = open_alone(file, parts, &link);
+
+	if (!dwarf || !(parts & WITH_DIES) || !link.len || !memchr(link.ptr, '\0', link.len))
+		return dwarf;
+	dwarf->alternate_file = pd_find_alternate(file, link, search);
 	if (dwarf->alternate_file)
 		dwarf->alternate = open_alone(dwarf->alternate_file, parts, &ignored);
 	if (dwarf->alternate)
 		dwarf_setalt(dwarf->dwarf, dwarf->alternate->dwarf);
 	else
-		dwarf->missing_alternate = name.ptr;
+		dwarf->missing_alternate = link.ptr;
 	return dwarf;
 }
 

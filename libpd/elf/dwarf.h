@@ -40,6 +40,9 @@ struct pd_dwarf {
  * touch file->elf, so it may run on a thread of its own. */
 struct pd_dwarf *pd_dwarf_open(const struct pd_elf *file, unsigned parts,
 			       const struct pd_search *search);
+/* The dwz file that the contents of a file's .gnu_debugaltlink name; or NULL. */
+struct pd_elf *pd_find_alternate(const struct pd_elf *file, struct pd_str link,
+				 const struct pd_search *search);
 /* The bytes, inflated, of a section that was asked for; a null ptr if there is none. */
 struct pd_str pd_dwarf_section(const struct pd_dwarf *dwarf, const char *name);
 

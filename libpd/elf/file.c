@@ -10,8 +10,6 @@
 #include "base/file.h"
 #include "elf/unpack.h"
 
-#define DIGEST_MARK "pdid"
-
 enum {
 	GO_BUILD_ID_NOTE = 4,
 	MAX_DIGESTED_BYTES = 1 << 30,
@@ -236,18 +234,37 @@ struct pd_elf *pd_elf_vdso(void)
 	return pd_elf_from_memory(memcpy(pd_alloc(size, 1), header, size), size, "[vdso]");
 }
 
+struct pd_elf *pd_elf_borrow(const struct pd_elf *file)
+{
+	struct pd_elf *twin = pd_alloc(1, sizeof(*twin));
+
+	*twin = *file;
+	twin->borrowed = true;
+	twin->elf = elf_memory((char *)file->image, file->size);
+	return twin;
+}
+
 void pd_elf_close(struct pd_elf *file)
 {
 	if (!file)
 		return;
 	elf_end(file->elf);
-	if (file->map)
+	if (!file->borrowed) {
+		if (!file->map)
+			free((void *)file->image);
 		pd_unmap(file->map);
-	else
-		free((void *)file->image);
-	free(file->segments.items);
-	free(file->path);
+		free(file->segments.items);
+		free(file->path);
+	}
 	free(file);
+}
+
+bool pd_is_same_version(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
+	       !memcmp(&a->st_mtim, &b->st_mtim, sizeof(a->st_mtim)) &&
+	       (!a->st_nlink || !b->st_nlink ||
+		!memcmp(&a->st_ctim, &b->st_ctim, sizeof(a->st_ctim)));
 }
 
 /* A file without a build id has no bytes that are sure to change, so its time must tell. */
@@ -268,46 +285,55 @@ bool pd_elf_intact(const struct pd_elf *file)
 		pd_mapped_is_whole(file->map) && (file->map->copied || !was_written(file)));
 }
 
-void pd_elf_pin(struct pd_elf *file)
+bool pd_elf_may_be_rewritten(const struct pd_elf *file)
 {
 	struct pd_str path = pd_str(file->path);
 
-	/* Package managers rename new files into place. */
-	if (!file->map || file->map->copied || pd_str_starts(path, "/usr/") ||
-	    pd_str_starts(path, "/lib"))
+	return file->map && !pd_str_starts(path, "/usr/") && !pd_str_starts(path, "/lib");
+}
+
+void pd_elf_pin(struct pd_elf *file)
+{
+	if (!pd_elf_may_be_rewritten(file) || file->map->copied)
 		return;
 	pd_mapped_copy(file->map);
 	if (was_written(file))
 		file->map->cut = true;
 }
 
-struct pd_build_id pd_elf_digest(const struct pd_elf *file, bool whole)
+/* Of a huge file only both ends count: the code is at one, and the symbols at the other. */
+static XXH128_hash_t digest_of(const struct pd_elf *file)
 {
-	struct pd_str bytes = find_note(file, "Go", GO_BUILD_ID_NOTE);
+	struct pd_str go_id = find_note(file, "Go", GO_BUILD_ID_NOTE);
+	size_t half = MAX_DIGESTED_BYTES / 2;
+
+	/* Some build systems set Go's id to a short constant, such as "redacted". */
+	if (go_id.len >= PD_BUILD_ID_SIZE)
+		return XXH3_128bits(go_id.ptr, go_id.len);
+	if (file->size <= MAX_DIGESTED_BYTES)
+		return XXH3_128bits(file->image, file->size);
+	return XXH3_128bits_withSeed(
+		file->image, half, file->size + XXH3_64bits(file->image + file->size - half, half));
+}
+
+struct pd_build_id pd_elf_id(const struct pd_elf *file)
+{
 	struct pd_build_id id = { .len = PD_BUILD_ID_SIZE };
 	XXH128_canonical_t digest;
 
-	/* Some build systems set Go's id to a short constant, such as "redacted". */
-	if (bytes.len < PD_BUILD_ID_SIZE) {
-		if (!whole || file->size > MAX_DIGESTED_BYTES)
-			return (struct pd_build_id){ 0 };
-		bytes = (struct pd_str){ file->image, file->size };
-	}
-	XXH128_canonicalFromHash(&digest, XXH3_128bits(bytes.ptr, bytes.len));
-	memcpy(id.bytes, &digest, sizeof(digest));
-	memcpy(id.bytes + sizeof(digest), DIGEST_MARK, PD_BUILD_ID_SIZE - sizeof(digest));
+	if (file->build_id.len)
+		return file->build_id;
+	XXH128_canonicalFromHash(&digest, digest_of(file));
+	memcpy(mempcpy(id.bytes, &digest, sizeof(digest)), PD_DIGEST_MARK,
+	       PD_BUILD_ID_SIZE - sizeof(digest));
 	return id;
 }
 
 bool pd_elf_is(const struct pd_elf *file, const struct pd_build_id *id)
 {
-	struct pd_build_id digest;
+	struct pd_build_id own = pd_build_id_is_digest(id) ? pd_elf_id(file) : file->build_id;
 
-	if (file->build_id.len ||
-	    !pd_str_ends((struct pd_str){ (const char *)id->bytes, id->len }, DIGEST_MARK))
-		return pd_build_id_equal(&file->build_id, id);
-	digest = pd_elf_digest(file, true);
-	return pd_build_id_equal(&digest, id);
+	return pd_build_id_equal(&own, id);
 }
 
 bool pd_elf_address(const struct pd_elf *file, uint64_t offset, uint64_t *address)

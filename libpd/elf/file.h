@@ -24,7 +24,8 @@ struct pd_elf {
 
 	struct stat status;    /* of the file; all zeroes if there was none */
 	struct pd_mapped *map; /* NULL if the image is from the heap */
-	const char *marker;    /* bytes of the image that another build would change */
+	bool borrowed;
+	const char *marker; /* bytes of the image that another build would change */
 	struct pd_build_id marker_was;
 };
 
@@ -37,18 +38,24 @@ struct pd_elf *pd_elf_from_fd(int fd, const char *path, struct pd_error *err);
 struct pd_elf *pd_elf_from_memory(void *image, size_t size, const char *path);
 /* This process's own vDSO, or NULL. */
 struct pd_elf *pd_elf_vdso(void);
+/* A second handle on the same bytes, for another thread. The first must outlive it. */
+struct pd_elf *pd_elf_borrow(const struct pd_elf *file);
 void pd_elf_close(struct pd_elf *file);
 
 /* False once the file has been cut short, or overwritten in place as by cp. What was read from it
  * since the last true answer is then not to be trusted. It is cheap. */
 bool pd_elf_intact(const struct pd_elf *file);
 
-/* Copy a small file that may be rebuilt in place into memory, where that cannot harm it. */
+/* False for the system's files, which package managers rename into place. */
+bool pd_elf_may_be_rewritten(const struct pd_elf *file);
+/* Copy a small file that may be rewritten into memory, where that cannot harm it. */
 void pd_elf_pin(struct pd_elf *file);
 
-/* An id for a file without one: a digest of Go's own build id, else (if `whole`) of all its bytes.
- * Its last four bytes mark it as pd's. Unknown if there is nothing to digest, or too much. */
-struct pd_build_id pd_elf_digest(const struct pd_elf *file, bool whole);
+/* Whether two looks at a path saw the same file with the same contents. */
+bool pd_is_same_version(const struct stat *a, const struct stat *b);
+
+/* Its build id, or else one of pd's making: a digest of Go's own id or of the file's bytes. */
+struct pd_build_id pd_elf_id(const struct pd_elf *file);
 /* Whether the id is the file's build id or its digest. */
 bool pd_elf_is(const struct pd_elf *file, const struct pd_build_id *id);
 

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "elf/debug_index.h"
 #include "elf/debuginfod.h"
 #include "elf/store.h"
 
@@ -45,8 +46,9 @@ static struct pd_places debug_folders(const struct pd_search *search)
 void pd_places_by_id(struct pd_places *places, const struct pd_search *search,
 		     const struct pd_build_id *id)
 {
-	/* The layouts of distributions and of perf's cache. The store has the first two. */
+	/* The layouts of distributions and of perf's cache. */
 	static const char *const endings[] = { ".debug", "", "/elf", "/debug", "/vdso" };
+	static const char *const stored[] = { ".debug", "", ".dwp" };
 	struct pd_build_id_text hex = pd_build_id_hex(id);
 	struct pd_places folders = debug_folders(search);
 	const char *home = getenv("HOME");
@@ -60,8 +62,8 @@ void pd_places_by_id(struct pd_places *places, const struct pd_search *search,
 			      folders.paths.items[i / PD_COUNT(endings)], hex.text, hex.text + 2,
 			      endings[i % PD_COUNT(endings)]);
 	pd_places_release(&folders);
-	for (size_t i = 0; id->len && !search->no_cache && i < 2; i++) {
-		char *name = pd_format("%s%s", hex.text, endings[i]), *path = pd_store_find(name);
+	for (size_t i = 0; id->len && !search->no_cache && i < PD_COUNT(stored); i++) {
+		char *name = pd_format("%s%s", hex.text, stored[i]), *path = pd_store_find(name);
 
 		if (path)
 			pd_vec_push(&places->paths, path);
@@ -178,6 +180,9 @@ struct pd_elf *pd_find_file(const struct pd_search *search, const struct pd_want
 	try_places(&best, search, &places, wanted, err);
 	if (best.rating < PD_RATING_BEST)
 		add_other_places(&places, search, wanted);
+	try_places(&best, search, &places, wanted, &ignored);
+	if (best.rating < PD_RATING_GOOD && search->debug_index && wanted->id.len)
+		pd_debug_index_find(search, &wanted->id, &places);
 	try_places(&best, search, &places, wanted, &ignored);
 	if (wanted->served_as && best.rating < PD_RATING_GOOD)
 		consider(&best, pd_debuginfod_fetch(search, &wanted->id, wanted->served_as), wanted,

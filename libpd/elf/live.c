@@ -2,24 +2,27 @@
 
 #include <dirent.h>
 #include <inttypes.h>
+#include <linux/fs.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/file.h"
 #include "elf/find.h"
 #include "elf/set.h"
-#include "elf/store.h"
 
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
+enum {
+	MAPPED_PLACES = 2 /* the first of live_places lead to what the process has mapped now */
+};
 
-static bool is_at_path(const struct pd_elf *file, const char *path)
-{
+/* What an inode held for a span of time. */
+struct pd_file_version {
+	uint64_t from, to; /* in CLOCK_MONOTONIC */
 	struct stat status;
-
-	return !stat(path, &status) && same_file(&status, &file->status);
-}
+	struct pd_object *object;
+	struct pd_file_version *older;
+};
 
 static void add_descriptors(struct pd_places *places, pid_t pid, struct pd_str path)
 {
@@ -41,18 +44,18 @@ static void add_descriptors(struct pd_places *places, pid_t pid, struct pd_str p
 	free(folder_path);
 }
 
-/* The first is the mapped file itself, but takes privileges. A process that has exited already may
- * have shared its root with one that has not. */
+/* map_files takes privileges. A process that has exited already may have shared its root with one
+ * that has not. */
 static struct pd_places live_places(const struct pd_objects *objects,
-				    const struct pd_live_mapping *mapping)
+				    const struct pd_perf_mmap *mapping)
 {
 	struct pd_places places = { 0 };
 
 	pd_places_add(&places, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, mapping->pid,
-		      mapping->start, mapping->end);
+		      mapping->start, mapping->start + mapping->length);
+	pd_places_add(&places, "/proc/%d/exe", mapping->pid);
 	pd_places_add(&places, "/proc/%d/root%.*s", mapping->pid, PD_STR_ARG(mapping->path));
 	pd_places_add(&places, "%.*s", PD_STR_ARG(mapping->path));
-	pd_places_add(&places, "/proc/%d/exe", mapping->pid);
 	if (pd_str_ends(mapping->path, PD_DELETED))
 		add_descriptors(&places, mapping->pid, mapping->path);
 	for (size_t i = 0; i < PD_MIN(objects->foreign_count, (size_t)PD_MAX_ROOTS); i++)
@@ -70,7 +73,8 @@ static void note_root(struct pd_objects *objects, pid_t pid)
 		if (objects->foreign_pids[i] == pid)
 			return;
 	snprintf(path, sizeof(path), "/proc/%d/ns/mnt", pid);
-	if (!stat(path, &theirs) && !stat("/proc/self/ns/mnt", &ours) && !same_file(&theirs, &ours))
+	if (!stat(path, &theirs) && !stat("/proc/self/ns/mnt", &ours) &&
+	    theirs.st_ino != ours.st_ino)
 		objects->foreign_pids[objects->foreign_count++ % PD_MAX_ROOTS] = pid;
 }
 
@@ -78,6 +82,7 @@ static void note_root(struct pd_objects *objects, pid_t pid)
 static void hold(struct pd_objects *objects, struct pd_object *object, struct pd_elf *file)
 {
 	struct pd_object **slot = pd_vec_at(&objects->held, objects->held_count++ % PD_MAX_HELD);
+	char *stored = NULL;
 
 	if (*slot && !(*slot)->sought_binary) {
 		pd_elf_close((*slot)->binary);
@@ -88,12 +93,17 @@ static void hold(struct pd_objects *objects, struct pd_object *object, struct pd
 	file->path = pd_strdup(object->path);
 	object->binary = file;
 	object->sought_binary = object->sampled = false;
+	/* It may be overwritten in place before its first sample has had its turn. */
+	if (pd_elf_may_be_rewritten(file) &&
+	    !(stored = pd_store_find(pd_build_id_hex(&object->build_id).text)))
+		pd_elf_pin(file);
+	free(stored);
 }
 
-static struct pd_object *get_with_id(struct pd_objects *objects,
-				     const struct pd_live_mapping *mapping)
+static struct pd_object *get_with_id(struct pd_objects *objects, const struct pd_perf_mmap *mapping,
+				     const struct pd_build_id *id)
 {
-	struct pd_object *object = pd_objects_get(objects, mapping->path, &mapping->build_id);
+	struct pd_object *object = pd_objects_get(objects, mapping->path, id);
 	struct pd_places places;
 
 	if (object->binary)
@@ -103,7 +113,7 @@ static struct pd_object *get_with_id(struct pd_objects *objects,
 	for (size_t i = 0; !object->binary && i < places.paths.count; i++) {
 		struct pd_elf *file = pd_elf_open(places.paths.items[i], &(struct pd_error){ 0 });
 
-		if (file && pd_elf_is(file, &mapping->build_id))
+		if (file && pd_elf_is(file, id))
 			hold(objects, object, file);
 		else
 			pd_elf_close(file);
@@ -112,103 +122,103 @@ static struct pd_object *get_with_id(struct pd_objects *objects,
 	return object;
 }
 
-/* Where only the store could lead to the file later, it needs an id of some kind. */
-static struct pd_object *identify(struct pd_objects *objects, const struct pd_live_mapping *mapping,
-				  const char *place)
+bool pd_mapping_has_inode(const struct pd_perf_mmap *mapping, const char *path, struct stat *status)
 {
-	struct pd_elf *file = pd_elf_open(place, &(struct pd_error){ 0 });
-	char *path = pd_strndup(mapping->path.ptr, mapping->path.len);
-	struct pd_build_id id = { 0 };
-	struct pd_object *object = NULL;
-	bool reachable;
+	long generation = 0;
+	bool same;
+	int fd;
 
-	if (file) {
-		reachable = is_at_path(file, path);
-		id = file->build_id.len ? file->build_id : pd_elf_digest(file, !reachable);
-		object = pd_objects_get(objects, mapping->path, &id);
-		/* Another file without an id has had this path. */
-		if (!id.len && object->binary &&
-		    !(same_file(&object->binary->status, &file->status) &&
-		      pd_elf_intact(object->binary))) {
-			id = pd_elf_digest(file, true);
-			object = pd_objects_get(objects, mapping->path, &id);
-		}
-		object->id_is_private = id.len && !file->build_id.len && reachable;
-		if (object->binary)
-			pd_elf_close(file);
-		else
-			hold(objects, object, file);
-	}
-	free(path);
+	/* An overlay may put a layer's number in the high bits. */
+	if (stat(path, status) < 0 ||
+	    (mapping->inode && (uint32_t)status->st_ino != (uint32_t)mapping->inode))
+		return false;
+	if (!mapping->generation || (fd = pd_open_regular(path, NULL)) < 0)
+		return true;
+	/* Not every file system tells it. */
+	same = ioctl(fd, FS_IOC_GETVERSION, &generation) < 0 ||
+	       (uint32_t)generation == (uint32_t)mapping->generation;
+	close(fd);
+	return same;
+}
+
+static struct pd_object *identify(struct pd_objects *objects, const struct pd_perf_mmap *mapping,
+				  const char *place, const struct stat *status)
+{
+	struct pd_error ignored;
+	struct pd_elf *file = pd_elf_open(place, &ignored);
+	struct pd_build_id id = file ? pd_elf_id(file) : (struct pd_build_id){ 0 };
+	struct pd_object *object;
+
+	if (file && !(pd_is_same_version(&file->status, status) && pd_elf_intact(file)))
+		id.len = 0;
+	object = pd_objects_get(objects, mapping->path, id.len ? &id : NULL);
+	note_root(objects, mapping->pid);
+	if (id.len && !object->binary)
+		hold(objects, object, file);
+	else
+		pd_elf_close(file);
 	return object;
 }
 
-static uint64_t file_key(struct pd_str path, const struct stat *status)
+/* In CLOCK_MONOTONIC. Deleting a file changes its ctime, and any program can set its mtime. */
+static uint64_t last_change(const struct stat *status)
 {
-	uint64_t words[] = { pd_hash(path.ptr, path.len),
-			     status->st_dev,
-			     status->st_ino,
-			     status->st_size,
-			     status->st_mtim.tv_sec,
-			     status->st_mtim.tv_nsec };
+	uint64_t changed = pd_nanoseconds(status->st_ctim);
+	uint64_t booted = pd_clock(CLOCK_REALTIME) - pd_clock(CLOCK_MONOTONIC);
 
-	return pd_hash(words, sizeof(words));
+	if (!status->st_nlink)
+		changed = PD_MIN(changed, pd_nanoseconds(status->st_mtim));
+	return changed - PD_MIN(changed, booted);
 }
 
-static struct pd_object *find_by_inode(struct pd_objects *objects,
-				       const struct pd_live_mapping *mapping)
+/* Add what the mapping's inode holds now to its versions, if the file can be reached. */
+static void look_at_inode(struct pd_objects *objects, const struct pd_perf_mmap *mapping,
+			  uint64_t time, struct pd_file_version **newest)
 {
 	struct pd_places places = live_places(objects, mapping);
-	struct pd_object *object = NULL;
+	uint64_t now = pd_clock(CLOCK_MONOTONIC), from;
+	struct pd_file_version *version = *newest;
 	struct stat status;
+	size_t at = 0;
 
-	for (size_t i = 0; i < places.paths.count; i++) {
-		uint64_t key;
-
-		/* An overlay may put a layer's number in the high bits. */
-		if (stat(places.paths.items[i], &status) < 0 ||
-		    (mapping->inode ? (uint32_t)status.st_ino != (uint32_t)mapping->inode : i > 1))
-			continue;
-		key = file_key(mapping->path, &status);
-		object = pd_map_get(&objects->by_file, key);
-		if (!object) {
-			note_root(objects, mapping->pid);
-			object = identify(objects, mapping, places.paths.items[i]);
+	while (at < places.paths.count &&
+	       !pd_mapping_has_inode(mapping, places.paths.items[at], &status))
+		at++;
+	if (at < places.paths.count) {
+		from = at < MAPPED_PLACES ? PD_MIN(last_change(&status), time)
+					  : last_change(&status);
+		if (!version || !pd_is_same_version(&version->status, &status)) {
+			version = pd_arena_alloc(&objects->arena, sizeof(*version));
+			*version = (struct pd_file_version){
+				from, now, status,
+				identify(objects, mapping, places.paths.items[at], &status), *newest
+			};
+			*newest = version;
 		}
-		/* It is not ELF, or is unreadable: its path will tell the reader that. */
-		if (!object)
-			object = pd_objects_get(objects, mapping->path, NULL);
-		pd_map_put(&objects->by_file, key, object);
-		break;
+		version->from = PD_MIN(version->from, from);
+		version->to = now;
 	}
 	pd_places_release(&places);
-	return object;
 }
 
 static struct pd_object *get_without_id(struct pd_objects *objects,
-					const struct pd_live_mapping *mapping)
+					const struct pd_perf_mmap *mapping, uint64_t time)
 {
-	uint64_t last_key = file_key(mapping->path, &(struct stat){ .st_ino = mapping->inode });
-	struct pd_object *object = find_by_inode(objects, mapping);
-	char *path;
+	char *key = pd_format("%" PRIx64 " %" PRIx64 " %.*s", mapping->inode, mapping->generation,
+			      PD_STR_ARG(mapping->path));
+	struct pd_file_version **newest =
+		pd_vec_at(&objects->versions, pd_strings_add(&objects->inodes, pd_str(key)));
 
-	if (object) {
-		pd_map_put(&objects->by_file, last_key, object);
-		return object;
-	}
-	object = pd_map_get(&objects->by_file, last_key);
-	if (object)
-		return object;
-	/* Whatever lies at the path now is another file, and must not lend its names. */
-	path = pd_format("%.*s%s", PD_STR_ARG(mapping->path),
-			 pd_str_ends(mapping->path, PD_DELETED) || !mapping->inode ? ""
-										   : PD_DELETED);
-	object = pd_objects_get(objects, pd_str(path), NULL);
-	free(path);
-	return object;
+	free(key);
+	if (!*newest || time > (*newest)->to || (!time && mapping->pid != (*newest)->object->pid))
+		look_at_inode(objects, mapping, time, newest);
+	for (const struct pd_file_version *version = *newest; version; version = version->older)
+		if (!time || (version->from <= time && time <= version->to))
+			return version->object;
+	return pd_objects_get(objects, mapping->path, NULL);
 }
 
-static struct pd_object *get_vdso(struct pd_objects *objects, const struct pd_live_mapping *mapping)
+static struct pd_object *get_vdso(struct pd_objects *objects, const struct pd_perf_mmap *mapping)
 {
 	/* A 32-bit process has another one. */
 	bool ours = mapping->start > UINT32_MAX;
@@ -224,105 +234,17 @@ static struct pd_object *get_vdso(struct pd_objects *objects, const struct pd_li
 }
 
 struct pd_object *pd_objects_get_live(struct pd_objects *objects,
-				      const struct pd_live_mapping *mapping)
+				      const struct pd_perf_mmap *mapping, uint64_t time)
 {
+	struct pd_build_id id = pd_build_id_from(mapping->build_id.ptr, mapping->build_id.len);
 	struct pd_object *object;
 
 	if (pd_str_is(mapping->path, "[vdso]"))
 		return get_vdso(objects, mapping);
 	if (!pd_str_starts(mapping->path, "/"))
-		return pd_objects_get(objects, mapping->path, &mapping->build_id);
-	object = mapping->build_id.len ? get_with_id(objects, mapping)
-				       : get_without_id(objects, mapping);
+		return pd_objects_get(objects, mapping->path, &id);
+	object = id.len ? get_with_id(objects, mapping, &id)
+			: get_without_id(objects, mapping, time);
 	object->pid = mapping->pid;
 	return object;
-}
-
-static bool path_leads_to(const struct pd_object *object)
-{
-	const struct stat *held = &object->binary->status;
-	struct pd_elf *file;
-	struct stat status;
-	bool right;
-
-	if (stat(object->path, &status) < 0)
-		return false;
-	if (same_file(&status, held) && status.st_mtim.tv_sec == held->st_mtim.tv_sec &&
-	    status.st_mtim.tv_nsec == held->st_mtim.tv_nsec)
-		return true;
-	file = pd_elf_open(object->path, &(struct pd_error){ 0 });
-	right = file && pd_elf_is(file, &object->build_id) &&
-		file->has_symtab >= object->binary->has_symtab &&
-		file->has_dwarf >= object->binary->has_dwarf;
-	pd_elf_close(file);
-	return right;
-}
-
-static int save(const struct pd_object *object, const struct pd_elf *file, const char *ending,
-		struct pd_error *err)
-{
-	char *name = pd_format("%s%s", pd_build_id_hex(&object->build_id).text, ending);
-	char *stored = pd_store_find(name);
-	struct pd_error cause;
-	struct stat status;
-	int result = 0;
-
-	/* Of two files with one id, the smaller has been stripped. */
-	if (!stored || stat(stored, &status) < 0 || (size_t)status.st_size < file->size)
-		result = pd_store_save(name, (struct pd_str){ file->image, file->size }, &cause);
-	if (result < 0)
-		pd_error_set(err, 0, "%s: cannot keep a copy, so it may get no names: %s",
-			     object->path, cause.text);
-	free(stored);
-	free(name);
-	return result;
-}
-
-/* A container may have debug files of its own. */
-static int save_debug_file(const struct pd_object *object, struct pd_error *err)
-{
-	char *root = pd_format("/proc/%d/root", object->pid);
-	struct pd_search inside = { .symfs = root, .no_cache = true };
-	struct pd_elf *file = pd_find_debug_file(object, &inside);
-	int result = 0;
-
-	if (file &&
-	    !is_at_path(file,
-			file->path + (pd_str_starts(pd_str(file->path), root) ? strlen(root) : 0)))
-		result = save(object, file, ".debug", err);
-	pd_elf_close(file);
-	free(root);
-	return result;
-}
-
-static int save_if_lost(struct pd_object *object, struct pd_error *err)
-{
-	if (object->stored || !object->pid || !object->binary || !object->build_id.len ||
-	    object->search->no_cache || path_leads_to(object))
-		return 0;
-	object->stored = true;
-	if (!pd_elf_intact(object->binary))
-		return pd_fail(err,
-			       "%s: overwritten before a copy was kept, so it may get no names",
-			       object->path);
-	if (save(object, object->binary, "", err) < 0)
-		return -1;
-	return save_debug_file(object, err);
-}
-
-int pd_object_keep(struct pd_object *object, struct pd_error *err)
-{
-	object->sampled = true;
-	if (object->binary)
-		pd_object_binary(object);
-	return save_if_lost(object, err);
-}
-
-void pd_objects_keep(struct pd_objects *objects, pd_warn_fn warn)
-{
-	struct pd_error err;
-
-	for (size_t i = 0; i < objects->all.count; i++)
-		if (objects->all.items[i]->sampled && save_if_lost(objects->all.items[i], &err) < 0)
-			warn("%s", err.text);
 }

@@ -5,6 +5,7 @@
 
 #include "base/buf.h"
 #include "elf/find.h"
+#include "elf/keep.h"
 #include "elf/set.h"
 #include "elf/unpack.h"
 
@@ -20,6 +21,8 @@ struct pd_objects *pd_objects_new(const struct pd_search *search)
 	struct pd_objects *objects = pd_alloc(1, sizeof(*objects));
 
 	objects->search = search;
+	pthread_mutex_init(&objects->keeper.lock, NULL);
+	pthread_cond_init(&objects->keeper.progress, NULL);
 	return objects;
 }
 
@@ -27,6 +30,7 @@ void pd_objects_free(struct pd_objects *objects)
 {
 	if (!objects)
 		return;
+	pd_objects_keep(objects, true, NULL);
 	for (size_t i = 0; i < objects->all.count; i++) {
 		struct pd_object *object = objects->all.items[i];
 
@@ -40,7 +44,11 @@ void pd_objects_free(struct pd_objects *objects)
 	free(objects->all.items);
 	free(objects->held.items);
 	pd_strings_release(&objects->keys);
-	pd_map_release(&objects->by_file, NULL);
+	pd_strings_release(&objects->inodes);
+	free(objects->versions.items);
+	pd_arena_release(&objects->arena);
+	free(objects->keeper.jobs.items);
+	pd_store_close(&objects->keeper.store);
 	free(objects);
 }
 
@@ -66,8 +74,18 @@ struct pd_object *pd_objects_get(struct pd_objects *objects, struct pd_str path,
 	object->build_id = known;
 	object->index = index;
 	object->search = objects->search;
+	object->set = objects;
 	pd_vec_push(&objects->all, object);
 	return object;
+}
+
+struct pd_str pd_object_module(const struct pd_object *object)
+{
+	struct pd_str name = pd_str(object->path);
+
+	return pd_str_skip(&name, "[module:") && name.len
+		       ? (struct pd_str){ name.ptr, name.len - 1 }
+		       : PD_STR("");
 }
 
 /* NULL for an object in brackets. */
@@ -81,25 +99,51 @@ static int rate_binary(const struct pd_elf *file, const void *id)
 	return file->has_code && pd_elf_is(file, id) ? PD_RATING_BEST : 0;
 }
 
+static struct pd_elf *find_unproven(const struct pd_object *object, struct pd_error *err)
+{
+	const struct pd_search *search = object->search;
+	const char *name = pd_str_basename(pd_str(object->path)).ptr;
+	struct pd_places places = { 0 };
+	struct pd_elf *file = NULL;
+	struct pd_error cause;
+
+	for (size_t i = 0; !object->trusted && i <= search->debug_dirs.count; i++) {
+		const char *folder = i ? search->debug_dirs.items[i - 1] : search->symfs;
+
+		if (folder) {
+			pd_places_add(&places, "%s/%s", folder, object->path);
+			pd_places_add(&places, "%s/%s", folder, name);
+		}
+	}
+	if (object->trusted || (search->force && !search->symfs))
+		pd_places_add(&places, "%s", object->path);
+	pd_error_set(err, ENOKEY,
+		     "%s was recorded with no build id, so nothing proves which file ran",
+		     object->path);
+	for (size_t i = 0; !file && i < places.paths.count; i++) {
+		file = pd_elf_open(places.paths.items[i],
+				   object->trusted || search->force ? err : &cause);
+		if (file && !file->has_code) {
+			pd_elf_close(file);
+			file = NULL;
+		}
+	}
+	pd_places_release(&places);
+	return file;
+}
+
 static struct pd_elf *find_binary(const struct pd_object *object, struct pd_error *err)
 {
 	struct pd_wanted wanted = { path_of(object), object->build_id, .rate = rate_binary,
 				    .context = &object->build_id,
 				    .served_as = path_of(object) ? "executable" : NULL };
 	struct pd_elf *file = strcmp(object->path, "[vdso]") ? NULL : pd_elf_vdso();
-	char *path;
 
 	if (file && pd_elf_is(file, &wanted.id))
 		return file;
 	pd_elf_close(file);
-	if (wanted.id.len || !wanted.path)
-		return pd_find_file(object->search, &wanted, err);
-	/* Without an id, nothing could tell this machine's file from the one under --symfs. */
-	path = pd_format("%s%s%s", object->search->symfs ?: "", object->search->symfs ? "/" : "",
-			 object->path);
-	file = pd_elf_open(path, err);
-	free(path);
-	return file;
+	return wanted.id.len || !wanted.path ? pd_find_file(object->search, &wanted, err)
+					     : find_unproven(object, err);
 }
 
 struct pd_elf *pd_object_binary(struct pd_object *object)
@@ -146,7 +190,8 @@ static int rate_debug_file(const struct pd_elf *file, const void *context)
 		       : 0;
 }
 
-struct pd_elf *pd_find_debug_file(const struct pd_object *object, const struct pd_search *search)
+/* The richest file for the object, if it is richer than the binary; else NULL. */
+static struct pd_elf *find_debug_file(const struct pd_object *object)
 {
 	const struct pd_elf *binary = object->binary;
 	struct debug_search debug = { .wanted = {
@@ -154,7 +199,9 @@ struct pd_elf *pd_find_debug_file(const struct pd_object *object, const struct p
 					      .id = binary && binary->build_id.len
 							    ? binary->build_id
 							    : object->build_id,
-					      .linked_from = object->path,
+					      .linked_from = object->build_id.len || !binary
+								     ? object->path
+								     : binary->path,
 					      .served_as = "debuginfo",
 					      .rate = rate_debug_file,
 					      .context = &debug,
@@ -164,8 +211,9 @@ struct pd_elf *pd_find_debug_file(const struct pd_object *object, const struct p
 
 	if (binary && debug.wanted.path)
 		debug.wanted.link = dwelf_elf_gnu_debuglink(binary->elf, &debug.checksum);
-	return debug.wanted.to_beat < PD_RATING_BEST ? pd_find_file(search, &debug.wanted, &ignored)
-						     : NULL;
+	return debug.wanted.to_beat < PD_RATING_BEST
+		       ? pd_find_file(object->search, &debug.wanted, &ignored)
+		       : NULL;
 }
 
 struct pd_elf *pd_object_debug(struct pd_object *object)
@@ -175,9 +223,7 @@ struct pd_elf *pd_object_debug(struct pd_object *object)
 	if (object->sought_debug)
 		return object->debug;
 	object->sought_debug = true;
-	object->debug = pd_find_debug_file(object, object->search)
-				?: richness(binary) ? binary
-						    : NULL;
+	object->debug = find_debug_file(object) ?: richness(binary) ? binary : NULL;
 	if (object->debug)
 		pd_elf_pin(object->debug);
 	return object->debug;

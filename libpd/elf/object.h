@@ -11,14 +11,15 @@
 struct pd_object {
 	const char *path; /* unescaped; "[vdso]" for that */
 	struct pd_build_id build_id;
-	uint32_t index;	    /* from 0 in the order first seen, for pd_vec_at */
-	bool id_is_private; /* it is pd's digest, which perf would take for another build's id */
+	uint32_t index;		  /* from 0 in the order first seen, for pd_vec_at */
 	struct pd_error *absence; /* why pd_object_binary found nothing, as from pd_find_file */
 
 	const struct pd_search *search;
 	struct pd_elf *binary, *debug, *mini_debug;
 	bool sought_binary, sought_debug, sought_mini_debug;
-	bool sampled, stored;
+	bool trusted; /* the user gave its path, so it needs no id; may be set before first use */
+	struct pd_objects *set;
+	bool sampled;
 	pid_t pid; /* a live process that maps it, or 0 */
 };
 
@@ -36,7 +37,12 @@ void pd_objects_free(struct pd_objects *objects);
 struct pd_object *pd_objects_get(struct pd_objects *objects, struct pd_str path,
 				 const struct pd_build_id *id);
 
-/* The file with the code, the dynamic symbols and .eh_frame; or NULL, with object->absence set. */
+/* The NAME of "[module:NAME]"; empty for any other object. */
+struct pd_str pd_object_module(const struct pd_object *object);
+
+/* The file with the code, the dynamic symbols and .eh_frame; or NULL, with object->absence set.
+ * Nothing proves a file for an object without an id, so that is taken only from a folder that the
+ * user gave, or with --force. The absence's code is then ENOKEY. */
 struct pd_elf *pd_object_binary(struct pd_object *object);
 
 /* The richest matching file: one with DWARF, else one with a symbol table. It may be the binary

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "elf/debug_index.h"
 #include "elf/debuginfod.h"
 
 static int check_folder(const char *option, const char *path, struct pd_error *err)
@@ -23,6 +24,8 @@ int pd_search_option(struct pd_search *search, int key, const char *argument, st
 		return check_folder("--symfs", argument, err);
 	case PD_OPTION_DEBUG_DIR:
 		pd_vec_push(&search->debug_dirs, argument);
+		if (!search->debug_index)
+			search->debug_index = pd_debug_index_new();
 		return check_folder("--debug-dir", argument, err);
 	case PD_OPTION_DEBUGINFOD:
 		if (!search->debuginfod)

@@ -8,11 +8,12 @@
 
 /* All zeroes is the default. The strings are borrowed. */
 struct pd_search {
-	const char *symfs;		  /* the root under which recorded paths are looked up */
-	PD_VEC(const char *) debug_dirs;  /* tried before /usr/lib/debug */
-	struct pd_debuginfod *debuginfod; /* to ask the servers in $DEBUGINFOD_URLS */
-	bool no_cache;			  /* neither read nor write the store */
-	bool force;			  /* accept JIT files whoever owns them */
+	const char *symfs;		    /* the root under which recorded paths are looked up */
+	PD_VEC(const char *) debug_dirs;    /* tried before /usr/lib/debug */
+	struct pd_debug_index *debug_index; /* of their files */
+	struct pd_debuginfod *debuginfod;   /* to ask the servers in $DEBUGINFOD_URLS */
+	bool no_cache;			    /* neither read nor write the store */
+	bool force;	 /* accept files that nothing proves, and JIT files of other users */
 	pd_warn_fn warn; /* hears of files that are damaged or missing; may be NULL */
 };
 
@@ -33,7 +34,7 @@ enum {
 	{ PD_OPTION_DEBUG_DIR, "debug-dir", "DIR", "look for binaries and debug files in DIR too" }, \
 	{ PD_OPTION_DEBUGINFOD, "debuginfod", NULL, "fetch missing files from $DEBUGINFOD_URLS" }, \
 	{ PD_OPTION_NO_CACHE, "no-cache", NULL, "neither read nor write $XDG_CACHE_HOME/pd" }, \
-	{ PD_OPTION_FORCE, "force", NULL, "accept JIT maps that belong to another user" }
+	{ PD_OPTION_FORCE, "force", NULL, "trust files with no recorded id, and other users' JIT maps" }
 /* clang-format on */
 
 /* Take one of those options; any other key is ignored. Returns 0, or -1 for a folder that is not

@@ -39,6 +39,7 @@ int pd_binary_open(struct pd_binary *binary, const char *name, struct pd_error *
 	if (file) {
 		binary->objects = pd_objects_new(&default_search);
 		binary->object = pd_objects_get(binary->objects, pd_str(path), &file->build_id);
+		binary->object->trusted = true;
 		binary->file = pd_object_binary(binary->object);
 		pd_elf_close(file);
 	}

@@ -200,9 +200,14 @@ static int open_source(const struct pd_jit *jit, const struct jit_file *file)
 static bool start_copy(struct jit_file *file)
 {
 	struct pd_error ignored;
+	struct pd_store store;
 	char *path = NULL;
 
-	file->copy = pd_store_create(file->store_name, &path, &ignored);
+	if (pd_store_open(&store, true, &ignored) == 0 &&
+	    pd_store_save(&store, file->store_name, PD_STR(""), "[jit]", &ignored) == 0)
+		path = pd_store_find(file->store_name);
+	pd_store_close(&store);
+	file->copy = path ? open(path, O_WRONLY | O_CLOEXEC) : -1;
 	if (file->copy < 0) {
 		free(path);
 		stop_copying(file);
@@ -223,8 +228,7 @@ static void update_copy(const struct pd_jit *jit, struct jit_file *file, bool la
 	if (file->source < 0)
 		file->source = open_source(jit, file);
 	if (file->source < 0 || fstat(file->source, &status) < 0 ||
-	    status.st_size > PD_LARGEST_JIT_FILE ||
-	    (status.st_size > file->copied && !pd_store_reserve(status.st_size - file->copied)))
+	    status.st_size > PD_LARGEST_JIT_FILE)
 		return;
 	if (status.st_size < file->copied && ftruncate(file->copy, 0) < 0)
 		return;

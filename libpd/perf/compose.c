@@ -46,7 +46,8 @@ void pd_compose_set_build_id(struct pd_mmap2_head *head, const uint8_t *id, size
 {
 	if (!len)
 		return;
-	head->header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+	if (!pd_str_ends((struct pd_str){ (const char *)id, len }, PD_DIGEST_MARK))
+		head->header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 	memset(&head->build_id, 0, sizeof(head->build_id));
 	head->build_id.len = len;
 	memcpy(head->build_id.bytes, id, len);

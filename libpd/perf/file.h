@@ -11,7 +11,11 @@ struct pd_perf_section {
 	uint64_t offset, size;
 };
 
-/* pd-record adds three conventions, all of which perf passes over:
+/* The last bytes of an id that pd made for a file without a build id. */
+#define PD_DIGEST_MARK "pdid"
+
+/* pd-record adds these conventions, all of which perf passes over:
+ * - An MMAP2 has a digest where it would have a build id, but not the flag that says so.
  * - Between the attrs and the data lies a preamble of pipe-form records, a FEATURE first, which
  *   stands in for the features if those are never written or are cut off.
  * - A file with a preamble and no feature bits is unfinished, and its data may run on past its

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
+#include "perf/file.h"
+
 /* The word that starts so many bytes into a sample, or before the end of another record. */
 static uint64_t located_word(const struct pd_perf_record *record, size_t in_sample,
 			     size_t in_trailer)
@@ -63,17 +65,18 @@ static struct pd_str take_name(struct pd_cursor *body)
 
 static void take_file_identity(struct pd_cursor *body, uint16_t misc, struct pd_perf_mmap *mmap)
 {
-	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
-		struct pd_str field = pd_take_bytes(body, 4 + PD_BUILD_ID_BYTES);
+	struct pd_cursor numbers = *body;
+	struct pd_str field = pd_take_bytes(body, 4 + PD_BUILD_ID_BYTES);
 
+	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID || pd_str_ends(field, PD_DIGEST_MARK)) {
 		if (field.len && (uint8_t)field.ptr[0] <= PD_BUILD_ID_BYTES)
 			mmap->build_id = (struct pd_str){ field.ptr + 4, (uint8_t)field.ptr[0] };
 	} else {
-		uint32_t major = pd_take_u32(body), minor = pd_take_u32(body);
+		uint32_t major = pd_take_u32(&numbers), minor = pd_take_u32(&numbers);
 
 		mmap->device = makedev(major, minor);
-		mmap->inode = pd_take_u64(body);
-		pd_take_u64(body); /* the inode's generation */
+		mmap->inode = pd_take_u64(&numbers);
+		mmap->generation = pd_take_u64(&numbers);
 	}
 }
 

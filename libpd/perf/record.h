@@ -55,8 +55,8 @@ struct pd_perf_origin pd_perf_record_origin(const struct pd_perf_event *event,
 struct pd_perf_mmap {
 	int32_t pid, tid;
 	uint64_t start, length, offset;
-	uint64_t device, inode; /* 0 if not given; the device as makedev() makes it */
-	struct pd_str build_id; /* bytes; empty if not given */
+	uint64_t device, inode, generation; /* 0 if not given; the device as makedev() makes it */
+	struct pd_str build_id;		    /* bytes; empty if not given */
 	struct pd_str path;
 	bool executable;
 };

@@ -7,6 +7,7 @@
 #include <libgen.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 enum {
@@ -70,7 +71,7 @@ static int open_descriptor(struct pd_perfdata *reader, int fd, const char *name,
 	struct stat status;
 
 	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-		reader->modified = status.st_mtime;
+		reader->recording.written = pd_nanoseconds(status.st_mtim);
 	return pd_data_file_open(&reader->main, fd, name, err) < 0 ? -1 : begin(reader, err);
 }
 

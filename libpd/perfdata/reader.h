@@ -2,8 +2,6 @@
 #ifndef PD_PERFDATA_READER_H
 #define PD_PERFDATA_READER_H
 
-#include <time.h>
-
 #include "perfdata/layout.h"
 #include "perfdata/scanner.h"
 
@@ -19,7 +17,6 @@ struct pd_perfdata {
 	PD_VEC(struct pd_data_file) others; /* the data.N of a directory */
 	size_t others_begun;
 	struct pd_scanner scanner; /* of the current source */
-	time_t modified;	   /* 0 if it is not a file */
 	struct pd_error failure;   /* of the first damaged source; the rest are still read */
 
 	/* The bytes of records, counted each time they are read, and that count at some moments. */

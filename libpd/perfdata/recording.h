@@ -25,6 +25,7 @@ enum {
 struct pd_recording {
 	const char *name;
 	pd_warn_fn warn;
+	uint64_t written;	      /* its file's mtime in nanoseconds; 0 if it is not a file */
 	struct pd_perf_events events; /* a name is empty until pd_recording_name_events */
 	size_t named_events;
 	uint64_t ids;

@@ -5,18 +5,25 @@
 #include <sys/utsname.h>
 
 #include "base/file.h"
+#include "elf/live.h"
 #include "perfdata/features.h"
+#include "procfs/kallsyms.h"
 #include "resolve/kernel.h"
 
 enum {
 	MAX_MODULES_BYTES = 4 << 20,
-	PAGE_BYTES = 4096
+	PAGE_BYTES = 4096,
+	/* A kernel's mapping that is longer ends at a module or at the top of memory. */
+	MAX_KERNEL_BYTES = 256 << 20,
+	MAX_SECONDS_TO_FINISH = 10 /* from perf's last sample until it has read the build ids */
 };
 
-static struct pd_build_id running_kernel(void)
-{
-	return pd_build_id_of_notes("/sys/kernel/notes");
-}
+/* What is now at the path of a mapping. */
+struct pd_present_file {
+	bool exists, has_inode, read;
+	struct stat status;
+	struct pd_build_id id;
+};
 
 static void fill_in(struct pd_identity *identity, struct pd_str path, const struct pd_build_id *id)
 {
@@ -24,9 +31,17 @@ static void fill_in(struct pd_identity *identity, struct pd_str path, const stru
 		pd_resolver_add_build_id(identity->resolver, path, id);
 }
 
+static struct pd_build_id own_vdso(void)
+{
+	struct pd_elf *vdso = pd_elf_vdso();
+	struct pd_build_id id = vdso ? vdso->build_id : (struct pd_build_id){ 0 };
+
+	pd_elf_close(vdso);
+	return id;
+}
+
 static void decide(struct pd_identity *identity, bool is_running)
 {
-	const struct pd_elf *vdso;
 	struct pd_build_id id;
 
 	if (identity->kernel != KERNEL_UNDECIDED)
@@ -34,72 +49,69 @@ static void decide(struct pd_identity *identity, bool is_running)
 	identity->kernel = is_running ? KERNEL_RUNNING : KERNEL_OTHER;
 	if (!is_running)
 		return;
-	id = running_kernel();
+	id = pd_build_id_of_running(PD_STR(""));
 	fill_in(identity, PD_STR(PD_KERNEL_PATH), &id);
-	vdso = pd_object_binary(pd_objects_get(identity->objects, PD_STR("[vdso]"), NULL));
-	if (vdso)
-		fill_in(identity, PD_STR("[vdso]"), &vdso->build_id);
+	id = own_vdso();
+	fill_in(identity, PD_STR("[vdso]"), &id);
 }
 
 static void decide_by_id(struct pd_identity *identity, const struct pd_build_id *id)
 {
-	struct pd_build_id running = running_kernel();
+	struct pd_build_id running = pd_build_id_of_running(PD_STR(""));
 
 	decide(identity, pd_build_id_equal(id, &running));
 }
 
-static void decide_by_names(struct pd_identity *identity)
+static void compare_names(struct pd_identity *identity)
 {
 	char *host = pd_feature_text(identity->recording, PD_FEATURE_HOSTNAME);
 	char *release = pd_feature_text(identity->recording, PD_FEATURE_OSRELEASE);
 	char *arch = pd_feature_text(identity->recording, PD_FEATURE_ARCH);
-	struct utsname here;
+	struct utsname here = { 0 };
 
-	if (host && release && arch && uname(&here) == 0)
-		decide(identity, !strcmp(host, here.nodename) && !strcmp(release, here.release) &&
-					 !strcmp(arch, here.machine));
+	uname(&here);
+	identity->has_names = host && release && arch;
+	identity->is_foreign =
+		(host && strcmp(host, here.nodename)) || (arch && strcmp(arch, here.machine));
+	identity->may_be_this_boot = !identity->is_foreign &&
+				     !(release && strcmp(release, here.release)) &&
+				     identity->clock.written > identity->clock.booted;
 	free(host);
 	free(release);
 	free(arch);
 }
 
-struct kernel_bounds {
-	uint64_t start, code_end, data_end; /* 0 if hidden */
-};
-
-/* Read once, as it takes longer than most recordings do. */
-static const struct kernel_bounds *running_bounds(void)
+/* perf ends the kernel's mapping at _etext or, in newer versions, at _edata. */
+static bool has_running_bounds(const struct pd_perf_mmap *mmap)
 {
-	static struct kernel_bounds bounds;
-	static bool sought;
-	FILE *symbols = sought ? NULL : fopen("/proc/kallsyms", "re");
-	char line[1024];
+	bool starts = false, ends = mmap->length > MAX_KERNEL_BYTES;
+	struct pd_str base = mmap->path;
+	struct pd_kallsyms list;
+	struct pd_kallsym symbol;
+	struct pd_error ignored;
 
-	sought = true;
-	if (!symbols)
-		return &bounds;
-	while (fgets(line, sizeof(line), symbols)) {
-		if (strstr(line, " _text\n"))
-			bounds.start = strtoull(line, NULL, 16);
-		else if (strstr(line, " _etext\n"))
-			bounds.code_end = strtoull(line, NULL, 16);
-		else if (strstr(line, " _edata\n"))
-			bounds.data_end = strtoull(line, NULL, 16);
+	pd_str_skip(&base, PD_KERNEL_PATH);
+	if (pd_kallsyms_open(&list, PD_KALLSYMS, &ignored) < 0)
+		return false;
+	while (!(starts && ends) && pd_kallsyms_next(&list, &symbol, &ignored) > 0) {
+		if (pd_str_equal(symbol.name, base) && !(starts = symbol.address == mmap->offset))
+			break;
+		ends |= symbol.address == mmap->start + mmap->length &&
+			(pd_str_is(symbol.name, "_etext") || pd_str_is(symbol.name, "_edata"));
 	}
-	fclose(symbols);
-	return &bounds;
+	pd_kallsyms_close(&list);
+	return starts && ends;
 }
 
-/* A file that lost its features still has the bounds of the kernel (newer versions of perf
- * include its data). Unless the end is rounded, they are as good as a name. */
+/* In a file that lost its features, bounds are as good as names unless the end is rounded. */
 static void decide_by_bounds(struct pd_identity *identity, const struct pd_perf_mmap *mmap)
 {
-	uint64_t end = mmap->start + mmap->length;
-	const struct kernel_bounds *running =
-		end % PAGE_BYTES && mmap->start ? running_bounds() : NULL;
+	bool is_exact =
+		mmap->length <= MAX_KERNEL_BYTES && (mmap->start + mmap->length) % PAGE_BYTES;
 
-	decide(identity, running && mmap->start == running->start &&
-				 (end == running->code_end || end == running->data_end));
+	if (mmap->offset) /* else the addresses were hidden */
+		decide(identity, identity->may_be_this_boot && (identity->has_names || is_exact) &&
+					 has_running_bounds(mmap));
 }
 
 static void add_listed(struct pd_identity *identity, const struct pd_listed_file *file)
@@ -119,11 +131,12 @@ void pd_identity_begin(struct pd_identity *identity)
 	struct pd_cursor table = pd_feature_cursor(identity->recording, PD_FEATURE_BUILD_ID);
 	struct pd_listed_file file;
 
+	identity->clock = pd_wall_clock_of(identity->recording);
+	compare_names(identity);
 	while (pd_take_listed_file(&table, &file))
 		add_listed(identity, &file);
 	if (table.overrun)
 		pd_recording_note_damage(identity->recording, PD_FEATURE_BUILD_ID);
-	decide_by_names(identity);
 }
 
 void pd_identity_add_record(struct pd_identity *identity, const struct pd_perf_record *build_id)
@@ -155,14 +168,11 @@ static void fill_in_module(struct pd_identity *identity, const char *name,
 			   const struct pd_perf_mmap *mmap)
 {
 	struct pd_build_id id;
-	char *notes;
 
 	if (identity->kernel != KERNEL_RUNNING || !is_still_loaded(identity, name, mmap->start))
 		return;
-	notes = pd_format("/sys/module/%s/notes/.note.gnu.build-id", name);
-	id = pd_build_id_of_notes(notes);
+	id = pd_build_id_of_running(pd_str(name));
 	fill_in(identity, mmap->path, &id);
-	free(notes);
 }
 
 void pd_identity_preview(struct pd_identity *identity, const struct pd_perf_record *mapping)
@@ -187,8 +197,80 @@ void pd_identity_preview(struct pd_identity *identity, const struct pd_perf_reco
 	pd_buf_release(&module);
 }
 
+static struct pd_present_file *look_at(struct pd_identity *identity,
+				       const struct pd_perf_mmap *mmap, const char *path)
+{
+	char *key = pd_format("%" PRIx64 " %" PRIx64 " %s", mmap->inode, mmap->generation, path);
+	size_t known = identity->files.count,
+	       index = pd_strings_add(&identity->file_keys, pd_str(key));
+	struct pd_present_file *file = pd_vec_at(&identity->files, index);
+
+	free(key);
+	if (index == known) {
+		file->has_inode = pd_mapping_has_inode(mmap, path, &file->status);
+		file->exists = S_ISREG(file->status.st_mode);
+	}
+	return file;
+}
+
+static const struct pd_build_id *id_of(struct pd_present_file *file, const char *path)
+{
+	struct pd_error ignored;
+	struct pd_elf *elf = file->read ? NULL : pd_elf_open(path, &ignored);
+
+	if (elf && pd_is_same_version(&elf->status, &file->status))
+		file->id = pd_elf_id(elf);
+	file->read = true;
+	pd_elf_close(elf);
+	return &file->id;
+}
+
+/* Whether the file came to its path between a mapping and the end of the recording. perf links the
+ * files that it lists into its cache, which changes their ctime. */
+static bool came_later(struct pd_wall_clock *clock, const struct pd_present_file *file,
+		       uint64_t time)
+{
+	uint64_t changed =
+		pd_nanoseconds(file->has_inode ? file->status.st_mtim : file->status.st_ctim);
+
+	if (changed > clock->written || !clock->last)
+		return false;
+	if (file->has_inode)
+		return changed > pd_wall_clock_bound(clock, time);
+	return pd_wall_clock_is_after(clock, changed, time) &&
+	       !pd_wall_clock_is_after(clock, changed - MAX_SECONDS_TO_FINISH * PD_SECOND,
+				       clock->last);
+}
+
+void pd_identity_of_file(struct pd_identity *identity, const struct pd_perf_mmap *mmap,
+			 uint64_t time, struct pd_build_id *id)
+{
+	struct pd_present_file *file;
+	char *path;
+
+	if (pd_str_is(mmap->path, "[vdso]") && !id->len && identity->kernel == KERNEL_UNDECIDED &&
+	    identity->has_names && identity->may_be_this_boot)
+		*id = own_vdso();
+	if (identity->is_foreign || !pd_str_starts(mmap->path, "/"))
+		return;
+	path = pd_strndup(mmap->path.ptr, mmap->path.len);
+	file = look_at(identity, mmap, path);
+	if (file->exists && id->len) {
+		if (came_later(&identity->clock, file, time) &&
+		    pd_build_id_equal(id, id_of(file, path)))
+			*id = (struct pd_build_id){ 0 };
+	} else if (file->exists && file->has_inode && (mmap->inode || identity->has_names) &&
+		   !pd_wall_clock_is_after(&identity->clock, pd_nanoseconds(file->status.st_ctim),
+					   time)) {
+		*id = *id_of(file, path);
+	}
+	free(path);
+}
+
 void pd_identity_release(struct pd_identity *identity)
 {
+	pd_strings_release(&identity->file_keys);
+	free(identity->files.items);
 	pd_strings_release(&identity->listed);
 	pd_buf_release(&identity->modules);
 }

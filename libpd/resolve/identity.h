@@ -1,18 +1,22 @@
-/* Gives the resolver the build ids that a recording lists. For the kernel, its modules and the vDSO
- * it fills in those that are missing, but only if the recording was made on the running kernel. */
+/* Gives the resolver the build ids that a recording lists, and fills in those that it lacks where
+ * this machine provably has the file or the kernel that ran. */
 #ifndef PD_RESOLVE_IDENTITY_H
 #define PD_RESOLVE_IDENTITY_H
 
-#include "perfdata/recording.h"
 #include "resolve/resolver.h"
+#include "resolve/wall_clock.h"
 
-/* Set the first three members, and zero the rest. */
+/* Set the first two members, and zero the rest. */
 struct pd_identity {
 	struct pd_recording *recording;
 	struct pd_resolver *resolver;
-	struct pd_objects *objects;
 
 	struct pd_strings listed; /* paths */
+	struct pd_wall_clock clock;
+	bool has_names; /* of its host, release and architecture */
+	bool is_foreign, may_be_this_boot;
+	struct pd_strings file_keys; /* an inode, its generation and a path */
+	PD_VEC(struct pd_present_file) files;
 	enum {
 		KERNEL_UNDECIDED,
 		KERNEL_RUNNING,
@@ -26,6 +30,9 @@ void pd_identity_begin(struct pd_identity *identity);
 void pd_identity_add_record(struct pd_identity *identity, const struct pd_perf_record *build_id);
 /* Call for each MMAP or MMAP2 in kernel mode, before the resolver gets it. */
 void pd_identity_preview(struct pd_identity *identity, const struct pd_perf_record *mapping);
+/* As the resolver's `identify`. */
+void pd_identity_of_file(struct pd_identity *identity, const struct pd_perf_mmap *mmap,
+			 uint64_t time, struct pd_build_id *id);
 void pd_identity_release(struct pd_identity *identity);
 
 #endif

@@ -1,16 +1,26 @@
 #include "resolve/kernel.h"
 
-void pd_kernel_init(struct pd_kernel *kernel, struct pd_images *images)
+void pd_kernel_init(struct pd_kernel *kernel, struct pd_images *images, struct pd_objects *objects)
 {
-	*kernel = (struct pd_kernel){ .images = images,
-				      .core.end = UINT64_MAX,
-				      .base_symbol = "none" };
+	*kernel = (struct pd_kernel){
+		.images = images, .objects = objects, .core.end = UINT64_MAX, .base_symbol = "none"
+	};
 	pd_kernel_set_build_id(kernel, NULL);
+}
+
+static const struct pd_image *image_of(struct pd_kernel *kernel, struct pd_str name,
+				       const struct pd_build_id *id)
+{
+	struct pd_image *image = pd_images_get(kernel->images, PD_IMAGE_KERNEL, name, id);
+
+	if (kernel->objects && id && id->len)
+		image->object = pd_objects_get(kernel->objects, name, id);
+	return image;
 }
 
 void pd_kernel_set_build_id(struct pd_kernel *kernel, const struct pd_build_id *id)
 {
-	kernel->core.image = pd_images_get(kernel->images, PD_IMAGE_KERNEL, PD_STR("[kernel]"), id);
+	kernel->core.image = image_of(kernel, PD_STR("[kernel]"), id);
 }
 
 bool pd_add_module_name(struct pd_buf *out, struct pd_str path)
@@ -37,7 +47,7 @@ static void extend(struct pd_kernel *kernel, uint64_t start, uint64_t length, st
 	struct pd_mapping mapping = { start, start + PD_MIN(length, UINT64_MAX - start), 0, NULL };
 
 	pd_buf_add_char(name, ']');
-	mapping.image = pd_images_get(kernel->images, PD_IMAGE_KERNEL, pd_buf_str(name), id);
+	mapping.image = image_of(kernel, pd_buf_str(name), id);
 	if (start) /* else the addresses were hidden */
 		pd_maps_put(&kernel->extensions, &mapping);
 }

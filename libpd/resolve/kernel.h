@@ -7,12 +7,13 @@
 
 struct pd_kernel {
 	struct pd_images *images;
-	struct pd_maps extensions; /* modules and BPF programs */
-	struct pd_mapping core;	   /* from the base up; the base is 0 until it is known */
-	const char *base_symbol;   /* "none" until it is known; NULL for the usual _text */
+	struct pd_objects *objects; /* if its symbols are to be kept; else NULL */
+	struct pd_maps extensions;  /* modules and BPF programs */
+	struct pd_mapping core;	    /* from the base up; the base is 0 until it is known */
+	const char *base_symbol;    /* "none" until it is known; NULL for the usual _text */
 };
 
-void pd_kernel_init(struct pd_kernel *kernel, struct pd_images *images);
+void pd_kernel_init(struct pd_kernel *kernel, struct pd_images *images, struct pd_objects *objects);
 void pd_kernel_set_build_id(struct pd_kernel *kernel, const struct pd_build_id *id);
 void pd_kernel_map(struct pd_kernel *kernel, const struct pd_perf_mmap *mmap);
 void pd_kernel_add_symbol(struct pd_kernel *kernel, const struct pd_perf_ksymbol *symbol);

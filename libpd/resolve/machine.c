@@ -7,7 +7,7 @@ void pd_machine_init(struct pd_machine *machine, const struct pd_resolver_option
 	struct pd_images *images = &machine->images;
 
 	*machine = (struct pd_machine){ .options = options };
-	pd_kernel_init(&machine->kernel, images);
+	pd_kernel_init(&machine->kernel, images, options->live ? options->objects : NULL);
 	machine->jit = pd_images_get(images, PD_IMAGE_JIT, PD_STR("[jit]"), NULL);
 	machine->unknown = pd_images_get(images, PD_IMAGE_UNKNOWN, PD_STR("[unknown]"), NULL);
 	machine->guest = pd_images_get(images, PD_IMAGE_UNKNOWN, PD_STR("[guest]"), NULL);
@@ -37,31 +37,28 @@ static bool is_32_bit_vdso(const struct pd_perf_mmap *mmap)
 	return pd_str_is(mmap->path, "[vdso]") && mmap->start <= UINT32_MAX;
 }
 
-static struct pd_object *live_object(struct pd_machine *machine, const struct pd_perf_mmap *mmap)
+static struct pd_object *live_object(struct pd_machine *machine, const struct pd_perf_mmap *mmap,
+				     uint64_t time)
 {
-	struct pd_live_mapping mapping = {
-		.pid = mmap->pid,
-		.start = mmap->start,
-		.end = mmap->start + mmap->length,
-		.path = mmap->path,
-		.build_id = pd_build_id_from(mmap->build_id.ptr, mmap->build_id.len),
-		.inode = mmap->inode,
-	};
-
 	if (is_32_bit_vdso(mmap) || (mmap->path.ptr[0] != '/' && !pd_str_is(mmap->path, "[vdso]")))
 		return NULL;
-	return pd_objects_get_live(machine->options->objects, &mapping);
+	return pd_objects_get_live(machine->options->objects, mmap, time);
 }
 
 static struct pd_object *recorded_object(struct pd_machine *machine,
-					 const struct pd_perf_mmap *mmap)
+					 const struct pd_perf_mmap *mmap, uint64_t time)
 {
+	const struct pd_resolver_options *options = machine->options;
 	struct pd_build_id id = pd_build_id_from(mmap->build_id.ptr, mmap->build_id.len);
 	struct pd_str path = mmap->path;
 
-	if (!id.len)
-		id = pd_images_listed_id(&machine->images,
-					 is_32_bit_vdso(mmap) ? PD_STR("[vdso32]") : path);
+	if (!id.len && is_32_bit_vdso(mmap)) {
+		id = pd_images_listed_id(&machine->images, PD_STR("[vdso32]"));
+	} else if (!id.len) {
+		id = pd_images_listed_id(&machine->images, path);
+		if (options->identify)
+			options->identify(options->context, mmap, time, &id);
+	}
 	/* Only an id can tell whether what is now at the path is the same file. */
 	if (id.len && pd_str_ends(path, " (deleted)"))
 		path.len -= strlen(" (deleted)");
@@ -71,15 +68,15 @@ static struct pd_object *recorded_object(struct pd_machine *machine,
 }
 
 static const struct pd_image *code_image(struct pd_machine *machine,
-					 const struct pd_perf_mmap *mmap)
+					 const struct pd_perf_mmap *mmap, uint64_t time)
 {
 	struct pd_object *object;
 	struct pd_image *image;
 
 	if (is_anonymous(mmap->path))
 		return machine->jit;
-	object = machine->options->live ? live_object(machine, mmap)
-					: recorded_object(machine, mmap);
+	object = machine->options->live ? live_object(machine, mmap, time)
+					: recorded_object(machine, mmap, time);
 	if (!object)
 		return pd_images_get(&machine->images, PD_IMAGE_FILE, mmap->path, NULL);
 	/* Some JIT compilers map their code twice, through a memfd. */
@@ -95,7 +92,9 @@ static const struct pd_image *code_image(struct pd_machine *machine,
 void pd_machine_add_build_id(struct pd_machine *machine, struct pd_str path,
 			     const struct pd_build_id *id)
 {
-	struct pd_perf_mmap mmap = { .path = path, .start = UINT64_MAX };
+	struct pd_perf_mmap mmap = { .path = path,
+				     .build_id = { (const char *)id->bytes, id->len },
+				     .start = UINT64_MAX };
 	struct pd_image *mapped;
 
 	if (pd_str_is(path, PD_KERNEL_PATH)) {
@@ -106,7 +105,7 @@ void pd_machine_add_build_id(struct pd_machine *machine, struct pd_str path,
 	/* In a pipe, perf inject sends an id after the mapping that it is for. */
 	mapped = pd_images_get(&machine->images, PD_IMAGE_FILE, path, NULL);
 	if (mapped->object && !machine->options->live)
-		*mapped = *code_image(machine, &mmap);
+		*mapped = *code_image(machine, &mmap, 0);
 }
 
 struct pd_jit *pd_machine_jit(struct pd_machine *machine, struct pd_process *process,
@@ -118,7 +117,7 @@ struct pd_jit *pd_machine_jit(struct pd_machine *machine, struct pd_process *pro
 	return process->jit;
 }
 
-static void map_user(struct pd_machine *machine, const struct pd_perf_mmap *mmap)
+static void map_user(struct pd_machine *machine, const struct pd_perf_mmap *mmap, uint64_t time)
 {
 	struct pd_process *process = pd_tasks_get(&machine->tasks, mmap->pid, mmap->tid)->process;
 	struct pd_mapping mapping = { mmap->start,
@@ -130,7 +129,7 @@ static void map_user(struct pd_machine *machine, const struct pd_perf_mmap *mmap
 		return;
 	}
 	if (mmap->executable)
-		mapping.image = code_image(machine, mmap);
+		mapping.image = code_image(machine, mmap, time);
 	else if (pd_str_is(mmap->path, "//anon") || !mmap->path.len)
 		mapping.image =
 			pd_images_get(&machine->images, PD_IMAGE_DATA, PD_STR("[anon]"), NULL);
@@ -145,7 +144,8 @@ static void map_user(struct pd_machine *machine, const struct pd_perf_mmap *mmap
 	pd_maps_put(&process->maps, &mapping);
 }
 
-static void apply_mmap(struct pd_machine *machine, const struct pd_perf_record *record)
+static void apply_mmap(struct pd_machine *machine, const struct pd_perf_record *record,
+		       uint64_t time)
 {
 	struct pd_perf_mmap mmap;
 
@@ -159,7 +159,7 @@ static void apply_mmap(struct pd_machine *machine, const struct pd_perf_record *
 	case PERF_RECORD_MISC_GUEST_USER:
 		break;
 	default:
-		map_user(machine, &mmap);
+		map_user(machine, &mmap, time);
 	}
 }
 
@@ -172,7 +172,8 @@ static void apply_cgroup(struct pd_machine *machine, const struct pd_perf_record
 	free(pd_map_put(&machine->cgroups, id, pd_strndup(path.ptr, path.len)));
 }
 
-bool pd_machine_preview(struct pd_machine *machine, const struct pd_perf_record *record)
+bool pd_machine_preview(struct pd_machine *machine, const struct pd_perf_event *event,
+			const struct pd_perf_record *record)
 {
 	struct pd_perf_ksymbol symbol;
 	struct pd_perf_mmap mmap;
@@ -187,7 +188,7 @@ bool pd_machine_preview(struct pd_machine *machine, const struct pd_perf_record 
 		/* By the record's turn the process may be gone, and its files with it. */
 		if (machine->options->live && is_user_code(record, &mmap) &&
 		    !is_anonymous(mmap.path) && !pd_is_jitdump(mmap.path))
-			live_object(machine, &mmap);
+			live_object(machine, &mmap, pd_perf_record_time(event, record));
 		return true;
 	case PERF_RECORD_COMM:
 		return pd_perf_parse_comm(record, &comm);
@@ -201,7 +202,8 @@ bool pd_machine_preview(struct pd_machine *machine, const struct pd_perf_record 
 	}
 }
 
-void pd_machine_apply(struct pd_machine *machine, const struct pd_perf_record *record)
+void pd_machine_apply(struct pd_machine *machine, const struct pd_perf_event *event,
+		      const struct pd_perf_record *record)
 {
 	struct pd_perf_ksymbol symbol;
 	struct pd_perf_comm comm;
@@ -211,7 +213,7 @@ void pd_machine_apply(struct pd_machine *machine, const struct pd_perf_record *r
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		apply_mmap(machine, record);
+		apply_mmap(machine, record, pd_perf_record_time(event, record));
 		break;
 	case PERF_RECORD_COMM:
 		if (pd_perf_parse_comm(record, &comm))

@@ -22,9 +22,11 @@ void pd_machine_add_build_id(struct pd_machine *machine, struct pd_str path,
 			     const struct pd_build_id *id);
 
 /* Look at a record as it arrives, before its turn. False if it is malformed. */
-bool pd_machine_preview(struct pd_machine *machine, const struct pd_perf_record *record);
+bool pd_machine_preview(struct pd_machine *machine, const struct pd_perf_event *event,
+			const struct pd_perf_record *record);
 /* Let a record take effect. */
-void pd_machine_apply(struct pd_machine *machine, const struct pd_perf_record *record);
+void pd_machine_apply(struct pd_machine *machine, const struct pd_perf_event *event,
+		      const struct pd_perf_record *record);
 
 /* The JIT files of a process that has anonymous code at this address. */
 struct pd_jit *pd_machine_jit(struct pd_machine *machine, struct pd_process *process,

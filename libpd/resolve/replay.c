@@ -65,6 +65,14 @@ static void note_loss(void *context, const struct pd_perf_event *event,
 	add_up(is_tally ? &player->lost_by_tally : &player->lost, count);
 }
 
+static void identify(void *context, const struct pd_perf_mmap *mapping, uint64_t time,
+		     struct pd_build_id *id)
+{
+	struct player *player = context;
+
+	pd_identity_of_file(&player->identity, mapping, time, id);
+}
+
 static void open_resolver(struct player *player)
 {
 	struct pd_recording *recording = &player->reader->recording;
@@ -81,10 +89,10 @@ static void open_resolver(struct player *player)
 		.context = player,
 		.on_sample = give_sample,
 		.on_record = note_loss,
+		.identify = identify,
 	});
-	player->identity = (struct pd_identity){ .recording = recording,
-						 .resolver = player->resolver,
-						 .objects = player->objects };
+	player->identity =
+		(struct pd_identity){ .recording = recording, .resolver = player->resolver };
 	pd_identity_begin(&player->identity);
 }
 

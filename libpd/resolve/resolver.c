@@ -80,7 +80,7 @@ static void follow_record(void *context, const struct pd_perf_event *event,
 {
 	struct pd_resolver *resolver = context;
 
-	pd_machine_apply(&resolver->machine, record);
+	pd_machine_apply(&resolver->machine, event, record);
 	if (resolver->options.on_record)
 		resolver->options.on_record(resolver->options.context, event, record);
 }
@@ -112,8 +112,8 @@ int pd_resolver_add(struct pd_resolver *resolver, const struct pd_perf_record *r
 {
 	const struct pd_perf_event *event = pd_perf_record_event(resolver->options.events, record);
 
-	if (event &&
-	    (record->type == PERF_RECORD_SAMPLE || pd_machine_preview(&resolver->machine, record)))
+	if (event && (record->type == PERF_RECORD_SAMPLE ||
+		      pd_machine_preview(&resolver->machine, event, record)))
 		return pd_order_add(&resolver->order, event, record, lasting, err);
 	resolver->order.malformed++;
 	return 0;

@@ -31,6 +31,10 @@ struct pd_resolver_options {
 	 * May be NULL. */
 	void (*on_record)(void *context, const struct pd_perf_event *event,
 			  const struct pd_perf_record *record);
+	/* Unless live, settles the id of a file whose mapping has none. *id starts as the one given
+	 * for its path, if any. May be NULL. */
+	void (*identify)(void *context, const struct pd_perf_mmap *mapping, uint64_t time,
+			 struct pd_build_id *id);
 };
 
 struct pd_resolver;

@@ -317,19 +317,17 @@ static void take_precise_leaf(struct pd_stack_builder *builder, uint64_t context
 	*kernel_depth = context == PERF_CONTEXT_USER ? 0 : 1 + has_gap + end - rest;
 }
 
-static void note_images(struct pd_stack_builder *builder, size_t kernel_depth)
+static void note_images(struct pd_stack_builder *builder)
 {
-	for (size_t i = kernel_depth; i < builder->frames.count; i++) {
+	for (size_t i = 0; i < builder->frames.count; i++) {
 		const struct pd_location *frame = &builder->frames.items[i];
 		struct pd_object *object = frame->image->object;
-		struct pd_error err;
 
 		if (frame->image->kind == PD_IMAGE_JIT && !builder->jit)
 			builder->jit =
 				pd_machine_jit(builder->machine, builder->process, frame->offset);
-		if (builder->machine->options->live && object && !object->sampled &&
-		    pd_object_keep(object, &err) < 0)
-			builder->machine->options->warn("%s", err.text);
+		if (builder->machine->options->live && object && !object->sampled)
+			pd_object_keep(object);
 	}
 }
 
@@ -377,7 +375,7 @@ void pd_stack_build(struct pd_stack_builder *builder, struct pd_process *process
 		take_precise_leaf(builder, context, sample->ip, &resolved->kernel_depth);
 	resolved->frames = builder->frames.items;
 	resolved->depth = builder->frames.count;
-	note_images(builder, resolved->kernel_depth);
+	note_images(builder);
 }
 
 void pd_stack_builder_release(struct pd_stack_builder *builder)

@@ -29,6 +29,8 @@ static enum pd_outcome why_not_found(const struct pd_object *object)
 	case EPERM:
 	case ENOMEM:
 		return PD_FILE_UNREADABLE;
+	case ENOKEY:
+		return PD_FILE_UNPROVEN;
 	case ENOEXEC:
 		return PD_FILE_NOT_ELF;
 	default:
@@ -64,7 +66,7 @@ static struct open_file *open_file(const struct pd_naming *settings, const char 
 	file->set = pd_objects_new(&settings->search);
 	file->object = pd_objects_get(file->set, pd_str(path), id);
 	file->names.settings = settings;
-	file->names.path = file->object->path;
+	file->names.object = file->object;
 	file->names.debug = pd_object_debug(file->object);
 	file->when_unnamed = load_symbols(file);
 	file->opened = time(NULL);
@@ -131,13 +133,6 @@ static enum pd_outcome answer_from(struct open_file *file, uint64_t offset,
 	return PD_FILE_OVERWRITTEN;
 }
 
-static void note_unchecked(struct pd_files *files, const char *path)
-{
-	if (!files->first_unchecked)
-		files->first_unchecked = pd_strdup(path);
-	files->more_unchecked |= strcmp(files->first_unchecked, path) != 0;
-}
-
 enum pd_outcome pd_files_answer(struct pd_files *files, const char *path,
 				const struct pd_build_id *id, uint64_t offset,
 				const struct pd_answer *answer)
@@ -150,8 +145,6 @@ enum pd_outcome pd_files_answer(struct pd_files *files, const char *path,
 		reopen(files->settings, files->open.items);
 		outcome = answer_from(files->open.items[0], offset, answer);
 	}
-	if (outcome == PD_NAMED && !id->len)
-		note_unchecked(files, path);
 	return outcome;
 }
 
@@ -171,15 +164,4 @@ bool pd_files_look_again(struct pd_files *files)
 		found |= (*slot)->object->binary != NULL;
 	}
 	return found;
-}
-
-void pd_files_warn(const struct pd_files *files)
-{
-	if (files->first_unchecked)
-		pd_search_warn(
-			&files->settings->search,
-			"%s%s: no build id was recorded, so the names are right only if %s not "
-			"changed since",
-			files->first_unchecked, files->more_unchecked ? " and others" : "",
-			files->more_unchecked ? "the files have" : "the file has");
 }

@@ -10,8 +10,6 @@ struct pd_files {
 	const struct pd_naming *settings;
 
 	PD_VEC(struct open_file *) open; /* the last used comes first */
-	char *first_unchecked;		 /* of those that were named with no build id to check */
-	bool more_unchecked;
 };
 
 enum pd_outcome pd_files_answer(struct pd_files *files, const char *path,
@@ -21,8 +19,5 @@ enum pd_outcome pd_files_answer(struct pd_files *files, const char *path,
 /* Look again for files that were not found a second or more ago, as pd-record may have saved them
  * since. Returns whether one has turned up. */
 bool pd_files_look_again(struct pd_files *files);
-
-/* Say so if names came from files that could not be checked. */
-void pd_files_warn(const struct pd_files *files);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include <dwarf.h>
 
+#include "elf/split.h"
 #include "symbols/die_names.h"
-#include "symbols/split.h"
 #include "symbols/units.h"
 
 enum {
@@ -47,7 +47,7 @@ struct pd_inlines {
 	struct pd_buf source;
 };
 
-struct pd_inlines *pd_inlines_open(const char *path, const struct pd_elf *debug,
+struct pd_inlines *pd_inlines_open(const struct pd_object *object, const struct pd_elf *debug,
 				   const struct pd_naming *settings)
 {
 	unsigned int parts = PD_DWARF_UNITS | (settings->lines ? PD_DWARF_LINES : 0);
@@ -66,12 +66,13 @@ struct pd_inlines *pd_inlines_open(const char *path, const struct pd_elf *debug,
 			&settings->search,
 			"%s: its dwz file %s is missing, so some inlined frames are too; install "
 			"it, or give its folder with --debug-dir",
-			path, dwarf->missing_alternate);
+			object->path, dwarf->missing_alternate);
 	inlines = pd_alloc(1, sizeof(*inlines));
 	inlines->settings = settings;
 	inlines->dwarf = dwarf;
 	inlines->names.form = settings->form;
-	inlines->split = (struct pd_split_files){ .program_path = path,
+	inlines->split = (struct pd_split_files){ .program_path = object->path,
+						  .build_id = object->build_id,
 						  .debug = debug,
 						  .skeletons = dwarf,
 						  .search = &settings->search };

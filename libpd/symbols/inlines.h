@@ -3,14 +3,14 @@
 #ifndef PD_SYMBOLS_INLINES_H
 #define PD_SYMBOLS_INLINES_H
 
-#include "elf/dwarf.h"
+#include "elf/object.h"
 #include "symbols/lookup.h"
 
 struct pd_inlines;
 
-/* NULL if the file has no usable DWARF. The path is the recorded one. All must outlive the result.
+/* NULL if the file has no usable DWARF. All must outlive the result.
  */
-struct pd_inlines *pd_inlines_open(const char *path, const struct pd_elf *debug,
+struct pd_inlines *pd_inlines_open(const struct pd_object *object, const struct pd_elf *debug,
 				   const struct pd_naming *settings);
 void pd_inlines_close(struct pd_inlines *inlines);
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "elf/find.h"
+#include "elf/store.h"
 #include "procfs/kallsyms.h"
 #include "symbols/kernel_list.h"
 #include "symbols/object.h"
@@ -167,12 +168,17 @@ static bool use_list_at(struct part *part, const char *path)
 	return found;
 }
 
-/* perf record keeps a copy of the list in its cache, in the folder for the build id. */
-static bool use_perfs_list(struct part *part)
+/* pd-record keeps a copy of the list in the store, and perf record in its folder for the build id.
+ */
+static bool use_saved_list(struct part *part)
 {
+	char *name = pd_format("%s.kallsyms", pd_build_id_hex(&part->object->build_id).text);
+	char *stored = part->object->search->no_cache ? NULL : pd_store_find(name);
+	bool found = stored && use_list_at(part, stored);
 	struct pd_places places = { 0 };
-	bool found = false;
 
+	free(name);
+	free(stored);
 	pd_places_by_id(&places, part->object->search, &part->object->build_id);
 	for (size_t i = 0; !found && i < places.paths.count; i++) {
 		char *path = pd_format("%s/kallsyms", places.paths.items[i]);
@@ -191,10 +197,10 @@ static enum pd_outcome choose_source(struct pd_kernel_names *kernel, struct part
 		return PD_NAMED;
 	if (is_running(part))
 		return PD_LATER;
+	if (use_saved_list(part))
+		return PD_NAMED;
 	if (part->module.len)
 		return PD_MODULE_MISSING;
-	if (use_perfs_list(part))
-		return PD_NAMED;
 	return kernel->given_image ? PD_KERNEL_DIFFERS : PD_KERNEL_FOREIGN;
 }
 
@@ -224,23 +230,22 @@ static enum pd_outcome use_running_kernel(struct pd_kernel_names *kernel, struct
 	if (use_list(part, &kernel->running_list))
 		return PD_NAMED;
 	if (!kernel->running_list.symbols.count)
-		return use_perfs_list(part) ? PD_NAMED : PD_KERNEL_HIDDEN;
+		return use_saved_list(part) ? PD_NAMED : PD_KERNEL_HIDDEN;
 	/* The module may have been loaded since. */
-	return use_list_at(part, PD_KALLSYMS) ? PD_NAMED : PD_MODULE_MISSING;
+	return use_list_at(part, PD_KALLSYMS) || use_saved_list(part) ? PD_NAMED
+								      : PD_MODULE_MISSING;
 }
 
 static struct part *part_of(struct pd_kernel_names *kernel, const struct pd_kernel_address *at)
 {
 	struct pd_object *object = pd_objects_get(kernel->objects, pd_str(at->object), at->id);
 	struct part **slot = pd_vec_at(&kernel->parts, object->index), *part = *slot;
-	struct pd_str name = pd_str(object->path);
 
 	if (part)
 		return part;
 	*slot = part = pd_alloc(1, sizeof(*part));
-	*part = (struct part){ object, .names = { kernel->settings, object->path } };
-	if (pd_str_skip(&name, "[module:") && name.len)
-		part->module = (struct pd_str){ name.ptr, name.len - 1 };
+	*part = (struct part){ object, pd_object_module(object),
+			       .names = { kernel->settings, object } };
 	part->outcome = choose_source(kernel, part);
 	return part;
 }

@@ -38,7 +38,7 @@ static const char *name_of(struct pd_object_names *names, const struct pd_symbol
 static struct pd_inlines *inlines_of(struct pd_object_names *names)
 {
 	if (!names->sought_inlines && names->debug && names->debug->has_dwarf)
-		names->inlines = pd_inlines_open(names->path, names->debug, names->settings);
+		names->inlines = pd_inlines_open(names->object, names->debug, names->settings);
 	names->sought_inlines = true;
 	return names->inlines;
 }

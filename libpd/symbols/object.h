@@ -15,7 +15,7 @@ bool pd_symbols_of_object(struct pd_symbols *symbols, struct pd_object *object);
 /* Zero it, set the first three members, then fill and sort the symbols. */
 struct pd_object_names {
 	const struct pd_naming *settings;
-	const char *path;	    /* as recorded */
+	const struct pd_object *object;
 	const struct pd_elf *debug; /* or NULL */
 	struct pd_symbols symbols;
 	bool has_go_table; /* which is for a stripped Go program */

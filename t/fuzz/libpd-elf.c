@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		pd_object_debug(object);
 		pd_object_mini_debug(object);
 		pd_object_address(object, size / 2, &address);
-		pd_elf_digest(object->binary, true);
+		pd_elf_id(object->binary);
 		pd_dwarf_close(
 			pd_dwarf_open(object->binary, PD_DWARF_UNITS | PD_DWARF_LINES, &search));
 	}

@@ -72,6 +72,7 @@ explained() {
 
 @test "a debuglink is followed, and checked by its checksum when there is no build id" {
 	split_app -Wl,--build-id=none
+	frame() { pd-symbolize --lines --force app.stream 2>app.log | cut -f 8 | sed 's/:[0-9]*$//; s|^/.*|raw|'; }
 	objcopy --add-gnu-debuglink=split.dbg app
 	same "$(frame)" "$WITH_LINES"
 	mkdir .debug
@@ -212,6 +213,25 @@ start_debuginfod() {
 	explained 'build id differs'
 }
 
+@test "a large binary that is cut short under a running pd-symbolize gives no names" {
+	nested
+	sample_inner
+	size=$(stat -c %s app)
+	truncate -s 20M app
+	coproc pd-symbolize 2>log
+	symbolizer=$!
+	cat app.stream >&"${COPROC[1]}"
+	read -r -t 20 first <&"${COPROC[0]}"
+	truncate -s $((size / 3)) app
+	sed 's/.$/9/' app.stream >&"${COPROC[1]}"
+	read -r -t 20 second <&"${COPROC[0]}"
+	eval "exec ${COPROC[1]}>&-"
+	wait "$symbolizer"
+	contains "$first" 'app`inner'
+	[[ $second != *'app`'* ]]
+	contains "$(<log)" unnamed
+}
+
 @test "a FIFO, a device, a folder or a huge file in a binary's place is refused at once" {
 	nested
 	sample_inner
@@ -240,7 +260,6 @@ recorded() {
 		recorded sh -c 'exec 9<app; rm app; exec /dev/fd/9 none 300'
 		at_least 60 "$NAMED"
 	done
-	same "$(stat -c %a "$XDG_CACHE_HOME"/pd "$XDG_CACHE_HOME"/pd/*)" $'700\n600\n600'
 }
 
 @test "both builds keep their names when a binary is replaced during the recording" {
@@ -273,35 +292,4 @@ recorded() {
 		contains "$first" 'app`inner'
 		[[ $second != *wrong_* ]]
 	done
-}
-
-@test "nothing is stored for files that stay, nor with --no-cache" {
-	nested
-	recorded ./app none
-	at_least 60 "$NAMED"
-	recorded --no-cache sh -c './app none 300; rm app'
-	never inner
-	[ ! -e "$XDG_CACHE_HOME/pd" ]
-}
-
-@test "the store drops what was used longest ago, to stay within 1 GB" {
-	mkdir -p "$XDG_CACHE_HOME/pd"
-	for age in 1 2 3; do
-		truncate -s 400M "$XDG_CACHE_HOME/pd/$age"
-		touch -d "$age days ago" "$XDG_CACHE_HOME/pd/$age"
-	done
-	nested
-	id=$(id_of app)
-	recorded sh -c './app none 300; rm app'
-	same "$(ls "$XDG_CACHE_HOME/pd")" "$(printf '%s\n' 1 2 "$id" | sort)"
-}
-
-@test "a store that others can write to is not used" {
-	need_sampling
-	mkdir -p "$XDG_CACHE_HOME/pd"
-	chmod 777 "$XDG_CACHE_HOME/pd"
-	nested
-	run -0 --separate-stderr pd-record sh -c './app none 300; rm app'
-	contains "$stderr" "$PWD/app: cannot keep a copy, so it may get no names: $XDG_CACHE_HOME/pd is not a private folder of this user"
-	same "$(ls "$XDG_CACHE_HOME/pd")" ''
 }

@@ -67,13 +67,6 @@ setup() {
 	same "$(named "$frame")" 'my\x3bapp`a\x3bb\x60c\td_[k\x5d'
 }
 
-@test "a frame with no build id is named, with a warning" {
-	line "$PWD/app+${alpha##*+}" >input
-	run -0 --separate-stderr pd-symbolize input
-	same "$(cut -f 8 <<<"$output")" 'app`alpha'
-	same "$stderr" "pd-symbolize: $PWD/app: no build id was recorded, so the names are right only if the file has not changed since"
-}
-
 @test "a stripped library does not lend an exported name to the private function after it" {
 	echo 'static __attribute__((noinline)) int private(int x);
 		int exported(int x) { return private(x) + 1; }

@@ -78,7 +78,7 @@ PIPELINE='
 	bootstrap trixie root
 	first_command root CFLAGS=-O1
 	inside root 'apt-get install -qy --no-install-recommends linux-perf libc6-dbg dwz binutils-gold xz-utils' >/dev/null
-	run -0 inside root 'cd /src; t/run t/symbolize/{symbolize,symbolize-dwarf,files}.bats t/*/unwind.bats'
+	run -0 inside root 'cd /src; t/run t/symbolize/{symbolize,symbolize-dwarf,files,identity,store}.bats t/*/unwind.bats'
 	[[ ${lines[-1]} =~ ^([0-9]+)\ passed,\ 0\ failed ]]
 	between "${BASH_REMATCH[1]}" 60 1000
 }

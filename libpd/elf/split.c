@@ -1,9 +1,10 @@
 /* libdw would open whatever path a skeleton names, even a FIFO, would look nowhere else, and reads
  * packages only from version 0.191. So each unit is given to it as a file of its own, made of the
  * unit's parts and the skeleton's tables. */
-#include "symbols/split.h"
+#include "elf/split.h"
 
 #include <dwarf.h>
+#include <endian.h>
 #include <stdio.h>
 
 #include "base/load.h"
@@ -133,6 +134,13 @@ static uint64_t id_of(Dwarf_CU *unit)
 	return id;
 }
 
+struct pd_build_id pd_split_id(Dwarf_Die *skeleton)
+{
+	uint64_t id = htobe64(id_of(skeleton->cu));
+
+	return pd_build_id_from(&id, sizeof(id));
+}
+
 static bool take_unit(struct pd_split_files *files, const struct pd_elf *file,
 		      const struct pd_dwarf *source, Dwarf_Die *skeleton, Dwarf_Die *root)
 {
@@ -178,7 +186,9 @@ struct unit_search {
 static int rate_file(const struct pd_elf *file, const void *context)
 {
 	const struct unit_search *unit = context;
-	struct pd_dwarf *dwarf = pd_dwarf_open(file, PD_DWARF_UNITS, unit->files->search);
+	/* The program's own id also leads to its other files, whose DWARF is slow to open. */
+	struct pd_dwarf *dwarf =
+		file->has_dwarf ? NULL : pd_dwarf_open(file, PD_DWARF_UNITS, unit->files->search);
 
 	if (dwarf && take_unit(unit->files, file, dwarf, unit->skeleton, unit->root)) {
 		unit->source->dwarf = dwarf;
@@ -189,14 +199,17 @@ static int rate_file(const struct pd_elf *file, const void *context)
 }
 
 /* Looks for a file that has the unit: at a path, or by a name beside the debug file. */
-static bool find_unit(struct pd_split_files *files, const char *path, const char *link,
-		      Dwarf_Die *skeleton, Dwarf_Die *root)
+static bool find_unit(struct pd_split_files *files, const char *path, struct pd_build_id id,
+		      const char *link, Dwarf_Die *skeleton, Dwarf_Die *root)
 {
 	struct split_source source = { 0 };
-	struct pd_wanted wanted = {
-		path, .link = link, .linked_from = files->debug->path, .rate = rate_file,
-		.context = &(struct unit_search){ files, skeleton, root, &source }
-	};
+	struct pd_wanted wanted = { path,
+				    id,
+				    .link = link,
+				    .linked_from = files->debug->path,
+				    .rate = rate_file,
+				    .context = &(struct unit_search){ files, skeleton, root,
+								      &source } };
 	struct pd_error ignored;
 
 	source.file = pd_find_file(files->search, &wanted, &ignored);
@@ -217,12 +230,15 @@ bool pd_split_unit(struct pd_split_files *files, Dwarf_Die *skeleton, Dwarf_Die 
 	char *package = pd_format("%s.dwp", files->program_path);
 	char *beside = pd_format("%s.dwp", pd_str_basename(pd_str(files->debug->path)).ptr);
 	char *path = name && *name != '/' && folder ? pd_format("%s/%s", folder, name) : NULL;
-	bool found = files->package.file ? take_unit(files, files->package.file,
-						     files->package.dwarf, skeleton, root)
-					 : find_unit(files, package, beside, skeleton, root) ||
-						   find_unit(files, NULL, package, skeleton, root);
+	bool found = files->package.file
+			     ? take_unit(files, files->package.file, files->package.dwarf, skeleton,
+					 root)
+			     : find_unit(files, package, files->build_id, beside, skeleton, root) ||
+				       find_unit(files, NULL, (struct pd_build_id){ 0 }, package,
+						 skeleton, root);
 
-	found = found || (name && find_unit(files, path ? path : name, name, skeleton, root));
+	found = found || (name && find_unit(files, path ? path : name, pd_split_id(skeleton), name,
+					    skeleton, root));
 	if (!found && name && !files->warned) {
 		pd_search_warn(
 			files->search,
@@ -243,4 +259,6 @@ void pd_split_files_release(struct pd_split_files *files)
 		close_source(&files->opened.items[i]);
 	free(files->opened.items);
 	close_source(&files->package);
+	files->opened = (__typeof__(files->opened)){ 0 };
+	files->package = (struct split_source){ 0 };
 }
