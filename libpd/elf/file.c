@@ -12,6 +12,7 @@
 
 enum {
 	GO_BUILD_ID_NOTE = 4,
+	MIN_PAGE_BYTES = 4096,
 	MAX_DIGESTED_BYTES = 1 << 30,
 	HOST_BYTE_ORDER = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? ELFDATA2LSB : ELFDATA2MSB
 };
@@ -360,4 +361,19 @@ bool pd_elf_offset(const struct pd_elf *file, uint64_t address, uint64_t *offset
 		}
 	}
 	return false;
+}
+
+bool pd_elf_is_program_code(const struct pd_elf *file, uint64_t offset)
+{
+	bool is_program = file->header.e_type == ET_EXEC, is_code = false;
+	GElf_Phdr segment;
+
+	for (int i = 0; i < file->header.e_phnum && gelf_getphdr(file->elf, i, &segment); i++) {
+		uint64_t lead = segment.p_offset % MIN_PAGE_BYTES;
+
+		is_program |= segment.p_type == PT_INTERP;
+		is_code |= segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
+			   offset - (segment.p_offset - lead) < lead + segment.p_filesz;
+	}
+	return is_program && is_code;
 }

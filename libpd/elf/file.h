@@ -76,4 +76,7 @@ size_t pd_elf_symbol(const struct pd_elf *file, struct pd_str name, uint64_t *ad
 bool pd_elf_address(const struct pd_elf *file, uint64_t offset, uint64_t *address);
 bool pd_elf_offset(const struct pd_elf *file, uint64_t address, uint64_t *offset);
 
+/* Whether the file is a program, not a library, and the page at an offset is part of its code. */
+bool pd_elf_is_program_code(const struct pd_elf *file, uint64_t offset);
+
 #endif

@@ -131,12 +131,12 @@ void pd_identity_begin(struct pd_identity *identity)
 	struct pd_cursor table = pd_feature_cursor(identity->recording, PD_FEATURE_BUILD_ID);
 	struct pd_listed_file file;
 
-	identity->clock = pd_wall_clock_of(identity->recording);
-	compare_names(identity);
 	while (pd_take_listed_file(&table, &file))
 		add_listed(identity, &file);
 	if (table.overrun)
 		pd_recording_note_damage(identity->recording, PD_FEATURE_BUILD_ID);
+	identity->clock = pd_wall_clock_of(identity->recording);
+	compare_names(identity);
 }
 
 void pd_identity_add_record(struct pd_identity *identity, const struct pd_perf_record *build_id)

@@ -117,6 +117,35 @@ struct pd_jit *pd_machine_jit(struct pd_machine *machine, struct pd_process *pro
 	return process->jit;
 }
 
+/* Programs move their own code to anonymous huge pages. If `code` is a mapping of a program whose
+ * code segment holds the start of `anonymous`, make that a mapping of the program too. A library
+ * proves nothing, since the kernel does not tell when it is unloaded. */
+static bool restore_program(struct pd_mapping *anonymous, const struct pd_mapping *code)
+{
+	uint64_t offset;
+
+	if (!code || code->image->kind != PD_IMAGE_FILE || !code->image->object)
+		return false;
+	offset = code->offset + anonymous->start - code->start;
+	if (!pd_object_binary(code->image->object) ||
+	    !pd_elf_is_program_code(code->image->object->binary, offset))
+		return false;
+	anonymous->image = code->image;
+	anonymous->offset = offset;
+	return true;
+}
+
+/* A process that was running already shows only what is left of the program's mapping. */
+static void restore_below(struct pd_machine *machine, struct pd_maps *maps,
+			  const struct pd_mapping *code)
+{
+	const struct pd_mapping *below = pd_maps_find(maps, code->start - 1);
+	struct pd_mapping moved = below ? *below : (struct pd_mapping){ 0 };
+
+	if (moved.image == machine->jit && restore_program(&moved, code))
+		pd_maps_put(maps, &moved);
+}
+
 static void map_user(struct pd_machine *machine, const struct pd_perf_mmap *mmap, uint64_t time)
 {
 	struct pd_process *process = pd_tasks_get(&machine->tasks, mmap->pid, mmap->tid)->process;
@@ -135,6 +164,12 @@ static void map_user(struct pd_machine *machine, const struct pd_perf_mmap *mmap
 			pd_images_get(&machine->images, PD_IMAGE_DATA, PD_STR("[anon]"), NULL);
 	else
 		mapping.image = pd_images_get(&machine->images, PD_IMAGE_DATA, mmap->path, NULL);
+	if (mapping.image == machine->jit)
+		restore_program(&mapping,
+				pd_maps_find(&process->maps, mapping.start)
+					?: pd_maps_find(&process->maps, mapping.start - 1));
+	else if (!time)
+		restore_below(machine, &process->maps, &mapping);
 	if (mapping.image == machine->jit) {
 		mapping.offset = mapping.start;
 		pd_machine_jit(machine, process, mmap->start);

@@ -340,23 +340,6 @@ parent 7 11 /second+10
 	same "$(columns 8-)" "[kernel]+ffffffff81000010 kernelbase=none"
 }
 
-@test "only a recording of this host and kernel is given this kernel's build id" {
-	local host
-	[ -r /sys/kernel/notes ] || lacking "the kernel has no build id"
-	for host in "$(uname -n)" elsewhere; do
-		write <<-EOF
-			r.features[HOSTNAME] = r.string("$host")
-			r.features[OSRELEASE] = r.string("$(uname -r)")
-			r.features[ARCH] = r.string("$(uname -m)")
-			r.kernel()
-			r.sample(1, 7, TEXT + 16, mode=KERNEL_MODE)
-		EOF
-		columns 8 | sed -E 's/@[0-9a-f]{16,}/@ID/' >>frames
-	done
-	same "$(<frames)" "[kernel]@ID+10
-[kernel]+10"
-}
-
 @test "a build id that a pipe sends after its mapping still applies" {
 	write pipe <<-'EOF'
 		r.mmap(0, 7, 0x1000, 0x1000, "/app")

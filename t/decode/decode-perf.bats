@@ -156,7 +156,7 @@ for line in sys.stdin:
 	wait $recorder || true
 	run -2 --separate-stderr pd-decode killed.data
 	contains "$stderr" " at offset $(stat -c %s killed.data)"
-	between "$(grep -c "/shares+" <<<"$output")" 300 100000
+	between "$(grep -c "/shares@" <<<"$output")" 300 100000
 }
 
 @test "a cut file of this kernel's keeps the kernel's build id" {

@@ -140,3 +140,28 @@ kernel_names() {
 	touch -d "$(($(cut -d . -f 1 /proc/uptime) + 600)) seconds ago" perf.data
 	same "$(kernel_names perf.data)" 0
 }
+
+@test "a kernel with this one's bounds is not this one on another host" {
+	need_root
+	perf_record -z -g dd if=/dev/zero of=/dev/null bs=1M count=1000 status=none
+	# shellcheck disable=SC2016
+	same "$(unshare --uts sh -c 'hostname elsewhere && pd-decode perf.data' | grep -c '\[kernel\]@')" 0
+}
+
+@test "code that a program moves to anonymous pages keeps its names, also after an attach" {
+	cc -O2 -g "$WORKLOADS/moved-text.c" -o app
+	for output in '' '-o perf.data'; do
+		# shellcheck disable=SC2086 # the option is words
+		pd-record $output ./app 300 >app.stream
+		[ -z "$output" ] || pd-decode perf.data >app.stream
+		fold_stream
+		at_least 60 'main;spin'
+	done
+	mkfifo ready
+	./app 60000 >ready 3>&- &
+	read -r <ready
+	pd-record -p $! sleep 0.3 >app.stream
+	kill $!
+	fold_stream
+	at_least 60 'main;spin'
+}

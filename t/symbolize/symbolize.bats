@@ -203,7 +203,7 @@ plt_names() {
 
 @test "--explain says when nothing is missing, and keeps escapes from the terminal" {
 	same "$(line "$main" | pd-symbolize --explain)" 'Every frame has a name, and no stack is cut short.'
-	contains "$(line '/a\x1b[2Jb+1' | pd-symbolize --explain)" 'file missing  /a\x1b[2Jb'
+	contains "$(line '/a\x1b[2Jb+1' | pd-symbolize --explain)" 'no build id recorded  /a\x1b[2Jb'
 }
 
 @test "a sample comes out while the input is still open" {
