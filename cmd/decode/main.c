@@ -11,11 +11,13 @@ enum {
 	SAMPLES,
 	HEADER = PD_LONG_ONLY,
 	RECORDS,
-	STATS
+	STATS,
+	MERGE
 };
 
 static const struct pd_option option_table[] = {
 	{ 'i', "input", "FILE", "read FILE, as the operand does" },
+	{ MERGE, "merge", NULL, "sum the samples that differ only in time and CPU" },
 	{ HEADER, "header", NULL, "describe the recording: its machine, command and events" },
 	{ RECORDS, "records", NULL, "list the raw records, one a line" },
 	{ STATS, "stats", NULL, "count the raw records by type" },
@@ -50,9 +52,10 @@ static struct options parse_options(int argc, char **argv)
 	struct pd_error err;
 
 	for (int key; (key = pd_next_option(&command, argc, argv)) != -1;) {
-		if (key == HEADER || key == RECORDS || key == STATS) {
+		if (key == HEADER || key == RECORDS || key == STATS || key == MERGE) {
 			if (options.mode != SAMPLES && options.mode != key)
-				pd_usage_error("give only one of --header, --records and --stats");
+				pd_usage_error(
+					"give only one of --merge, --header, --records and --stats");
 			options.mode = key;
 		} else if (key == 'i') {
 			set_path(&options, optarg);
@@ -89,7 +92,7 @@ int main(int argc, char **argv)
 	else if (options.mode == STATS)
 		result = print_stats(&reader, &err);
 	else
-		result = print_samples(&reader, &options.search, &err);
+		result = print_samples(&reader, &options.search, options.mode == MERGE, &err);
 	progress_clear();
 	if (result < 0)
 		pd_warn("%s", err.text);

@@ -6,7 +6,8 @@
 #include "elf/search.h"
 #include "perfdata/reader.h"
 
-int print_samples(struct pd_perfdata *reader, const struct pd_search *search, struct pd_error *err);
+int print_samples(struct pd_perfdata *reader, const struct pd_search *search, bool merges,
+		  struct pd_error *err);
 int print_header(struct pd_perfdata *reader, struct pd_error *err);
 int print_records(struct pd_perfdata *reader, struct pd_error *err);
 int print_stats(struct pd_perfdata *reader, struct pd_error *err);

@@ -5,8 +5,8 @@
 #include "cmd/decode/modes.h"
 #include "event/describe.h"
 #include "perfdata/features.h"
+#include "resolve/merge.h"
 #include "resolve/replay.h"
-#include "resolve/stream.h"
 
 enum {
 	MIN_CHAINS_TO_JUDGE = 50,
@@ -15,7 +15,8 @@ enum {
 struct decoder {
 	struct pd_recording *recording;
 	struct pd_stream stream;
-	bool begun;
+	struct pd_merger merger;
+	bool merges, begun;
 	size_t announced_events;
 	uint64_t samples, user_chains, junk_chains;
 };
@@ -70,7 +71,12 @@ static void write_sample(void *context, const struct pd_resolved *sample)
 
 	if (sample->event->index >= decoder->announced_events)
 		announce(decoder);
-	pd_stream_add_sample(&decoder->stream, sample);
+	if (!decoder->merges)
+		pd_stream_add_sample(&decoder->stream, sample);
+	else
+		pd_merger_add(&decoder->merger, sample);
+	if (pd_merger_is_full(&decoder->merger))
+		pd_merger_empty(&decoder->merger, pd_flush_if_full);
 	pd_flush_if_full(&decoder->stream.text);
 	decoder->samples++;
 	judge_chain(decoder, sample);
@@ -104,15 +110,19 @@ static void report(const struct decoder *decoder, const struct pd_replay *replay
 			name);
 }
 
-int print_samples(struct pd_perfdata *reader, const struct pd_search *search, struct pd_error *err)
+int print_samples(struct pd_perfdata *reader, const struct pd_search *search, bool merges,
+		  struct pd_error *err)
 {
-	struct decoder decoder = { .recording = &reader->recording };
+	struct decoder decoder = { .recording = &reader->recording,
+				   .merger.stream = &decoder.stream,
+				   .merges = merges };
 	struct pd_replay replay = { search, &decoder, write_sample, .on_loss = write_loss };
 	int result;
 
 	pd_data_file_flush_before_reading(&reader->main, pd_flush, &decoder.stream.text);
 	result = pd_replay(&replay, reader, err);
 	announce(&decoder);
+	pd_merger_empty(&decoder.merger, pd_flush_if_full);
 	/* Without it, later filters say that the profile is partial. */
 	if (result == 0)
 		pd_write_end(&decoder.stream.text);

@@ -451,3 +451,18 @@ pd-decode: made.data: the kernel throttled sampling 1 time; use a lower rate"
 	same "$(./print-samples "$FIXTURES/released/0.1.0/file.data" | sed 's/ .*+/ /')" \
 		"$(awk -F '\t' '!/^#/ { sub(/.*\+/, "", $8); print $4, $8 }' "$FIXTURES/released/0.1.0/file.samples")"
 }
+
+@test "--merge writes each stack of a thread once, with its weight and count" {
+	write <<-'EOF'
+		r.mmap(0, 7, 0x1000, 0x1000, "/app")
+		r.mmap(0, 7, 0x8000, 0x1000, "//anon")
+		for time, ip in enumerate([0x1010, 0x1020, 0x1010, 0x8000, 0x8000, 0x1010], 1):
+		    r.sample(time, 7, ip)
+		r.sample(9, 8, 0x1010)
+	EOF
+	same "$(pd-decode --merge made.data | grep -v '^#' | cut -f 1,3,6,8- | tr '\t' ' ')" "0.000000004 1 7 [jit]+8000
+0.000000005 1 7 [jit]+8000
+- 3 7 /app+10 merged_samples=3
+- 1 7 /app+20 merged_samples=1
+- 1 8 [unknown]+1010 merged_samples=1"
+}

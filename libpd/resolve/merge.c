@@ -1,0 +1,94 @@
+#include "resolve/merge.h"
+
+enum {
+	MAX_BYTES = 24 << 20,
+	TABLE_BYTES = 64 /* roughly, for each entry */
+};
+
+struct pd_merged_line {
+	uint64_t weight, count;
+	bool needs_time;
+};
+
+static uint64_t hash_of_columns(const struct pd_resolved *sample)
+{
+	uint64_t words[] = { (uint64_t)sample->pid << 32 | (uint32_t)sample->tid,
+			     (uint64_t)sample->event->index << 32 | sample->cut,
+			     pd_hash(sample->comm.ptr, sample->comm.len),
+			     sample->fields.len ? pd_hash(sample->fields.ptr, sample->fields.len)
+						: 0 };
+
+	return pd_hash(words, sizeof(words));
+}
+
+static uint32_t find_line(struct pd_merger *merger, const struct pd_resolved *sample)
+{
+	struct pd_buf *text = &merger->stream->text;
+	struct pd_resolved bare = *sample;
+	size_t start = text->len;
+	uint32_t id;
+
+	bare.has_time = false;
+	bare.weight = 0;
+	bare.cpu = -1;
+	pd_stream_add_sample(merger->stream, &bare);
+	merger->stream->losses.kept--;
+	id = pd_strings_add(&merger->lines,
+			    (struct pd_str){ text->ptr + start, text->len - 1 - start });
+	merger->bytes += text->len - start + 2 * TABLE_BYTES;
+	text->len = start;
+	for (size_t i = 0; i < sample->depth; i++)
+		if (sample->frames[i].image->kind == PD_IMAGE_JIT &&
+		    pd_str_is(sample->frames[i].image->label, "[jit]"))
+			pd_vec_at(&merger->sums, id)->needs_time = true;
+	return id;
+}
+
+void pd_merger_add(struct pd_merger *merger, const struct pd_resolved *sample)
+{
+	struct pd_str frames = { (const char *)sample->frames,
+				 sample->depth * sizeof(*sample->frames) };
+	uint32_t id = pd_digests_add(&merger->samples, frames, hash_of_columns(sample));
+	struct pd_merged_line *line;
+
+	if (id == merger->line_of_sample.count)
+		pd_vec_push(&merger->line_of_sample, find_line(merger, sample));
+	line = pd_vec_at(&merger->sums, merger->line_of_sample.items[id]);
+	if (line->needs_time || sample->weight > UINT64_MAX - line->weight) {
+		pd_stream_add_sample(merger->stream, sample);
+		return;
+	}
+	line->weight += sample->weight;
+	line->count++;
+	merger->stream->losses.kept++;
+}
+
+bool pd_merger_is_full(const struct pd_merger *merger)
+{
+	return merger->bytes > MAX_BYTES;
+}
+
+void pd_merger_empty(struct pd_merger *merger, void (*added)(struct pd_buf *text))
+{
+	struct pd_buf *out = &merger->stream->text;
+
+	for (size_t i = 0; i < merger->sums.count; i++) {
+		struct pd_str line = merger->lines.keys.items[i];
+		const char *weight = strchr(line.ptr + strlen("-\t"), '\t') + 1;
+
+		if (!merger->sums.items[i].count)
+			continue;
+		pd_buf_add_str(out, pd_str_between(line.ptr, weight));
+		pd_buf_add_u64(out, merger->sums.items[i].weight);
+		pd_buf_add_str(out, pd_str_between(weight + 1, line.ptr + line.len));
+		pd_buf_add_text(out, "\tmerged_samples=");
+		pd_buf_add_u64(out, merger->sums.items[i].count);
+		pd_buf_add_char(out, '\n');
+		added(out);
+	}
+	pd_digests_release(&merger->samples);
+	pd_strings_release(&merger->lines);
+	free(merger->line_of_sample.items);
+	free(merger->sums.items);
+	*merger = (struct pd_merger){ .stream = merger->stream };
+}
