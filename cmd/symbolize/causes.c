@@ -56,21 +56,37 @@ static const struct cause_text texts[] = {
 	[PD_JIT_CLOCK] = { "JIT address reused",
 			   "the samples and the jitdump have different clocks; use "
 			   "pd-record, or perf record -k mono" },
-	[PD_ROOTLESS_STACK] = { "stack copy too small",
-				"record with --call-graph dwarf,65528, or build with "
-				"-fno-omit-frame-pointer" },
-	[PD_ROOTLESS_DEPTH] = { "stack too deep", "raise kernel.perf_event_max_stack" },
-	[PD_ROOTLESS_BRANCHES] = { "branch stack too small",
-				   "record with the default call graph, not lbr" },
-	[PD_ROOTLESS_FILE] = { "file missing for unwinding",
-			       "give the recorded build to pd-decode with --symfs or "
-			       "--debug-dir" },
-	[PD_ROOTLESS_UNWIND] = { "no unwind information",
-				 "build it with -fasynchronous-unwind-tables or "
-				 "-fno-omit-frame-pointer" },
-	[PD_ROOTLESS_OTHER] = { "stack incomplete",
-				"record again with pd-record's default call graph" },
+	[PD_UNPROVEN_CALLER] = { "caller unproven",
+				 "a frame pointer or a precise address does not show who called this code; record with pd-record's default call graph or --call-graph dwarf, and build with unwind tables or -fno-omit-frame-pointer" },
+	[PD_ROOTLESS] = { "stack incomplete", "record again with pd-record's default call graph" },
+	[PD_ROOTLESS +
+		PD_CUT_STACK_COPY] = { "stack copy too small",
+				       "record with --call-graph dwarf,65528, or build with -fno-omit-frame-pointer" },
+	[PD_ROOTLESS +
+		PD_CUT_CHAIN_LIMIT] = { "stack too deep", "raise kernel.perf_event_max_stack" },
+	[PD_ROOTLESS +
+		PD_CUT_NO_FILE] = { "file missing for unwinding",
+				    "give the recorded build to pd-decode with --symfs or --debug-dir" },
+	[PD_ROOTLESS +
+		PD_CUT_NO_RULE] = { "no unwind information",
+				    "build it with -fasynchronous-unwind-tables or -fno-omit-frame-pointer" },
+	[PD_ROOTLESS + PD_CUT_BRANCHES] = { "branch stack too small",
+					    "record with the default call graph, not lbr" },
+	[PD_ROOTLESS +
+		PD_CUT_DEFERRED] = { "deferred chain never came",
+				     "the thread exited first, or records were lost; record with a larger buffer (-m)" },
+	[PD_ROOTLESS +
+		PD_CUT_ABSENT_PAGE] = { "stack copy cut at an untouched page",
+					"the kernel stops copying at a page of a large local buffer that was never used; build with -fstack-clash-protection, which touches each page, or with -fno-omit-frame-pointer" },
+	[PD_ROOTLESS +
+		PD_CUT_OTHER_STACK] = { "callers on another stack",
+					"only the current stack is copied, not the one that a signal handler or a runtime left; build with -fno-omit-frame-pointer" },
+	[PD_ROOTLESS +
+		PD_CUT_NO_FRAME_POINTER] = { "no frame pointer",
+					     "record with pd-record's default call graph or --call-graph dwarf, or build it with -fno-omit-frame-pointer" },
 };
+
+_Static_assert(PD_COUNT(texts) == CAUSE_COUNT, "a text for each cut");
 
 const struct cause_text *cause_text(enum pd_outcome cause)
 {
@@ -79,12 +95,9 @@ const struct cause_text *cause_text(enum pd_outcome cause)
 
 enum pd_outcome cause_of_cut(struct pd_str word)
 {
-	static const char *const words[] = { "stack", "depth", "lbr", "file", "unwind" };
-	size_t at = 0;
+	enum pd_cut cut = PD_CUT_COUNT - 1;
 
-	_Static_assert(PD_ROOTLESS_STACK + PD_COUNT(words) == PD_ROOTLESS_OTHER,
-		       "a word for each cause");
-	while (at < PD_COUNT(words) && !pd_str_is(word, words[at]))
-		at++;
-	return (enum pd_outcome)(PD_ROOTLESS_STACK + at);
+	while (cut && !pd_str_is(word, pd_cut_name(cut)))
+		cut--;
+	return (enum pd_outcome)(PD_ROOTLESS + cut);
 }

@@ -3,6 +3,11 @@
 #define SYMBOLIZE_CAUSES_H
 
 #include "symbols/lookup.h"
+#include "unwind/cut.h"
+
+enum {
+	CAUSE_COUNT = PD_ROOTLESS + PD_CUT_COUNT
+};
 
 struct cause_text {
 	const char *name, *fix;

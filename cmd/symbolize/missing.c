@@ -58,7 +58,7 @@ void missing_count(struct missing *missing, const struct pd_sample *sample,
 		   struct pd_reason *cut)
 {
 	struct event_total *total = pd_vec_at(&missing->events, sample->event_id);
-	bool unnamed = false;
+	bool flaws[FLAW_COUNT] = { [CUT_SHORT] = cut }, affected = false;
 
 	missing->samples++;
 	for (size_t i = 0; i < count; i++) {
@@ -67,14 +67,18 @@ void missing_count(struct missing *missing, const struct pd_sample *sample,
 		if (found[i]->last_sample != missing->samples)
 			add_share(found[i], sample, counts);
 		found[i]->last_sample = missing->samples;
-		unnamed |= counts;
+		flaws[found[i]->cause == PD_UNPROVEN_CALLER ? HAS_GAP
+		      : leaf				    ? UNNAMED_LEAF
+							    : UNNAMED_CALLER] |= counts;
 	}
 	if (cut)
 		add_share(cut, sample, true);
 	total->all += sample->weight;
-	total->unnamed += unnamed ? sample->weight : 0;
-	total->cut += cut ? sample->weight : 0;
-	total->affected += unnamed || cut ? sample->weight : 0;
+	for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++) {
+		total->flawed[flaw] += flaws[flaw] ? sample->weight : 0;
+		affected |= flaws[flaw];
+	}
+	total->affected += affected ? sample->weight : 0;
 }
 
 static int compare_shares(const void *left, const void *right)
@@ -114,23 +118,32 @@ static void add_unescaped(struct pd_buf *out, struct pd_str escaped)
 	pd_buf_release(&plain);
 }
 
-/* "12.5% of the weight is unnamed and 3.0% is cut short". */
+/* "12.5% of the weight is unnamed, 80.0% has unnamed callers and 3.0% is cut short". */
 static void add_summary(struct pd_buf *out, const struct missing *missing,
 			const struct pd_events *events, uint32_t event)
 {
+	static const char *const phrases[FLAW_COUNT] = { "is unnamed", "has unnamed callers",
+							 "is cut short", "has a [gap]" };
 	const struct event_total *total = &missing->events.items[event];
-	bool only_cut = total->cut && !total->unnamed;
+	enum flaw shown[FLAW_COUNT] = { UNNAMED_LEAF };
+	size_t count = 0;
 
-	pd_buf_printf(out, "%.1f%% of the weight",
-		      pd_weight_percent(only_cut ? total->cut : total->unnamed, total->all));
-	if (events->all.count > 1) {
-		pd_buf_add_text(out, " of ");
-		add_unescaped(out, pd_str(events->all.items[event].name));
+	for (enum flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+		if (pd_weight_percent(total->flawed[flaw], total->all) >= 0.05)
+			shown[count++] = flaw;
+	for (size_t i = 0; i < PD_MAX(count, 1U); i++) {
+		pd_buf_printf(out, "%s%.1f%%%s",
+			      !i	      ? ""
+			      : i + 1 < count ? ", "
+					      : " and ",
+			      pd_weight_percent(total->flawed[shown[i]], total->all),
+			      i ? "" : " of the weight");
+		if (!i && events->all.count > 1) {
+			pd_buf_add_text(out, " of ");
+			add_unescaped(out, pd_str(events->all.items[event].name));
+		}
+		pd_buf_printf(out, " %s", phrases[shown[i]]);
 	}
-	pd_buf_add_text(out, only_cut ? " is cut short" : " is unnamed");
-	if (!only_cut && pd_weight_percent(total->cut, total->all) >= 0.05)
-		pd_buf_printf(out, " and %.1f%% is cut short",
-			      pd_weight_percent(total->cut, total->all));
 }
 
 static double affected_percent(const struct event_total *total)
@@ -165,7 +178,7 @@ void missing_warn(const struct missing *missing, const struct pd_events *events)
 
 static void add_fixes(struct pd_buf *out, const struct ranking *ranking)
 {
-	bool told[PD_ROOTLESS_OTHER + 1] = { false };
+	bool told[CAUSE_COUNT] = { false };
 
 	pd_buf_add_char(out, '\n');
 	for (size_t i = 0; i < ranking->shares.count; i++) {

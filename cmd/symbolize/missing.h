@@ -15,8 +15,16 @@ struct pd_reason {
 	uint64_t last_sample;
 };
 
+enum flaw {
+	UNNAMED_LEAF,
+	UNNAMED_CALLER, /* under a leaf that has a name */
+	CUT_SHORT,
+	HAS_GAP,
+	FLAW_COUNT
+};
+
 struct event_total {
-	pd_weight all, unnamed, cut, affected;
+	pd_weight all, affected, flawed[FLAW_COUNT];
 };
 
 /* All zeroes is empty. */

@@ -174,6 +174,18 @@ static bool add_frame(struct namer *namer, struct line *line, struct pd_cached_f
 	return true;
 }
 
+static struct pd_reason *blame(struct namer *namer, const struct pd_cached_frame *frame,
+			       enum pd_outcome cause)
+{
+	struct pd_named_frame named;
+
+	if (frame->object)
+		return missing_reason(&namer->missing, frame->object->escaped, cause);
+	pd_named_frame_parse(frame->text, &named);
+	return missing_reason(&namer->missing,
+			      named.object.len ? named.object : PD_STR("[unknown]"), cause);
+}
+
 static bool add_stack(struct namer *namer, struct line *line, struct pd_cached_stack *stack,
 		      struct pd_named_stack *named)
 {
@@ -183,9 +195,14 @@ static bool add_stack(struct namer *namer, struct line *line, struct pd_cached_s
 	namer->found.count = 0;
 	if (stack->truncated)
 		pd_buf_add_text(out, PD_TRUNCATED ";");
-	for (uint32_t i = 0; i < stack->depth; i++)
+	for (uint32_t i = 0; i < stack->depth; i++) {
 		if (!add_frame(namer, line, stack->frames[i]))
 			return false;
+		if (i && !stack->frames[i - 1]->object &&
+		    pd_str_is(stack->frames[i - 1]->text, PD_GAP ";"))
+			pd_vec_push(&namer->found,
+				    blame(namer, stack->frames[i], PD_UNPROVEN_CALLER));
+	}
 	out->len--; /* the last semicolon */
 	*named = (struct pd_named_stack){
 		.text = { out->ptr + start, out->len - start },
@@ -200,21 +217,14 @@ static bool add_stack(struct namer *namer, struct line *line, struct pd_cached_s
 	return true;
 }
 
-/* It is laid at the door of the outermost frame that was found. */
+/* The outermost frame that was found gets the blame. */
 static struct pd_reason *reason_of_cut(struct namer *namer, const struct pd_sample *sample,
 				       const struct pd_cached_frame *outermost)
 {
 	struct pd_str word = PD_STR("");
-	struct pd_named_frame named;
 
 	pd_sample_field(sample, "cut", &word);
-	if (outermost->object)
-		return missing_reason(&namer->missing, outermost->object->escaped,
-				      cause_of_cut(word));
-	pd_named_frame_parse(outermost->text, &named);
-	return missing_reason(&namer->missing,
-			      named.object.len ? named.object : PD_STR("[unknown]"),
-			      cause_of_cut(word));
+	return blame(namer, outermost, cause_of_cut(word));
 }
 
 /* The sample has an ip= field, so it has been named before. */

@@ -42,12 +42,9 @@ enum pd_outcome {
 	PD_JIT_UNFLUSHED,
 	PD_JIT_CLOCK,
 
-	PD_ROOTLESS_STACK,
-	PD_ROOTLESS_DEPTH,
-	PD_ROOTLESS_BRANCHES,
-	PD_ROOTLESS_FILE,
-	PD_ROOTLESS_UNWIND,
-	PD_ROOTLESS_OTHER,
+	PD_UNPROVEN_CALLER, /* a [gap] */
+	/* A stack lacks its root for no known cause; add an enum pd_cut for a known one. */
+	PD_ROOTLESS
 };
 
 /* Where the frames of one address go. */

@@ -157,10 +157,37 @@ plt_names() {
 	same "$stderr" "pd-symbolize: 25.0% of the weight of faults is cut short, most of all in $PWD/app (stack copy too small); pd-symbolize --explain says what to do"
 }
 
+@test "a stripped program's share is that of its leaves, and its callers are told apart" {
+	stripped=${alpha/\/app@/\/stripped@}
+	{ WEIGHT=14 line "$stripped" && WEIGHT=86 line "$stripped;$main"; } >input
+	run -0 --separate-stderr pd-symbolize input
+	contains "$stderr" "14.0% of the weight is unnamed and 86.0% has unnamed callers, most of all in $PWD/stripped (stripped)"
+}
+
+@test "each kind of cut, and a gap, is given its own cause" {
+	while read -r word cause; do
+		contains "$(line "[truncated];$alpha" "cut=$word" | pd-symbolize 2>&1)" "is cut short, most of all in $PWD/app ($cause)"
+	done <<-'END'
+		stack stack copy too small
+		page stack copy cut at an untouched page
+		switch callers on another stack
+		depth stack too deep
+		fp no frame pointer
+		file file missing for unwinding
+		unwind no unwind information
+		lbr branch stack too small
+		deferred deferred chain never came
+		newer stack incomplete
+	END
+	line "other\`main;[gap];$alpha" >input
+	contains "$(pd-symbolize input 2>&1)" "100.0% of the weight has a [gap], most of all in $PWD/app (caller unproven)"
+	contains "$(pd-symbolize input 2>/dev/null | pd-symbolize --explain)" '100.00%  caller unproven  app'
+}
+
 @test "a chain of frame pointers that strays is noticed, and the fix is to unwind" {
 	line "[unknown]+456348;$main" >input
 	run -0 --separate-stderr pd-symbolize input
-	contains "$stderr" '100.0% of the weight is unnamed, most of all in [unknown] (no mapping)'
+	contains "$stderr" '100.0% of the weight has unnamed callers, most of all in [unknown] (no mapping)'
 	contains "$(pd-symbolize --explain input)" '--call-graph dwarf'
 }
 
