@@ -32,11 +32,9 @@ static enum pointer frame_pointer_in(const struct pd_walk *walk, const struct pd
 	case PD_RULE_DWARF:
 		if (pd_has_frame_record(walk->facts, rule))
 			return with_record(walk, level);
-		/* It may have been pushed only just now, or popped. */
+		/* A leaf that has pushed it may not have changed it yet, or may have popped it. */
 		return rule->fp_offset == PD_UNCHANGED ||
-				       (level->interrupted && rule->fp_offset != PD_LOST &&
-					rule->cfa_register == walk->facts->sp &&
-					rule->cfa_offset + (int64_t)rule->fp_offset <= 0)
+				       (level->interrupted && rule->fp_offset != PD_LOST)
 			       ? CALLERS
 			       : REUSED;
 	case PD_RULE_GO:

@@ -12,16 +12,17 @@ struct pd_entries {
 	PD_VEC(uint64_t) all;
 };
 
-/* glibc does not export the two functions that matter, but each lies just before one that it does,
- * and no other code that calls back into a program is near. */
+/* The functions that call main or a thread's own. Those that their library does not export lie just
+ * before one that it does, and no other code that calls back into a program is near. */
 static const struct {
-	const char *name;
-	uint64_t bytes_before;
-	bool inside;
+	const char *name, *next;
+	uint64_t distance;
 } starters[] = {
-	{ "__libc_start_main", 512, true },    { "pthread_create", 2048, false },
-	{ "__libc_start_call_main", 0, true }, { "start_thread", 0, true },
-	{ "libc_start_main_stage2", 0, true },
+	{ "__libc_start_main", "", 0 },
+	{ "__libc_start_call_main", "__libc_start_main", 512 },
+	{ "start_thread", "pthread_create", 2048 },
+	{ "libc_start_main_stage2", "", 0 },
+	{ "execute_native_thread_routine", "_ZNSt6thread6_StateD2Ev", 160 },
 };
 
 static void note_landmark(struct pd_landmarks *marks, const char *name, const GElf_Sym *symbol,
@@ -35,14 +36,16 @@ static void note_landmark(struct pd_landmarks *marks, const char *name, const GE
 		return;
 	marks->is_python |= !strcmp(name, "_PyEval_EvalFrameDefault");
 	marks->is_v8 |= !strncmp(name, "_ZN2v87Isolate", strlen("_ZN2v87Isolate"));
-	for (size_t i = 0; i < PD_COUNT(starters); i++)
+	for (size_t i = 0; i < PD_COUNT(starters); i++) {
+		uint64_t start = symbol->st_value;
+
 		if (!strcmp(name, starters[i].name))
 			pd_vec_push(&marks->starters,
-				    (struct pd_extent){
-					    symbol->st_value -
-						    (exported ? starters[i].bytes_before : 0),
-					    symbol->st_value +
-						    (starters[i].inside ? symbol->st_size : 0) });
+				    (struct pd_extent){ start, start + symbol->st_size });
+		else if (exported && !strcmp(name, starters[i].next))
+			pd_vec_push(&marks->around_starters,
+				    (struct pd_extent){ start - starters[i].distance, start });
+	}
 }
 
 /* The cold part of a function is entered with its frame already made. */
@@ -99,13 +102,21 @@ bool pd_makes_fibers(struct pd_landmarks *marks)
 	return with_landmarks(marks)->names_fiber_maker && !marks->exports_fiber_maker;
 }
 
-bool pd_starts_threads(struct pd_landmarks *marks, uint64_t address)
+static bool is_within(const pd_extents *extents, uint64_t address)
 {
-	for (size_t i = 0; i < with_landmarks(marks)->starters.count; i++)
-		if (address >= marks->starters.items[i].start &&
-		    address < marks->starters.items[i].end)
+	for (size_t i = 0; i < extents->count; i++)
+		if (address >= extents->items[i].start && address < extents->items[i].end)
 			return true;
 	return false;
+}
+
+bool pd_starts_threads(struct pd_landmarks *marks, uint64_t address)
+{
+	struct pd_extent other;
+
+	return is_within(&with_landmarks(marks)->starters, address) ||
+	       (is_within(&marks->around_starters, address) &&
+		!pd_function_at(marks, address, &other));
 }
 
 static int compare_extents(const void *left, const void *right)
@@ -204,6 +215,7 @@ static void free_entries(void *entries)
 void pd_landmarks_release(struct pd_landmarks *marks)
 {
 	free(marks->starters.items);
+	free(marks->around_starters.items);
 	free(marks->functions.items);
 	pd_map_release(&marks->swept, free_entries);
 }

@@ -143,16 +143,35 @@ static bool is_first_frame(const struct pd_level *level)
 	       pd_starts_threads(&level->rules->landmarks, address);
 }
 
-/* What lies past a gap is believed only if it leads to a root, or as far as was recorded. */
+static bool follows_gap(const struct pd_level *level)
+{
+	return level->link == PD_LINK_GAP && level[-1].rule->kind != PD_RULE_GO_SWITCH;
+}
+
+/* A frame pointer that was put to other use may lead to dead frames. So what lies past a gap is
+ * believed only if it leads to a known root, or as far as was recorded. */
 static bool drop_past_gap(struct pd_walk *walk)
 {
 	for (size_t i = 1; i < walk->levels.count; i++) {
-		if (walk->levels.items[i].link == PD_LINK_GAP &&
-		    walk->levels.items[i - 1].rule->kind != PD_RULE_GO_SWITCH) {
+		if (follows_gap(&walk->levels.items[i])) {
 			walk->levels.count = i;
 			return true;
 		}
 	}
+	return false;
+}
+
+/* The kernel also fills a chain by going round dead frames, and so meets one gap again and again.
+ */
+static bool may_loop(const struct pd_walk *walk)
+{
+	const struct pd_level *last = pd_walk_last(walk);
+
+	for (const struct pd_level *level = walk->levels.items + 1; level < last; level++)
+		if (level->from_chain && follows_gap(level))
+			for (const struct pd_level *later = level + 1; later <= last; later++)
+				if (later->pc == level->pc && follows_gap(later))
+					return true;
 	return false;
 }
 
@@ -161,9 +180,11 @@ static enum pd_cut walk_chain(struct pd_walk *walk, size_t index, enum pd_cut ca
 	enum pd_step outcome = index ? pd_follow_chain(walk, index) : PD_STUCK;
 	const struct pd_level *last = pd_walk_last(walk);
 
-	if (outcome == PD_AT_ROOT || (last->from_chain && is_first_frame(last)))
+	if (last->rule->kind == PD_RULE_ROOT || (last->from_chain && is_first_frame(last)))
 		return PD_CUT_NONE;
-	if (outcome == PD_STEPPED && walk->input->chain_full)
+	if (outcome == PD_AT_ROOT)
+		return drop_past_gap(walk) ? cause : PD_CUT_NONE;
+	if (outcome == PD_STEPPED && walk->input->chain_full && !may_loop(walk))
 		return PD_CUT_CHAIN_LIMIT;
 	/* With no file to check it against, a chain stands as the kernel gave it. */
 	if (last->rule->kind == PD_RULE_NO_FILE && last->from_chain)

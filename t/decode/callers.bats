@@ -103,6 +103,14 @@ generated() {
 	contains "$(perf script -F ip,sym)" ' main'
 }
 
+# bats test_tags=full
+@test "the chain of a C++ thread is whole, though its library keeps no frame pointers" {
+	c++ -O1 -pthread -fno-omit-frame-pointer -o app "$WORKLOADS/stl.cpp"
+	live -e cpu-clock:u -g ./app 40
+	at_least 20 '^log_worker_[12];(\[libstdc[^;]*|execute_native_thread_routine);'
+	never 'truncated.*;logs::work'
+}
+
 @test "a fiber's stack ends at its start, not in the function that made it" {
 	program -fno-omit-frame-pointer <<-'EOF'
 		#include <ucontext.h>
