@@ -1,12 +1,11 @@
 #include <unistd.h>
 
-#include "cli/input.h"
-#include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/annotate/choose.h"
 #include "cmd/annotate/objdump.h"
 #include "cmd/annotate/options.h"
 #include "cmd/annotate/print.h"
+#include "profile/options.h"
 
 enum {
 	SOURCE = PD_LONG_ONLY,
@@ -24,11 +23,12 @@ static const struct pd_command command = {
 	.operands = "[FUNCTION [FILE]...]",
 	.summary =
 		"Show a function's instructions or source lines, each with its share of the samples.",
-	.example = "pd-decode perf.data | pd-symbolize | pd-annotate parse_header",
+	.example = "pd-annotate parse_header perf.data",
 	.options =
 		(const struct pd_option[]){
 			{ SOURCE, "source", NULL, "show source lines alone" },
 			{ 'e', "event", "EVENT", "take this event alone" },
+			PD_WEIGHT_OPTION,
 			{ TSV, "tsv", NULL, "print tab-separated columns for scripts" },
 			PD_ANNOTATE_OPTIONS,
 			{ 0 },
@@ -56,9 +56,9 @@ static void parse_options(int argc, char **argv, struct annotate *annotate,
 	while ((key = pd_next_option(&command, argc, argv)) != -1) {
 		annotate->source_only |= key == SOURCE;
 		printer->tsv |= key == TSV;
-		if (key == 'e')
-			input->event = optarg;
-		else if (key == PD_OPTION_SOURCE_DIR)
+		pass_to_stages(key, input);
+		pd_view_option(key, input, &annotate->hits.sites.profile);
+		if (key == PD_OPTION_SOURCE_DIR)
 			pd_vec_push(&printer->sources.folders, optarg);
 		else if (key == PD_OPTION_OBJDUMP)
 			annotate->objdump.program = optarg;
@@ -176,7 +176,7 @@ static int annotate_hits(struct annotate *annotate)
 int main(int argc, char **argv)
 {
 	struct annotate annotate = { .objdump.program = "objdump" };
-	struct pd_input_options options = { 0 };
+	struct pd_input_options options = { .sums_only = true };
 	int status = PD_EXIT_TROUBLE;
 	const char *kind = NULL;
 	struct pd_sample sample;
@@ -195,8 +195,7 @@ int main(int argc, char **argv)
 	if (annotate.hits.sites.profile.entries.count)
 		status = annotate_hits(&annotate);
 	else if (kind)
-		pd_warn("%s: %s not say where in which file the code is; use pd-decode perf.data | "
-			"pd-symbolize | pd-annotate",
+		pd_warn("%s: %s not say where in which file the code is; give pd-annotate the recording",
 			pd_input_name(input), kind);
 	status = pd_input_close(input) ?: status;
 	free(annotate.routines.items);

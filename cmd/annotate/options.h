@@ -2,6 +2,8 @@
 #ifndef ANNOTATE_OPTIONS_H
 #define ANNOTATE_OPTIONS_H
 
+#include "cli/input.h"
+#include "cli/options.h"
 #include "elf/search.h"
 
 enum {
@@ -18,5 +20,20 @@ enum {
 	{ 'k', "vmlinux", "FILE", "the image of the recorded kernel" }, \
 	PD_SEARCH_OPTIONS
 /* clang-format on */
+
+/* Give the option that was just parsed to the stages that take it too. */
+static inline void pass_to_stages(int key, struct pd_input_options *input)
+{
+	static const struct pd_option search[] = { PD_SEARCH_OPTIONS };
+
+	for (size_t i = 0; i < PD_COUNT(search); i++) {
+		if (key == search[i].key) {
+			pd_option_repeat(&input->decode);
+			pd_option_repeat(&input->symbolize);
+		}
+	}
+	if (key == 'k')
+		pd_option_repeat(&input->symbolize);
+}
 
 #endif

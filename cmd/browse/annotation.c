@@ -83,8 +83,7 @@ void annotation_show(const struct annotation *annotation, struct annotation_requ
 
 void annotation_release(struct annotation *annotation)
 {
-	for (size_t i = 0; i < annotation->options.count; i++)
-		free(annotation->options.items[i]);
+
 	free(annotation->options.items);
 	pd_sites_release(&annotation->sites);
 }

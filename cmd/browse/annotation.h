@@ -6,7 +6,7 @@
 
 /* All zeroes is empty. */
 struct annotation {
-	PD_VEC(char *) options; /* for pd-annotate; released with the rest */
+	struct pd_arguments options; /* for pd-annotate; released with the rest */
 	struct pd_sites sites;
 };
 

@@ -1,10 +1,9 @@
 #include <signal.h>
 
-#include "cli/input.h"
-#include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/annotate/options.h"
 #include "cmd/browse/browser.h"
+#include "profile/options.h"
 #include "term/screen.h"
 
 enum {
@@ -15,31 +14,22 @@ enum {
 static const struct pd_command command = {
 	.operands = "[FILE]...",
 	.summary = "Browse the call tree of a profile in the terminal. The key ? lists the keys.",
-	.example = "pd-decode perf.data | pd-symbolize | pd-browse",
+	.example = "pd-browse perf.data",
 	.options =
 		(const struct pd_option[]){
 			{ CALLERS, "callers", NULL,
 			  "start with the sampled functions and their callers" },
 			{ 'e', "event", "EVENT", "start with this event (default: the first)" },
+			PD_VIEW_OPTIONS,
 			{ NO_COMM, "no-comm", NULL, "leave the command out of each stack" },
 			PD_ANNOTATE_OPTIONS,
 			{ 0 },
 		},
 };
 
-static void pass_on(struct annotation *annotation, int key)
-{
-	const struct pd_option *option = command.options;
-
-	while (option->key != key)
-		option++;
-	pd_vec_push(&annotation->options, option->argument
-						  ? pd_format("--%s=%s", option->name, optarg)
-						  : pd_format("--%s", option->name));
-}
-
 /* Returns the event that was asked for, or NULL. */
-static const char *parse_options(int argc, char **argv, struct browser *browser)
+static const char *parse_options(int argc, char **argv, struct browser *browser,
+				 struct pd_input_options *input)
 {
 	const char *event = NULL;
 	int key;
@@ -51,8 +41,9 @@ static const char *parse_options(int argc, char **argv, struct browser *browser)
 			browser->profile.commands = PD_NO_COMMANDS;
 		else if (key == 'e')
 			event = optarg;
-		else
-			pass_on(&browser->annotation, key);
+		else if (!pd_view_option(key, input, &browser->profile))
+			pd_option_repeat(&browser->annotation.options);
+		pass_to_stages(key, input);
 	}
 	return event;
 }
@@ -73,11 +64,11 @@ static size_t find_event(const struct browser *browser, const char *wanted)
 	       pd_str_is(pd_buf_str(&names), "-") ? "no event's name" : pd_buf_cstr(&names));
 }
 
-static int read_profile(struct browser *browser, char **paths, int count)
+static int read_profile(struct browser *browser, char **paths, int count,
+			const struct pd_input_options *options)
 {
 	struct pd_totals *totals = &browser->profile.totals;
-	struct pd_input *input =
-		pd_input_open(paths, count, &(struct pd_input_options){ 0 }, totals);
+	struct pd_input *input = pd_input_open(paths, count, options, totals);
 	struct pd_sample sample;
 
 	while (pd_input_next(input, &sample)) {
@@ -106,13 +97,14 @@ int main(int argc, char **argv)
 {
 	struct browser browser = { .profile.commands = PD_KNOWN_COMMANDS,
 				   .selection.focus = PD_NO_ID };
-	const char *event = parse_options(argc, argv, &browser);
+	struct pd_input_options options = { 0 };
+	const char *event = parse_options(argc, argv, &browser, &options);
 	struct pd_error err;
 	int status;
 
 	if (pd_screen_check(&err) < 0)
 		pd_die("%s; pd-callgraph prints the same tree as text", err.text);
-	status = read_profile(&browser, argv + optind, argc - optind);
+	status = read_profile(&browser, argv + optind, argc - optind, &options);
 	if (!browser.events.count)
 		return PD_EXIT_TROUBLE;
 	if (event)

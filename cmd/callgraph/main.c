@@ -1,6 +1,6 @@
-#include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/callgraph/callgraph.h"
+#include "profile/options.h"
 
 enum {
 	CALLERS = PD_LONG_ONLY,
@@ -15,7 +15,7 @@ enum {
 static const struct pd_command command = {
 	.operands = "[FILE]...",
 	.summary = "Print the call tree of a profile, or its call graph for Graphviz.",
-	.example = "pd-decode perf.data | pd-symbolize | pd-callgraph --focus malloc",
+	.example = "pd-callgraph --focus malloc perf.data",
 	.options =
 		(const struct pd_option[]){
 			{ CALLERS, "callers", NULL, "start from the sampled functions and go up" },
@@ -24,6 +24,7 @@ static const struct pd_command command = {
 			  "leave out what weighs less (0.5; with --dot, 2)" },
 			{ DEPTH, "depth", "N", "stop after N levels" },
 			{ 'e', "event", "EVENT", "take this event (default: the first)" },
+			PD_VIEW_OPTIONS,
 			{ NO_COMM, "no-comm", NULL, "leave the command out of each stack" },
 			{ DOT, "dot", NULL, "print a graph for Graphviz" },
 			{ TSV, "tsv", NULL, "print tab-separated columns for scripts" },
@@ -55,8 +56,8 @@ static void parse_options(int argc, char **argv, struct callgraph *graph, struct
 			graph->min_percent = pd_option_percent(0, 100);
 		else if (key == DEPTH)
 			graph->max_depth = (uint32_t)pd_option_integer(1, INT32_MAX);
-		else if (key == 'e')
-			options->input.event = optarg;
+		else
+			pd_view_option(key, &options->input, &graph->profile);
 	}
 	if (graph->min_percent < 0)
 		graph->min_percent = options->dot ? 2 : 0.5;
@@ -92,7 +93,7 @@ int main(int argc, char **argv)
 	struct callgraph graph = { .min_percent = -1,
 				   .max_depth = INT32_MAX,
 				   .profile.commands = PD_KNOWN_COMMANDS };
-	struct options options = { .input.one_event = true };
+	struct options options = { .input = { .one_event = true, .sums_only = true } };
 	int status, answer;
 
 	parse_options(argc, argv, &graph, &options);

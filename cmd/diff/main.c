@@ -1,8 +1,8 @@
 #include "base/display.h"
-#include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/diff/print.h"
 #include "cmd/diff/wording.h"
+#include "profile/options.h"
 
 enum {
 	TSV = PD_LONG_ONLY,
@@ -42,6 +42,7 @@ static const struct pd_command command = {
 			{ EXACT_NAMES, "exact-names", NULL, "keep suffixes and templates apart" },
 			{ NO_COMM, "no-comm", NULL, "leave the command out of each stack" },
 			{ 'e', "event", "EVENT", "take this event (default: the first)" },
+			PD_VIEW_OPTIONS,
 			{ SAMPLES, "samples", NULL, "count samples instead of summing weights" },
 			{ FAIL_ABOVE, "fail-above", "PERCENT",
 			  "exit 1 on significant growth above this" },
@@ -72,6 +73,7 @@ static struct options parse_options(int argc, char **argv, struct runs *runs,
 	int key;
 
 	while ((key = pd_next_option(&command, argc, argv)) != -1) {
+		pd_view_option(key, &runs->input, &runs->profile);
 		runs->normalize |= key == 'n';
 		runs->names.strip_hex |= key == 's';
 		runs->names.exact |= key == EXACT_NAMES;
@@ -85,8 +87,7 @@ static struct options parse_options(int argc, char **argv, struct runs *runs,
 			comparison->sort_by_self = pd_option_choice();
 		else if (key == LIMIT)
 			options.limit = pd_option_integer(1, UINT32_MAX);
-		else if (key == 'e')
-			runs->wanted_event = optarg;
+
 		else if (key == FAIL_ABOVE)
 			comparison->margin = pd_option_percent(0, 100000);
 		else if (key == MIN_SHARE)

@@ -78,7 +78,8 @@ static void check_unit(struct runs *runs, enum side side, const struct pd_text_e
 static void read_run(struct runs *runs, enum side side, char *file)
 {
 	struct pd_input_options options = { .one_event = true,
-					    .event = runs->wanted_event,
+					    .event = runs->input.event,
+					    .weight_field = runs->input.weight_field,
 					    .accept_mixed_units = runs->count_samples };
 	struct run run = { side, .first = runs->profile.entries.count };
 	struct pd_totals totals = { 0 };
@@ -89,7 +90,7 @@ static void read_run(struct runs *runs, enum side side, char *file)
 
 	while (pd_input_next(input, &sample)) {
 		if (runs->count_samples && sample.format != PD_FORMAT_FOLDED)
-			sample.weight = PD_WEIGHT_ONE;
+			sample.weight = sample.count * PD_WEIGHT_ONE;
 		pd_profile_add(&runs->profile, &sample, (uint32_t)runs->all.count);
 		weight += sample.weight;
 	}
@@ -114,7 +115,8 @@ static bool is_directory(const char *path)
 {
 	struct stat status;
 
-	return strcmp(path, "-") && !stat(path, &status) && S_ISDIR(status.st_mode);
+	return strcmp(path, "-") && !stat(path, &status) && S_ISDIR(status.st_mode) &&
+	       !pd_is_recording_folder(path);
 }
 
 static int is_visible(const struct dirent *entry)

@@ -19,7 +19,7 @@ struct run {
 /* Set the options, names.exact and names.strip_hex, and zero the rest. */
 struct runs {
 	bool normalize, count_samples, no_comm;
-	const char *wanted_event;
+	struct pd_input_options input;
 
 	struct pd_profile profile;
 	struct names names;

@@ -16,8 +16,10 @@ void firefox_add_categories(struct pd_buf *out);
  * row in the stack table; the caller frees that. */
 uint32_t *firefox_add_shared(struct pd_buf *out, const struct pd_profile *profile);
 
-/* Reads the files and writes as it goes. Returns the exit status. */
-int export_script(char *const *paths, int count, struct pd_input_options options);
+/* Reads the files and writes as it goes, with the profile for its stacks and totals. Returns the
+ * exit status. */
+int export_script(char *const *paths, int count, struct pd_input_options options,
+		  struct pd_profile *profile);
 
 static inline const struct pd_text_event *first_event(const struct pd_profile *profile)
 {

@@ -1,9 +1,9 @@
 #include <unistd.h>
 
 #include "base/display.h"
-#include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/export/formats.h"
+#include "profile/options.h"
 
 enum {
 	TO = PD_LONG_ONLY
@@ -21,11 +21,12 @@ static const struct pd_command command = {
 	.operands = "[FILE]...",
 	.summary =
 		"Write a profile for pprof, speedscope or the Firefox Profiler, or as perf does.",
-	.example = "pd-decode perf.data | pd-symbolize | pd-export --to pprof > cpu.pb.gz",
+	.example = "pd-export --to pprof perf.data > cpu.pb.gz",
 	.options =
 		(const struct pd_option[]){
 			{ TO, "to", "pprof|speedscope|firefox|script", "the format to write" },
 			{ 'e', "event", "EVENT", "take only this event" },
+			PD_VIEW_OPTIONS,
 			{ 0 },
 		},
 };
@@ -39,40 +40,40 @@ void add_title(struct pd_buf *out, const struct pd_profile *profile)
 }
 
 static int export_whole(enum format format, char **paths, int count,
-			struct pd_input_options options)
+			struct pd_input_options options, struct pd_profile *profile)
 {
 	static void (*const writers[])(const struct pd_profile *) = {
 		[PPROF] = write_pprof, [SPEEDSCOPE] = write_speedscope, [FIREFOX] = write_firefox
 	};
-	struct pd_profile profile = { PD_NO_COMMANDS, .by_thread = true,
-				      .each_sample = format != PPROF };
-	struct pd_input *input = pd_input_open(paths, count, &options, &profile.totals);
+
+	struct pd_input *input = pd_input_open(paths, count, &options, &profile->totals);
 	struct pd_sample sample;
 	int status;
 
+	profile->each_sample = format != PPROF;
 	while (pd_input_next(input, &sample)) {
 		sample.stack = sample.stack.len ? sample.stack : PD_STR("[unknown]");
-		pd_profile_add(&profile, &sample, id_in(sample.cpu));
+		pd_profile_add(profile, &sample, id_in(sample.cpu));
 	}
 	status = pd_input_close(input);
-	pd_profile_find_functions(&profile);
-	if (profile.entries.count)
-		writers[format](&profile);
-	pd_profile_release(&profile);
+	pd_profile_find_functions(profile);
+	if (profile->entries.count)
+		writers[format](profile);
 	return status;
 }
 
 int main(int argc, char **argv)
 {
 	struct pd_input_options options = { 0 };
+	struct pd_profile profile = { PD_NO_COMMANDS, .by_thread = true };
 	enum format format = NO_FORMAT;
-	int key;
+	int key, status;
 
 	while ((key = pd_next_option(&command, argc, argv)) != -1) {
 		if (key == TO)
 			format = pd_option_choice();
 		else
-			options.event = optarg;
+			pd_view_option(key, &options, &profile);
 	}
 	if (format == NO_FORMAT)
 		pd_usage_error("name a format with --to pprof|speedscope|firefox|script");
@@ -80,6 +81,9 @@ int main(int argc, char **argv)
 		pd_usage_error("pprof's format is binary; send it to a file");
 	options.one_event = options.event || format == SPEEDSCOPE || format == FIREFOX;
 	if (format == SCRIPT)
-		return export_script(argv + optind, argc - optind, options);
-	return export_whole(format, argv + optind, argc - optind, options);
+		status = export_script(argv + optind, argc - optind, options, &profile);
+	else
+		status = export_whole(format, argv + optind, argc - optind, options, &profile);
+	pd_profile_release(&profile);
+	return status;
 }

@@ -83,14 +83,16 @@ static void add_up(struct graph *graph)
 
 int graph_read(struct graph *graph, char *const *paths, int count, const struct settings *settings)
 {
-	struct pd_input_options options = { .one_event = !settings->html || settings->event,
-					    .event = settings->event,
-					    .accept_two_counts = true };
-	struct pd_input *input = pd_input_open(paths, count, &options, &graph->profile.totals);
+	struct pd_input_options options = settings->input;
+	struct pd_input *input;
 	struct detection detection = { 0 };
 	struct pd_sample sample;
 	int status;
 
+	options.one_event = !settings->html || options.event;
+	options.sums_only = !settings->html && settings->order != ORDER_TIME;
+	options.accept_two_counts = true;
+	input = pd_input_open(paths, count, &options, &graph->profile.totals);
 	graph->timed = graph->profile.by_thread = settings->html;
 	graph->differential = settings->diff != DIFF_NEVER;
 	while (pd_input_next(input, &sample))

@@ -1,7 +1,7 @@
-#include "cli/options.h"
 #include "cli/output.h"
 #include "output.h"
 #include "palette.h"
+#include "profile/options.h"
 
 enum {
 	HTML = PD_LONG_ONLY,
@@ -34,6 +34,7 @@ enum {
 static const struct pd_option options[] = {
 	{ HTML, "html", NULL, "write an interactive page instead of SVG" },
 	{ 'e', "event", "EVENT", "draw this event (default: the first)" },
+	PD_VIEW_OPTIONS,
 	{ ORDER, "order", "name|weight", "sort frames by name, or heaviest first" },
 	{ FLAMECHART, "flamechart", NULL, "keep the input's order: time runs left to right" },
 	{ REVERSE, "reverse", NULL, "merge stacks from their leaves" },
@@ -63,8 +64,8 @@ static const struct pd_option options[] = {
 
 static const struct pd_command command = {
 	.operands = "[FILE]...",
-	.summary = "Draw folded stacks, a sample stream or perf script text as a flame graph.",
-	.example = "pd-record -a -F 99 sleep 5 | pd-symbolize | pd-fold | pd-flame > out.svg",
+	.summary = "Draw a recording or a profile as a flame graph.",
+	.example = "pd-record -a -F 99 sleep 5 | pd-flame > out.svg",
 	.options = options,
 };
 
@@ -131,9 +132,7 @@ static void parse_shape_option(struct settings *settings, int key)
 	settings->reverse |= key == REVERSE;
 	settings->icicle |= key == INVERTED;
 	settings->negate |= key == NEGATE;
-	if (key == 'e')
-		settings->event = optarg;
-	else if (key == ORDER)
+	if (key == ORDER)
 		settings->order = pd_option_choice() ? ORDER_WEIGHT : ORDER_NAME;
 	else if (key == FLAMECHART)
 		settings->order = ORDER_TIME;
@@ -141,7 +140,7 @@ static void parse_shape_option(struct settings *settings, int key)
 		settings->diff = key == DIFF ? DIFF_ALWAYS : DIFF_NEVER;
 }
 
-static struct settings parse_options(int argc, char **argv)
+static struct settings parse_options(int argc, char **argv, struct pd_profile *profile)
 {
 	struct settings settings = {
 		.name_type = "Function:",
@@ -155,6 +154,7 @@ static struct settings parse_options(int argc, char **argv)
 	int key;
 
 	while ((key = pd_next_option(&command, argc, argv)) != -1) {
+		pd_view_option(key, &settings.input, profile);
 		parse_shape_option(&settings, key);
 		parse_caption_option(&settings, key);
 		parse_look_option(&settings, key);
@@ -173,8 +173,8 @@ static const char *default_title(const struct graph *graph, const struct setting
 
 int main(int argc, char **argv)
 {
-	struct settings settings = parse_options(argc, argv);
 	struct graph graph = { 0 };
+	struct settings settings = parse_options(argc, argv, &graph.profile);
 	int status = graph_read(&graph, argv + optind, argc - optind, &settings);
 
 	if (!settings.title)

@@ -2,7 +2,7 @@
 #ifndef PD_FLAME_SETTINGS_H
 #define PD_FLAME_SETTINGS_H
 
-#include "text/weight.h"
+#include "cli/input.h"
 
 #define DEFAULT_FONT                                                                               \
 	"Inter, system-ui, -apple-system, Segoe UI, Roboto, Helvetica, Arial, sans-serif"
@@ -22,7 +22,7 @@ enum diff_mode {
 struct settings {
 	pd_weight total; /* 0 unless given */
 	double factor;
-	const char *event; /* or NULL */
+	struct pd_input_options input;
 
 	const char *title, *name_type;
 	const char *subtitle, *notes, *count_name; /* or NULL */

@@ -1,7 +1,6 @@
-#include "cli/options.h"
 #include "cli/output.h"
 #include "profile/folded.h"
-#include "profile/profile.h"
+#include "profile/options.h"
 
 enum {
 	SAMPLES = PD_LONG_ONLY,
@@ -21,7 +20,7 @@ enum {
 static const struct pd_command command = {
 	.operands = "[FILE]...",
 	.summary = "Sum a sample stream, folded stacks or perf script text into folded stacks.",
-	.example = "pd-decode perf.data | pd-symbolize | pd-fold > out.folded",
+	.example = "pd-fold perf.data > out.folded",
 	.options =
 		(const struct pd_option[]){
 			{ SAMPLES, "samples", NULL, "count samples instead of summing weights" },
@@ -30,6 +29,7 @@ static const struct pd_command command = {
 			{ NO_COMM, "no-comm", NULL, "leave the command out of each stack" },
 			{ 'e', "event", "EVENT", "take this event (default: the first)" },
 			{ EVENT_FILTER, "event-filter", "EVENT", "the same as --event" },
+			PD_VIEW_OPTIONS,
 			{ OBJECTS, "objects", NULL,
 			  "keep each frame's object, as object`function" },
 			{ PLAIN, "plain", NULL, "drop the marks _[k], _[j] and _[i]" },
@@ -48,7 +48,7 @@ struct style {
 };
 
 static void parse_options(int argc, char **argv, struct style *style,
-			  struct pd_input_options *input)
+			  struct pd_input_options *input, struct pd_profile *profile)
 {
 	struct pd_script_style *script = &input->reader.script_style;
 	int key;
@@ -64,8 +64,8 @@ static void parse_options(int argc, char **argv, struct style *style,
 		script->addresses |= key == ADDRS;
 		script->no_kernel_marks &= key != KERNEL && key != ALL;
 		script->no_jit_marks &= key != JIT && key != ALL;
-		if (key == 'e' || key == EVENT_FILTER)
-			input->event = optarg;
+		pd_view_option(key == EVENT_FILTER ? 'e' : key, input, profile);
+		script->no_inlined_marks &= key != PD_OPTION_NO_INLINE;
 		if (key == PREFIX && !*optarg)
 			pd_usage_error("--prefix takes a name, not an empty string");
 		if (key == PREFIX)
@@ -143,7 +143,7 @@ static void print(const struct pd_profile *profile, const struct style *style,
 
 int main(int argc, char **argv)
 {
-	struct pd_input_options options = { .one_event = true };
+	struct pd_input_options options = { .one_event = true, .sums_only = true };
 	struct pd_profile profile = { 0 };
 	struct pd_folded folded = { 0 };
 	struct pd_buf task = { 0 };
@@ -153,7 +153,7 @@ int main(int argc, char **argv)
 	bool warned = false;
 	int status;
 
-	parse_options(argc, argv, &style, &options);
+	parse_options(argc, argv, &style, &options, &profile);
 	profile.commands =
 		style.no_comm && !style.pid && !style.tid ? PD_NO_COMMANDS : PD_ALL_COMMANDS;
 	profile.stacks.raw_offsets = options.reader.script_style.addresses;
@@ -165,7 +165,7 @@ int main(int argc, char **argv)
 		if (style.pid || style.tid)
 			sample.comm = name_task(&task, &style, &sample);
 		if (style.count_samples && sample.format != PD_FORMAT_FOLDED)
-			sample.weight = PD_WEIGHT_ONE;
+			sample.weight = sample.count * PD_WEIGHT_ONE;
 		pd_profile_add(&profile, &sample, 0);
 	}
 	print(&profile, &style, &folded);

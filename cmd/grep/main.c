@@ -10,13 +10,14 @@
 enum {
 	CRITERION = PD_LONG_ONLY,
 	RULE = CRITERION + CRITERIA,
-	COLLAPSE_RECURSION = RULE + ROLE_ONLY + 1
+	COLLAPSE_RECURSION = RULE + ROLE_ONLY + 1,
+	LANGUAGE
 };
 
 static const struct pd_command command = {
 	.operands = "[REGEX] [FILE]...",
 	.summary = "Keep the samples that have a matching frame, and reshape their stacks.",
-	.example = "pd-decode perf.data | pd-symbolize | pd-grep --comm nginx malloc | pd-top",
+	.example = "pd-grep --comm nginx malloc perf.data | pd-top",
 	.options =
 		(const struct pd_option[]){
 			{ 'v', "invert-match", NULL,
@@ -37,6 +38,8 @@ static const struct pd_command command = {
 			  "start each stack at this frame; drop those without it" },
 			{ RULE + ROLE_HIDE, "hide", "REGEX", "take these frames out" },
 			{ RULE + ROLE_ONLY, "only", "REGEX", "take all other frames out" },
+			{ LANGUAGE, "language", NULL,
+			  "keep only interpreted and JIT frames, and the work below" },
 			{ COLLAPSE_RECURSION, "collapse-recursion", NULL,
 			  "keep one round of frames that repeat" },
 			{ 0 },
@@ -58,7 +61,7 @@ struct grep {
 
 static bool needs_names(const struct grep *grep)
 {
-	return grep->shaper.roles || grep->shaper.collapse_recursion;
+	return grep->shaper.roles || grep->shaper.collapse_recursion || grep->shaper.language_only;
 }
 
 static void take_pattern_operand(struct grep *grep, int argc, char **argv)
@@ -90,6 +93,8 @@ static void parse_options(int argc, char **argv, struct grep *grep)
 			criteria_add(&grep->criteria, BY_EVENT, optarg);
 		else if (key == COLLAPSE_RECURSION)
 			grep->shaper.collapse_recursion = true;
+		else if (key == LANGUAGE)
+			grep->shaper.language_only = true;
 		else if (key >= RULE)
 			shaper_add_rule(&grep->shaper, key - RULE, optarg);
 		else
@@ -156,7 +161,7 @@ static void filter(struct grep *grep, const struct pd_sample *sample)
 		leaf = &grep->shaper.profile.stacks.frames.items[shape.leaf];
 	if ((criteria_hold(&grep->criteria, sample, leaf) && shape.matches) == grep->invert ||
 	    !shape.has_root) {
-		grep->dropped++;
+		grep->dropped += sample->count;
 		return;
 	}
 	write_sample(&grep->out, sample, &shape);
@@ -179,8 +184,8 @@ int main(int argc, char **argv)
 	parse_options(argc, argv, &grep);
 	pd_protect_terminal();
 	options.accept_raw = !needs_names(&grep);
-	options.accept_two_counts =
-		!(grep.shaper.roles & ~(1U << ROLE_FRAME)) && !grep.shaper.collapse_recursion;
+	options.accept_two_counts = !(grep.shaper.roles & ~(1U << ROLE_FRAME)) &&
+				    !grep.shaper.collapse_recursion && !grep.shaper.language_only;
 	grep.input = pd_input_open(argv + optind, argc - optind, &options, &grep.totals);
 	while (pd_input_next(grep.input, &sample))
 		filter(&grep, &sample);

@@ -76,11 +76,37 @@ static void collapse_repeat(struct shaper *shaper, const uint32_t *frames)
 	}
 }
 
+/* Where the native work below the language's last frame starts; 0 if there is no such frame.
+ * CPython's loop stands under the function that it runs. share/flame/html/language.js has the same
+ * rule. */
+static uint32_t native_work_start(const struct pd_frame *frames, struct pd_stack stack)
+{
+	uint32_t at = stack.depth;
+
+	while (at && frames[stack.frames[at - 1]].mark != PD_MARK_JIT)
+		at--;
+	if (!at || at == stack.depth ||
+	    !pd_str_starts(frames[stack.frames[at]].function, "_PyEval_EvalFrameDefault"))
+		return at;
+	do
+		at++;
+	while (at < stack.depth && frames[stack.frames[at]].mark == PD_MARK_INLINED);
+	return at;
+}
+
+/* For a frame before the native work. The first of a folded stack is its command. */
+static bool is_plumbing(const struct pd_frame *frame, uint32_t at)
+{
+	return frame->mark != PD_MARK_JIT && !pd_frame_is_missing(frame) && (at || !frame->folded);
+}
+
 static struct shape work_out(struct shaper *shaper, struct pd_stack stack)
 {
 	struct shape shape = { .matches = !has_role(shaper->roles, ROLE_FRAME),
 			       .has_root = !has_role(shaper->roles, ROLE_ROOT),
 			       .depth = stack.depth };
+	const struct pd_frame *frames = shaper->profile.stacks.frames.items;
+	uint32_t native = shaper->language_only ? native_work_start(frames, stack) : 0;
 
 	shaper->kept.count = 0;
 	for (uint32_t at = 0; at < stack.depth; at++) {
@@ -90,7 +116,8 @@ static struct shape work_out(struct shaper *shaper, struct pd_stack stack)
 		shape.matches |= has_role(roles, ROLE_FRAME);
 		shape.has_root |= has_role(roles, ROLE_ROOT);
 		if (!shape.has_root || has_role(roles, ROLE_HIDE) ||
-		    has_role(shaper->roles & ~roles, ROLE_ONLY))
+		    has_role(shaper->roles & ~roles, ROLE_ONLY) ||
+		    (at < native && is_plumbing(&frames[stack.frames[at]], at)))
 			continue;
 		pd_vec_push(&shaper->kept, at);
 		if (shaper->collapse_recursion)
@@ -110,9 +137,10 @@ static struct shape work_out(struct shaper *shaper, struct pd_stack stack)
 
 static void forget_stacks(struct shaper *shaper)
 {
-	pd_profile_clear(&shaper->profile);
+	if (pd_profile_forget(&shaper->profile))
+		shaper->roles_by_frame.count = 0;
 	pd_arena_release(&shaper->arena);
-	shaper->roles_by_frame.count = shaper->shapes.count = 0;
+	shaper->shapes.count = 0;
 }
 
 struct shape shaper_shape(struct shaper *shaper, const struct pd_sample *sample)
@@ -124,7 +152,8 @@ struct shape shaper_shape(struct shaper *shaper, const struct pd_sample *sample)
 	id = pd_stacks_add(&shaper->profile.stacks, sample, false);
 	if (id < shaper->shapes.count)
 		return shaper->shapes.items[id];
-	pd_profile_find_functions(&shaper->profile);
+	if (shaper->collapse_recursion)
+		pd_profile_find_functions(&shaper->profile);
 	for (size_t i = shaper->roles_by_frame.count; i < shaper->profile.stacks.frames.count; i++)
 		pd_vec_push(&shaper->roles_by_frame,
 			    roles_of(shaper, &shaper->profile.stacks.frames.items[i]));
@@ -134,7 +163,8 @@ struct shape shaper_shape(struct shaper *shaper, const struct pd_sample *sample)
 
 void shaper_release(struct shaper *shaper)
 {
-	forget_stacks(shaper);
+	pd_profile_release(&shaper->profile);
+	pd_arena_release(&shaper->arena);
 	for (size_t i = 0; i < shaper->rules.count; i++)
 		pd_pattern_release(&shaper->rules.items[i].pattern);
 	free(shaper->rules.items);

@@ -30,7 +30,7 @@ struct shape {
 struct shaper {
 	PD_VEC(struct rule) rules;
 	unsigned roles; /* a bit for each that has a rule */
-	bool collapse_recursion;
+	bool collapse_recursion, language_only;
 
 	struct pd_profile profile; /* for its stacks and functions; it has no entries */
 	PD_VEC(unsigned char) roles_by_frame;

@@ -99,6 +99,7 @@ int main(int argc, char **argv)
 			    .on_comment = on_comment,
 			    .before_read = before_read },
 		.accept_raw = true,
+		.text_only = true,
 		.accept_mixed_units = true,
 		.accept_two_counts = true,
 	};

@@ -1,14 +1,13 @@
 #include <unistd.h>
 
-#include "cli/options.h"
 #include "cli/output.h"
 #include "cmd/top/live.h"
+#include "profile/options.h"
 #include "term/screen.h"
 
 enum {
 	BY = PD_LONG_ONLY,
 	SORT,
-	WEIGHT,
 	TSV,
 	LIVE
 };
@@ -20,7 +19,7 @@ enum {
 static const struct pd_command command = {
 	.operands = "[FILE]...",
 	.summary = "Rank the functions of a profile, or its threads, objects, lines or fields.",
-	.example = "pd-decode perf.data | pd-symbolize | pd-top --by comm,function -n 10",
+	.example = "pd-top --by comm,function -n 10 perf.data",
 	.options =
 		(const struct pd_option[]){
 			{ BY, "by", "KEYS",
@@ -28,7 +27,7 @@ static const struct pd_command command = {
 			{ 'n', "rows", "N", "print N rows; 0 for all (on a terminal: 30)" },
 			{ SORT, "sort", "self|total", "the share to rank by (default: self)" },
 			{ 'e', "event", "EVENT", "take this event alone" },
-			{ WEIGHT, "weight", "FIELD", "sum a field's values instead of the period" },
+			PD_VIEW_OPTIONS,
 			{ TSV, "tsv", NULL, "print tab-separated columns for scripts" },
 			{ LIVE, "live", NULL, "refresh in the terminal as samples arrive" },
 			{ 'd', "delay", "SECONDS", "time between refreshes (default: 1)" },
@@ -53,12 +52,6 @@ static void settle_defaults(struct top *top)
 		rows_add_keys(rows, "object,function");
 	top->leaf_only = !top->sort_by_total &&
 			 (rows_have_key(rows, KEY_IP) || rows_have_key(rows, KEY_FIELD));
-	if (!top->weight_field)
-		top->weight_field = groups_by_level(rows) ? "latency" : NULL;
-	else if (!strcmp(top->weight_field, "period"))
-		top->weight_field = NULL;
-	else
-		top->weight_asked = true;
 	if (!top->max_rows) {
 		top->cut_for_terminal = !top->tsv && isatty(STDOUT_FILENO);
 		top->max_rows = top->cut_for_terminal ? ROWS_ON_A_TERMINAL : SIZE_MAX;
@@ -79,15 +72,21 @@ static void parse_options(int argc, char **argv, struct live *live, struct pd_in
 			top->max_rows = pd_option_integer(0, UINT32_MAX) ?: SIZE_MAX;
 		else if (key == SORT)
 			top->sort_by_total = pd_option_choice();
-		else if (key == 'e')
-			input->event = optarg;
-		else if (key == WEIGHT)
-			top->weight_field = optarg;
+
 		else if (key == 'd')
 			live->delay = pd_option_real(0.1, 3600);
+		else
+			pd_view_option(key, input, &top->profile);
 	}
 	settle_defaults(top);
 	input->one_event = input->event;
+	input->weight_is_default = !input->weight_field && groups_by_level(&top->rows);
+	if (input->weight_is_default)
+		input->weight_field = "latency";
+	if (rows_have_key(&top->rows, KEY_LINE))
+		pd_vec_push(&input->symbolize, "--lines");
+	input->sums_only = !top->live && !rows_have_key(&top->rows, KEY_CPU) &&
+			   !rows_have_key(&top->rows, KEY_FIELD);
 	input->accept_raw = !rows_have_key(&top->rows, KEY_FUNCTION) &&
 			    !rows_have_key(&top->rows, KEY_LINE) &&
 			    !rows_have_key(&top->rows, KEY_IP);

@@ -25,6 +25,10 @@ void rows_add_keys(struct rows *rows, const char *list)
 		name.len -= pd_str_ends(name, "=");
 		if (!name.len)
 			pd_usage_error("--by takes keys with commas between them, not '%s'", list);
+		for (size_t i = 0; i < rows->keys.count; i++)
+			if (rows->keys.items[i].kind == kind &&
+			    pd_str_is(name, rows->keys.items[i].name))
+				pd_usage_error("--by has the key '%.*s' twice", PD_STR_ARG(name));
 		pd_vec_push(&rows->keys,
 			    (struct key){ .kind = kind, .name = pd_strndup(name.ptr, name.len) });
 	}
@@ -98,7 +102,7 @@ static void add_frame_value(struct rows *rows, struct key *key, const struct pd_
 	pd_escape(&rows->text, value.len ? value : PD_STR("-"));
 }
 
-static struct known_frame know_frame(struct rows *rows, const struct pd_frame *frame)
+static uint32_t place_of(struct rows *rows, const struct pd_frame *frame)
 {
 	rows->text.len = 0;
 	for (size_t i = 0; i < rows->keys.count; i++) {
@@ -106,53 +110,62 @@ static struct known_frame know_frame(struct rows *rows, const struct pd_frame *f
 			add_frame_value(rows, &rows->keys.items[i], frame);
 		pd_buf_add_char(&rows->text, '\t');
 	}
-	return (struct known_frame){ .place =
-					     pd_strings_add(&rows->places, pd_buf_str(&rows->text)),
-				     .last_context = PD_NO_ID };
+	return pd_strings_add(&rows->places, pd_buf_str(&rows->text));
 }
 
-static uint32_t row_of(struct rows *rows, struct known_frame *frame, uint32_t context)
+static void take_context(struct rows *rows, uint32_t context)
 {
-	if (frame->last_context != context) {
-		uint32_t pair[] = { context, frame->place };
+	if (rows->context_at_hand == context + 1)
+		return;
+	rows->context_at_hand = context + 1;
+	for (uint32_t number = *pd_vec_at(&rows->last_by_context, context); number;
+	     number = rows->all.items[number - 1].previous)
+		rows->by_place.items[rows->all.items[number - 1].place] =
+			(struct row_at_hand){ context + 1, number - 1 };
+}
 
-		frame->last_context = context;
-		frame->last_row =
-			pd_strings_add(&rows->pairs, (struct pd_str){ (char *)pair, sizeof(pair) });
+static void add_to_path(struct rows *rows, uint32_t place)
+{
+	struct row_at_hand *known = pd_vec_at(&rows->by_place, place);
+	uint32_t context = rows->context_at_hand - 1, *last = &rows->last_by_context.items[context];
+
+	if (known->context != context + 1 && rows->closed) {
+		*known = (struct row_at_hand){ context + 1, PD_NO_ID };
+		rows->unmade++;
+	} else if (known->context != context + 1) {
+		*known = (struct row_at_hand){ context + 1, (uint32_t)rows->all.count };
+		pd_vec_push(&rows->all, (struct row){ context, place, *last });
+		*last = known->row + 1;
 	}
-	return frame->last_row;
+	if (known->row != PD_NO_ID)
+		pd_vec_push(&rows->path, known->row);
 }
 
 struct pd_stack rows_of_entry(struct rows *rows, const struct pd_profile *profile, size_t entry,
 			      bool leaf_only)
 {
-	uint32_t context = profile->entries.items[entry].group;
 	struct pd_stack stack = pd_entry_stack(profile, entry);
 
-	for (size_t i = rows->known_frames.count; i < profile->stacks.frames.count; i++)
-		pd_vec_push(&rows->known_frames,
-			    know_frame(rows, &profile->stacks.frames.items[i]));
+	for (size_t i = rows->place_by_frame.count; i < profile->stacks.frames.count; i++)
+		pd_vec_push(&rows->place_by_frame,
+			    place_of(rows, &profile->stacks.frames.items[i]));
+	take_context(rows, profile->entries.items[entry].group);
 	rows->path.count = 0;
-	if (!stack.depth) {
-		struct pd_frame unknown = { .function = PD_STR("[unknown]") };
-		struct known_frame frame = know_frame(rows, &unknown);
-
-		pd_vec_push(&rows->path, row_of(rows, &frame, context));
-	}
+	if (!stack.depth)
+		add_to_path(rows,
+			    place_of(rows, &(struct pd_frame){ .function = PD_STR("[unknown]") }));
 	for (uint32_t i = leaf_only && stack.depth ? stack.depth - 1 : 0; i < stack.depth; i++)
-		pd_vec_push(&rows->path,
-			    row_of(rows, &rows->known_frames.items[stack.frames[i]], context));
+		add_to_path(rows, rows->place_by_frame.items[stack.frames[i]]);
 	return (struct pd_stack){ rows->path.items, (uint32_t)rows->path.count };
 }
 
 struct pd_str rows_value(const struct rows *rows, uint32_t row, size_t position)
 {
-	struct pd_str values, value = PD_STR("");
-	uint32_t pair[2];
+	const struct pd_strings *parts =
+		is_frame_key(&rows->keys.items[position]) ? &rows->places : &rows->contexts;
+	struct pd_str values = parts->keys.items[rows_part(rows, row, position)],
+		      value = PD_STR("");
 
-	memcpy(pair, rows->pairs.keys.items[row].ptr, sizeof(pair));
-	values = is_frame_key(&rows->keys.items[position]) ? rows->places.keys.items[pair[1]]
-							   : rows->contexts.keys.items[pair[0]];
 	for (size_t i = 0; i <= position; i++)
 		pd_str_split(&values, '\t', &value);
 	return value;
@@ -163,11 +176,14 @@ void rows_release(struct rows *rows)
 	for (size_t i = 0; i < rows->keys.count; i++)
 		free(rows->keys.items[i].name);
 	free(rows->keys.items);
-	free(rows->known_frames.items);
+	free(rows->all.items);
+	free(rows->last_by_context.items);
+	free(rows->place_by_frame.items);
+	free(rows->by_place.items);
 	free(rows->path.items);
 	pd_strings_release(&rows->contexts);
 	pd_strings_release(&rows->places);
-	pd_strings_release(&rows->pairs);
+
 	pd_buf_release(&rows->text);
 	pd_buf_release(&rows->name);
 }

@@ -23,16 +23,31 @@ struct key {
 	bool seen; /* some sample had a value for it */
 };
 
-struct known_frame {
-	uint32_t place, last_context, last_row;
+/* A row is a context (the values of a sample's keys) with a place (those of a frame's). */
+struct row {
+	uint32_t context, place;
+	uint32_t previous; /* the row before it in its context, plus one */
 };
 
-/* A row is a context (the values of a sample's keys) with a place (those of a frame's). */
+struct row_at_hand {
+	uint32_t context; /* plus one */
+	uint32_t row;
+};
+
 struct rows {
 	PD_VEC(struct key) keys;
-	struct pd_strings contexts, places, pairs;
+	struct pd_strings contexts, places;
+	PD_VEC(struct row) all;
+	PD_VEC(uint32_t) last_by_context; /* plus one */
+	PD_VEC(uint32_t) place_by_frame;  /* empty it when the profile forgets its frames */
 
-	PD_VEC(struct known_frame) known_frames; /* by frame; empty it along with the profile */
+	/* The rows of one context are at hand, with no hashing. */
+	uint32_t context_at_hand; /* plus one */
+	PD_VEC(struct row_at_hand) by_place;
+
+	bool closed; /* make no more rows, but count them */
+	size_t unmade;
+
 	PD_VEC(uint32_t) path;
 	struct pd_buf text, name;
 };
@@ -44,13 +59,22 @@ bool rows_have_frame_keys(const struct rows *rows);
 
 /* The id of the values that the sample has for the keys. It is the group of its entry. */
 uint32_t rows_context(struct rows *rows, const struct pd_sample *sample);
-/* The row of each of an entry's frames, or of its leaf alone. Valid until the next call. */
+/* The row of each of an entry's frames, or of its leaf alone; valid until the next call. A change
+ * of context costs as much as that context has rows, so take the entries in the order of their
+ * groups. */
 struct pd_stack rows_of_entry(struct rows *rows, const struct pd_profile *profile, size_t entry,
 			      bool leaf_only);
 
 static inline size_t rows_count(const struct rows *rows)
 {
-	return rows->pairs.keys.count;
+	return rows->all.count;
+}
+
+/* Its context or its place, whichever decides its value for the key at this position. */
+static inline uint32_t rows_part(const struct rows *rows, uint32_t row, size_t position)
+{
+	return rows->keys.items[position].kind <= KEY_LINE ? rows->all.items[row].place
+							   : rows->all.items[row].context;
 }
 
 /* A row's value for the key at this position, escaped as in the sample stream. */

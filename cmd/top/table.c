@@ -1,12 +1,16 @@
 #include "cmd/top/table.h"
 
-#include <inttypes.h>
-
+#include "base/display.h"
+#include "cli/output.h"
 #include "term/grid.h"
 #include "text/escape.h"
 
 /* A row of the live view goes once its share would be printed as 0.00%. */
 #define FADED_PERCENT 0.005
+
+enum {
+	BLOCK_ROWS = 1 << 16 /* so many are aligned and written at a time */
+};
 
 enum measure {
 	SELF,
@@ -18,11 +22,14 @@ enum measure {
 	MEASURES
 };
 
+static const char *const titles[MEASURES] = { "self",	 "total",	 "weight",
+					      "samples", "total_weight", "total_samples" };
+
 struct table {
 	const struct top *top;
 	bool recent;
 	struct pd_grid grid;
-	PD_VEC(uint32_t) order;
+	struct order order;
 	struct pd_buf text;
 };
 
@@ -36,32 +43,6 @@ static const struct pd_tally *tally_of(const struct table *table, size_t event)
 static const struct pd_text_event *described(const struct top *top, size_t event)
 {
 	return &top->profile.totals.events.all.items[top->events.items[event].id];
-}
-
-static int compare_weights(const struct table *table, uint32_t first, uint32_t second, bool totals)
-{
-	for (size_t event = 0; event < table->top->events.count; event++) {
-		struct pd_tally_row a = pd_tally_get(tally_of(table, event), first);
-		struct pd_tally_row b = pd_tally_get(tally_of(table, event), second);
-
-		if (totals ? a.total != b.total : a.self != b.self)
-			return (totals ? a.total < b.total : a.self < b.self) ? 1 : -1;
-	}
-	return 0;
-}
-
-static int compare_rows(const void *left, const void *right, void *context)
-{
-	const struct table *table = context;
-	const struct top *top = table->top;
-	uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
-	int order = compare_weights(table, first, second, top->sort_by_total)
-			    ?: compare_weights(table, first, second, !top->sort_by_total);
-
-	for (size_t key = 0; !order && key < top->rows.keys.count; key++)
-		order = pd_str_compare(rows_value(&top->rows, first, key),
-				       rows_value(&top->rows, second, key));
-	return order;
 }
 
 static bool has_faded(const struct table *table, uint32_t row)
@@ -81,9 +62,7 @@ static void sort_rows(struct table *table)
 	for (uint32_t row = 0; row < rows_count(&table->top->rows); row++)
 		if (!table->recent || !has_faded(table, row))
 			pd_vec_push(&table->order, row);
-	if (table->order.count)
-		qsort_r(table->order.items, table->order.count, sizeof(uint32_t), compare_rows,
-			table);
+	order_sort(&table->order, table->top, table->recent);
 }
 
 static bool is_known(const struct top *top, size_t event, enum measure measure)
@@ -113,8 +92,6 @@ static bool shows_key(const struct table *table, size_t position)
 
 static void add_event_columns(struct table *table, size_t event)
 {
-	static const char *const titles[MEASURES] = { "self",	 "total",	 "weight",
-						      "samples", "total_weight", "total_samples" };
 	const char *name = described(table->top, event)->name;
 	bool several = table->top->events.count > 1;
 	size_t columns = 0;
@@ -149,84 +126,140 @@ static void add_event_cells(struct table *table, size_t event, uint32_t row)
 		else if (measure == SELF || measure == TOTAL)
 			pd_grid_percent(grid, pd_weight_percent(weight, tally->weight));
 		else if (measure == WEIGHT || measure == TOTAL_WEIGHT)
-			pd_grid_weight(grid, weight);
+			pd_grid_weight(grid, weight, described(table->top, event)->unit);
 		else
-			pd_grid_printf(grid, "%" PRIu64,
-				       measure == SAMPLES ? sums.self_samples : sums.total_samples);
+			pd_grid_count(grid,
+				      measure == SAMPLES ? sums.self_samples : sums.total_samples);
 	}
 }
 
-static void add_row(struct table *table, uint32_t row)
+/* A field's title keeps its "=" if a measure or another key has its name. */
+static void add_key_columns(struct table *table)
 {
-	const struct top *top = table->top;
+	const struct rows *rows = &table->top->rows;
 
-	for (size_t event = 0; event < top->events.count; event++)
-		add_event_cells(table, event, row);
-	for (size_t key = 0; key < top->rows.keys.count; key++) {
+	for (size_t at = 0; at < rows->keys.count; at++) {
+		const struct key *key = &rows->keys.items[at];
+		bool taken = false;
+
+		for (size_t i = 0; i < MEASURES; i++)
+			taken |= !strcmp(key->name, titles[i]);
+		for (size_t i = 0; i < rows->keys.count; i++)
+			taken |= i != at && !strcmp(key->name, rows->keys.items[i].name);
+		table->text.len = 0;
+		pd_buf_printf(&table->text, "%s%s", key->name,
+			      taken && key->kind == KEY_FIELD ? "=" : "");
+		if (shows_key(table, at))
+			pd_grid_column(&table->grid, pd_buf_cstr(&table->text), PD_LEFT);
+	}
+}
+
+static void add_key_cells(struct table *table, uint32_t row)
+{
+	for (size_t key = 0; key < table->top->rows.keys.count; key++) {
 		if (!shows_key(table, key))
 			continue;
 		table->text.len = 0;
-		pd_unescape(&table->text, rows_value(&top->rows, row, key));
+		pd_unescape(&table->text, rows_value(&table->top->rows, row, key));
 		pd_grid_text(&table->grid, pd_buf_str(&table->text));
 	}
 }
 
 static void add_summaries(const struct top *top, struct pd_buf *out)
 {
-	for (size_t i = 0; i < top->events.count; i++) {
-		const struct top_event *event = &top->events.items[i];
-		struct pd_text_event summary = *described(top, i);
-
-		summary.weight = event->weight;
-		summary.unit = event->by_field ? NULL : summary.unit;
-		pd_add_summary(out, &summary);
-		if (event->by_field)
-			pd_buf_printf(out, " (%s)", top->weight_field);
+	for (size_t event = 0; event < top->events.count; event++) {
+		pd_add_summary(out, described(top, event));
 		pd_buf_add_char(out, '\n');
 	}
 	pd_add_losses(out, "", &top->profile.totals.losses, "\n");
 	pd_buf_add_char(out, '\n');
 }
 
-/* Returns how many rows were left out. */
-static size_t format(struct table *table, size_t max_rows, struct pd_buf *out)
+static void finish(struct table *table, struct pd_buf *out)
 {
-	const struct top *top = table->top;
-	size_t shown;
-
-	sort_rows(table);
-	shown = PD_MIN(max_rows, table->order.count);
-	for (size_t event = 0; event < top->events.count; event++)
-		add_event_columns(table, event);
-	for (size_t key = 0; key < top->rows.keys.count; key++)
-		if (shows_key(table, key))
-			pd_grid_column(&table->grid, top->rows.keys.items[key].name, PD_LEFT);
-	for (size_t i = 0; i < shown; i++)
-		add_row(table, table->order.items[i]);
-	if (!table->grid.tsv)
-		add_summaries(top, out);
 	pd_grid_format(&table->grid, out);
-
 	pd_grid_release(&table->grid);
 	pd_buf_release(&table->text);
-	free(table->order.items);
-	return table->order.count - shown;
 }
 
-void table_format(const struct top *top, struct pd_buf *out)
+static void format(struct table *table, size_t max_rows, struct pd_buf *out)
+{
+	const struct top *top = table->top;
+
+	sort_rows(table);
+	table->order.count = PD_MIN(max_rows, table->order.count);
+	if (!table->grid.tsv)
+		add_summaries(top, out);
+	for (size_t event = 0; event < top->events.count; event++)
+		add_event_columns(table, event);
+	add_key_columns(table);
+	for (size_t i = 0; i < table->order.count; i++) {
+		if (i && i % BLOCK_ROWS == 0) {
+			pd_grid_format(&table->grid, out);
+			pd_flush(out);
+		}
+		for (size_t event = 0; event < top->events.count; event++)
+			add_event_cells(table, event, table->order.items[i]);
+		add_key_cells(table, table->order.items[i]);
+	}
+	finish(table, out);
+}
+
+void table_print(const struct top *top)
 {
 	struct table table = { .top = top, .grid.tsv = top->tsv };
-	size_t left_out = format(&table, top->max_rows, out);
+	struct pd_buf out = { 0 };
+	size_t left_out;
 
+	format(&table, top->max_rows, &out);
+	left_out = rows_count(&top->rows) + top->rows.unmade - table.order.count;
 	if (left_out && top->cut_for_terminal)
-		pd_buf_printf(out, "... and %zu more; -n 0 prints every row\n", left_out);
+		pd_buf_printf(&out, "... and %zu more; -n 0 prints every row\n", left_out);
+	pd_flush(&out);
+	pd_buf_release(&out);
+	free(table.order.items);
 }
 
-size_t table_format_recent(const struct top *top, size_t max_rows, struct pd_buf *out)
+size_t table_format_recent(const struct top *top, size_t max_rows, struct order *shown,
+			   struct pd_buf *out)
 {
 	struct table table = { .top = top, .recent = true };
 
 	format(&table, max_rows, out);
+	*shown = table.order;
 	return top->events.count + 1 + (top->events.count > 1) +
 	       !!*pd_losses_note(&top->profile.totals.losses).text;
+}
+
+size_t table_format_callers(const struct top *top, uint32_t row, size_t max_rows,
+			    struct order *shown, struct pd_buf *out)
+{
+	struct table table = { .top = top, .recent = true };
+	const struct pd_tally *tally = tally_of(&table, 0);
+	pd_weight total = pd_tally_get(tally, row).total;
+	struct calls calls = callers_of(&top->callers, row);
+
+	pd_buf_add_text(out, "Callers of");
+	for (size_t key = 0; key < top->rows.keys.count; key++) {
+		table.text.len = 0;
+		pd_buf_add_char(&table.text, ' ');
+		pd_unescape(&table.text, rows_value(&top->rows, row, key));
+		if (shows_key(&table, key))
+			pd_add_printable(out, pd_buf_str(&table.text));
+	}
+	pd_buf_printf(out, ", which has %.2f%% in total\n\n",
+		      pd_weight_percent(total, tally->weight));
+	pd_grid_column(&table.grid, "of it", PD_RIGHT);
+	pd_grid_column(&table.grid, "of all", PD_RIGHT);
+	add_key_columns(&table);
+	for (size_t i = 0; i < PD_MIN(calls.count, max_rows); i++) {
+		pd_grid_percent(&table.grid, pd_weight_percent(calls.items[i].weight, total));
+		pd_grid_percent(&table.grid,
+				pd_weight_percent(calls.items[i].weight, tally->weight));
+		add_key_cells(&table, calls.items[i].caller);
+		pd_vec_push(shown, calls.items[i].caller);
+	}
+	finish(&table, out);
+	free(calls.items);
+	return 2;
 }

@@ -1,13 +1,12 @@
 #include "cmd/top/top.h"
 
-#include <inttypes.h>
-
 #include "cli/output.h"
 #include "cmd/top/table.h"
 
 enum {
 	MAX_EVENTS = 256,
-	MAX_WAITING_ENTRIES = 1 << 16
+	MAX_WAITING_ENTRIES = 1 << 16,
+	MAX_DEFERRED_ENTRIES = 1 << 22
 };
 
 static void note_field_names(struct top *top, struct pd_str fields)
@@ -38,64 +37,87 @@ static struct top_event *event_of(struct top *top, uint32_t id, struct pd_str fi
 	return &top->events.items[at];
 }
 
-static bool parse_number(struct pd_str text, pd_weight *weight)
+/* The profile's entries in the order of their groups. The caller frees it. */
+static uint32_t *order_entries(const struct top *top)
 {
-	uint64_t whole;
+	const struct pd_entry *entries = top->profile.entries.items;
+	size_t count = top->profile.entries.count, groups = top->rows.contexts.keys.count;
+	uint32_t *order = pd_alloc(count, sizeof(*order)),
+		 *next = pd_alloc(groups + 1, sizeof(*next));
 
-	if (!pd_str_skip(&text, "0x"))
-		return pd_weight_parse(text, weight);
-	if (!pd_str_to_hex(text, &whole))
-		return false;
-	*weight = whole * PD_WEIGHT_ONE;
-	return true;
+	for (size_t id = 0; id < count; id++)
+		next[entries[id].group + 1]++;
+	for (size_t group = 1; group < groups; group++)
+		next[group] += next[group - 1];
+	for (uint32_t id = 0; id < count; id++)
+		order[next[entries[id].group]++] = id;
+	free(next);
+	return order;
 }
 
-static pd_weight weight_of(struct top *top, struct top_event *event, const struct pd_sample *sample)
+/* Callers that have no samples of their own rank last, and in many contexts they are millions. If
+ * only the first rows are wanted, waiting for the whole input shows that they need no rows. */
+static bool can_defer(const struct top *top)
 {
-	struct pd_str value;
-	pd_weight weight;
+	return top->max_rows < SIZE_MAX && !top->sort_by_total && !top->live && !top->leaf_only &&
+	       top->rows.contexts.keys.count > 1 && !rows_count(&top->rows) &&
+	       rows_have_frame_keys(&top->rows);
+}
 
-	if (!top->weight_field)
-		return sample->weight;
-	if (!pd_sample_field(sample, top->weight_field, &value) || !parse_number(value, &weight)) {
-		top->unweighed += top->weight_asked;
-		return top->weight_asked ? 0 : sample->weight;
+static void make_leaf_rows(struct top *top, const uint32_t *order)
+{
+	bool all_weigh = true;
+
+	for (size_t i = 0; i < top->profile.entries.count; i++) {
+		rows_of_entry(&top->rows, &top->profile, order[i], true);
+		all_weigh &= top->profile.entries.items[order[i]].weight > 0;
 	}
-	event->by_field = true;
-	/* Stores have no latency, and perf mem report counts each as 1. */
-	return weight || top->weight_asked ? weight : PD_WEIGHT_ONE;
+	top->rows.closed = all_weigh && rows_count(&top->rows) >= top->max_rows;
 }
 
-void top_tally(struct top *top)
+static void tally(struct top *top, bool is_last)
 {
-	for (size_t id = 0; id < top->profile.entries.count; id++) {
-		const struct pd_entry *entry = &top->profile.entries.items[id];
-		struct pd_stack rows = rows_of_entry(&top->rows, &top->profile, id, top->leaf_only);
+	uint32_t *order = order_entries(top);
+
+	if (is_last && can_defer(top))
+		make_leaf_rows(top, order);
+	for (size_t i = 0; i < top->profile.entries.count; i++) {
+		const struct pd_entry *entry = &top->profile.entries.items[order[i]];
+		struct pd_stack rows =
+			rows_of_entry(&top->rows, &top->profile, order[i], top->leaf_only);
 		struct top_event *event = event_of(top, entry->event, PD_STR(""));
 
 		pd_tally_add(&event->all, rows, NULL, entry->weight, entry->samples);
 		if (top->live)
 			pd_tally_add(&event->recent, rows, NULL, entry->weight, entry->samples);
+		if (top->live && event == top->events.items)
+			callers_add(&top->callers, rows, entry->weight);
 	}
-	pd_profile_clear(&top->profile);
-	top->rows.known_frames.count = 0;
+	if (pd_profile_forget(&top->profile))
+		top->rows.place_by_frame.count = 0;
+	free(order);
+}
+
+void top_tally(struct top *top)
+{
+	tally(top, false);
 }
 
 void top_add(struct top *top, struct pd_sample sample)
 {
-	struct top_event *event = event_of(top, sample.event_id, sample.fields);
+	size_t waiting;
 
-	sample.weight = weight_of(top, event, &sample);
-	if (sample.weight > PD_WEIGHT_MAX - event->weight)
-		pd_die("%s:%zu: the total weight passes the limit of 2^64 - 1",
-		       pd_input_name(top->input), sample.line);
-	event->weight += sample.weight;
+	event_of(top, sample.event_id, sample.fields);
 	top->has_unfolded |= sample.format != PD_FORMAT_FOLDED;
 	if (!rows_have_frame_keys(&top->rows))
 		sample.stack.len = 0;
-	if (pd_profile_add(&top->profile, &sample, rows_context(&top->rows, &sample)) >=
-		    MAX_WAITING_ENTRIES ||
-	    pd_stacks_are_large(&top->profile.stacks))
+	pd_profile_add(&top->profile, &sample, rows_context(&top->rows, &sample));
+	waiting = top->profile.entries.count;
+	if (waiting < MAX_WAITING_ENTRIES && !pd_stacks_are_large(&top->profile.stacks))
+		return;
+	/* With several contexts a tally visits every row, so enough entries must pay for it. */
+	if (top->rows.contexts.keys.count == 1 ||
+	    waiting >= (can_defer(top) ? MAX_DEFERRED_ENTRIES : rows_count(&top->rows) / 8))
 		top_tally(top);
 }
 
@@ -117,7 +139,7 @@ static void explain_missing_key(const struct top *top, const struct key *key)
 	static const char *const advice[KEY_FIELD] = {
 		[KEY_OBJECT] = "use perf script -F +dso",
 		[KEY_LINE] =
-			"use a sample stream from pd-symbolize --lines, of programs built with -g",
+			"use a recording, or a stream from pd-symbolize --lines, of programs built with -g",
 		[KEY_COMM] = "use perf script -F +comm",
 		[KEY_PID] = "use a sample stream, or perf script -F +pid",
 		[KEY_TID] = "use a sample stream, or perf script -F +tid",
@@ -137,7 +159,6 @@ static void explain_missing_key(const struct top *top, const struct key *key)
 
 static bool has_what_options_need(const struct top *top)
 {
-	bool weighed = !top->weight_asked;
 
 	for (size_t i = 0; i < top->rows.keys.count && !top->default_keys; i++) {
 		if (!top->rows.keys.items[i].seen) {
@@ -145,29 +166,18 @@ static bool has_what_options_need(const struct top *top)
 			return false;
 		}
 	}
-	for (size_t i = 0; i < top->events.count; i++)
-		weighed |= top->events.items[i].by_field;
-	if (!weighed)
-		pd_warn("no sample has a number in a field '%s' for --weight", top->weight_field);
-	else if (top->unweighed)
-		pd_warn("%" PRIu64
-			" of the samples had a negative number or none for '%s', and weigh 0",
-			top->unweighed, top->weight_field);
-	return weighed;
+	return true;
 }
 
 int top_finish(struct top *top)
 {
-	struct pd_buf out = { 0 };
 	bool printable;
 	int status;
 
-	top_tally(top);
+	tally(top, true);
 	printable = top->events.count && has_what_options_need(top);
-	if (printable) {
-		table_format(top, &out);
-		pd_flush(&out);
-	}
+	if (printable)
+		table_print(top);
 	status = pd_input_close(top->input);
 	for (size_t i = 0; i < top->events.count; i++) {
 		free(top->events.items[i].all.rows.items);
@@ -177,6 +187,6 @@ int top_finish(struct top *top)
 	pd_strings_release(&top->field_names);
 	rows_release(&top->rows);
 	pd_profile_release(&top->profile);
-	pd_buf_release(&out);
+	callers_release(&top->callers);
 	return printable ? status : PD_EXIT_TROUBLE;
 }

@@ -2,23 +2,20 @@
 #ifndef TOP_TOP_H
 #define TOP_TOP_H
 
+#include "cmd/top/callers.h"
 #include "cmd/top/rows.h"
 #include "profile/tally.h"
 
 /* One event's columns. */
 struct top_event {
 	uint32_t id;
-	pd_weight weight; /* of all its samples, those not yet tallied too */
-	bool by_field;	  /* its weights came from the weight field */
 	struct pd_tally all;
 	struct pd_tally recent; /* for the live view, which lets it fade */
 };
 
 struct top {
 	bool default_keys, sort_by_total, tsv, live;
-	bool leaf_only;		  /* callers get no rows */
-	const char *weight_field; /* NULL for the samples' own weights */
-	bool weight_asked;	  /* otherwise it is perf mem report's latency */
+	bool leaf_only; /* callers get no rows */
 	size_t max_rows;
 	bool cut_for_terminal; /* max_rows was not asked for */
 
@@ -26,7 +23,7 @@ struct top {
 	struct pd_profile profile; /* the samples that are not yet in the tallies */
 	struct rows rows;
 	PD_VEC(struct top_event) events; /* those with samples, in the order of the header */
-	uint64_t unweighed;		 /* samples with no number in the weight field */
+	struct callers callers;		 /* for the live view, of the first event */
 	struct pd_strings field_names;	 /* of each event's first sample, for advice */
 	bool has_unfolded;
 };

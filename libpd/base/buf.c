@@ -12,6 +12,25 @@ void pd_buf_add_u64(struct pd_buf *buf, uint64_t value)
 	buf->len = (size_t)(end - buf->ptr);
 }
 
+void pd_buf_add_fixed(struct pd_buf *buf, double value, int decimals)
+{
+	unsigned scale = decimals == 2 ? 100 : decimals ? 10 : 1;
+	double scaled = value * scale;
+	uint64_t rounded = scaled >= 0 && scaled < 1e9 ? (uint64_t)(scaled + 0.5) : 0;
+	double error = (double)rounded - scaled;
+
+	/* Near a tie, only the exact digits can tell which way to round. */
+	if (scaled < 0 || !(error > -0.499 && error < 0.499)) {
+		pd_buf_printf(buf, "%.*f", decimals, value);
+		return;
+	}
+	pd_buf_add_u64(buf, rounded / scale);
+	if (decimals)
+		pd_buf_add_char(buf, '.');
+	while (scale /= 10)
+		pd_buf_add_char(buf, (char)('0' + rounded / scale % 10));
+}
+
 void pd_buf_add_hex(struct pd_buf *buf, uint64_t value)
 {
 	char *end = pd_put_hex(pd_buf_room(buf, PD_DIGITS_ROOM), value);

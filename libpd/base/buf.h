@@ -54,6 +54,8 @@ static inline char *pd_buf_cstr(struct pd_buf *buf)
 }
 
 void pd_buf_add_u64(struct pd_buf *buf, uint64_t value);
+/* As "%.*f" with up to two decimals, but many times faster. */
+void pd_buf_add_fixed(struct pd_buf *buf, double value, int decimals);
 /* Lower case, with no "0x". */
 void pd_buf_add_hex(struct pd_buf *buf, uint64_t value);
 void pd_buf_printf(struct pd_buf *buf, const char *format, ...) PD_PRINTF(2);

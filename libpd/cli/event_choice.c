@@ -55,7 +55,7 @@ bool pd_event_choice_takes(struct pd_event_choice *choice, const struct pd_event
 		sample->event_id = pd_strings_find(&events->names, pd_str(choice->chosen));
 		return true;
 	}
-	choice->left_out.items[sample->event_id]++;
+	choice->left_out.items[sample->event_id] += sample->count;
 	return false;
 }
 

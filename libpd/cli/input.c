@@ -1,17 +1,17 @@
 #include "cli/input.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "cli/event_choice.h"
 #include "cli/options.h"
 #include "cli/output.h"
-#include "text/frame.h"
 
 enum {
-	/* A stream has not met pd-symbolize if so many samples show no trace of it. */
-	MAX_RAW_SAMPLES = 1000
+	/* perf script text has no symbols if so many samples show none. */
+	MAX_NAMELESS_SAMPLES = 1000
 };
 
 struct pd_input {
@@ -20,32 +20,93 @@ struct pd_input {
 	int paths_left;
 	struct pd_totals *totals;
 	struct pd_event_choice choice;
-	uint64_t samples;
-
+	uint64_t samples, unweighed; /* the latter had no number in the weight field */
+	pd_weight field_weight;
 	struct open_file {
 		struct pd_reader *reader;
 		const char *name;
-		int fd;
-		size_t raw_samples, two_count_lines;
-		bool named, has_single_count, is_script, mixes_units;
+		const char *path; /* by which a stage can read the same bytes, or NULL */
+		int fd, stage_output;
+		struct pd_stages stages;
+		size_t nameless_samples, two_count_lines;
+		bool named, has_single_count, mixes_units;
 	} file;
 };
 
 struct pd_input *pd_input_open(char *const *paths, int count, const struct pd_input_options *opt,
 			       struct pd_totals *totals)
 {
-	static char *const standard_input[] = { "-" };
+	static char *const standard_input[] = { "-" }, *const recording[] = { "perf.data" };
 	struct pd_input *input = pd_alloc(1, sizeof(*input));
+	struct pd_input_options *options = &input->options;
+	bool at_terminal = !count && isatty(STDIN_FILENO);
 
-	if (!count && isatty(STDIN_FILENO))
-		pd_usage_error("no input; name a file or pipe a profile in");
-	input->options = *opt;
+	if (at_terminal && (opt->text_only || access(*recording, F_OK) < 0))
+		pd_usage_error("no input%s; name a file or pipe a profile in",
+			       opt->text_only ? "" : ", and no perf.data here");
+	*options = *opt;
+	options->reader.stop_at_recording = !opt->text_only;
+	options->reader.stop_at_raw = !opt->accept_raw;
+	if (opt->weight_field && !strcmp(opt->weight_field, "period"))
+		options->weight_field = NULL;
+	if (0 && opt->sums_only && !options->weight_field)
+		pd_vec_push(&options->decode, "--merge");
 	input->totals = totals;
-	input->paths = count ? paths : standard_input;
+	input->paths = count ? paths : at_terminal ? recording : standard_input;
 	input->paths_left = count ? count : 1;
 	input->choice.wanted = opt->event;
 	input->file.name = "standard input";
 	return input;
+}
+
+bool pd_is_recording_folder(const char *path)
+{
+	char *data = pd_format("%s/data", path), *part = pd_format("%s.0", data);
+	char *kcore = pd_format("%s/kcore_dir", path);
+	bool found = !access(data, F_OK) && (!access(part, F_OK) || !access(kcore, F_OK));
+
+	free(data);
+	free(part);
+	free(kcore);
+	return found;
+}
+
+static void close_file(struct pd_input *input, bool at_end)
+{
+	struct open_file *file = &input->file;
+
+	input->totals->losses.damaged |= !pd_stages_finish(&file->stages, !at_end);
+	pd_reader_close(file->reader);
+	file->reader = NULL;
+	if (file->stage_output >= 0)
+		close(file->stage_output);
+	if (file->fd != STDIN_FILENO)
+		close(file->fd);
+}
+
+static void start_stages(struct pd_input *input, bool decode)
+{
+	struct open_file *file = &input->file;
+	struct pd_unread unread = pd_reader_unread(file->reader);
+	struct pd_stage_request request = {
+		.decode = decode ? &input->options.decode : NULL,
+		.symbolize = input->options.accept_raw ? NULL : &input->options.symbolize,
+		.path = unread.is_whole_file && !unread.lines->unzstd ? file->path : NULL,
+		.prefix = unread.header,
+		.lines = unread.lines,
+	};
+	struct pd_error err;
+
+	if (request.path)
+		lseek(file->fd, 0, SEEK_SET);
+	file->stage_output = pd_stages_start(&file->stages, &request, &err);
+	if (file->stage_output >= 0) {
+		pd_reader_divert(file->reader, file->stage_output);
+		return;
+	}
+	pd_warn("%s: %s", file->name, err.text);
+	input->totals->losses.damaged = true;
+	close_file(input, false);
 }
 
 static void open_next_file(struct pd_input *input)
@@ -53,45 +114,41 @@ static void open_next_file(struct pd_input *input)
 	const char *path = *input->paths++;
 	bool standard = !strcmp(path, "-");
 	struct open_file *file = &input->file;
+	struct stat status = { 0 };
 
 	input->paths_left--;
-	*file = (struct open_file){ .name = standard ? "standard input" : path };
+	*file = (struct open_file){ .name = standard ? "standard input" : path,
+				    .stage_output = -1 };
 	file->fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
 	if (file->fd < 0) {
 		pd_warn("%s: %m", path);
 		input->totals->losses.damaged = true;
 		return;
 	}
+	fstat(file->fd, &status);
+	if (S_ISDIR(status.st_mode) || (S_ISREG(status.st_mode) && !lseek(file->fd, 0, SEEK_CUR)))
+		file->path = path;
 	pd_widen_pipe(file->fd);
 	pd_outlive_interrupt(file->fd);
 	file->reader = pd_reader_open(file->fd, file->name, &input->options.reader, input->totals,
 				      pd_warn);
+	if (S_ISDIR(status.st_mode) && !input->options.text_only && pd_is_recording_folder(path))
+		start_stages(input, true);
 }
 
-static void close_file(struct open_file *file)
+static void refuse_nameless(const struct open_file *file)
 {
-	pd_reader_close(file->reader);
-	file->reader = NULL;
-	if (file->fd != STDIN_FILENO)
-		close(file->fd);
-}
-
-static void refuse_raw_stream(const struct open_file *file)
-{
-	if (file->is_script)
-		pd_die("%s: these samples have no names; give perf script the fields ip and sym",
-		       file->name);
-	pd_die("%s: these samples have addresses, not names; pass them through pd-symbolize first",
+	pd_die("%s: these samples have no names; give perf script the fields ip and sym",
 	       file->name);
 }
 
-static void finish_file(struct pd_input *input)
+static void finish_file(struct pd_input *input, bool at_end)
 {
 	struct open_file *file = &input->file;
 
-	close_file(file);
-	if (file->raw_samples && !file->named)
-		refuse_raw_stream(file);
+	close_file(input, at_end);
+	if (file->nameless_samples && !file->named)
+		refuse_nameless(file);
 	if (file->two_count_lines > 1 && !file->has_single_count &&
 	    !input->options.accept_two_counts)
 		pd_warn("%s: every line ends in two numbers, and the first is read as part of a "
@@ -99,19 +156,7 @@ static void finish_file(struct pd_input *input)
 			file->name);
 }
 
-static bool is_named(const struct pd_sample *sample)
-{
-	const char *last = memrchr(sample->stack.ptr, ';', sample->stack.len);
-	struct pd_str leaf = sample->stack, ip;
-	struct pd_raw_frame raw;
-
-	if (last)
-		leaf = pd_str_between(last + 1, leaf.ptr + leaf.len);
-	return memchr(sample->stack.ptr, '`', sample->stack.len) ||
-	       pd_sample_field(sample, "ip", &ip) || !pd_raw_frame_parse(leaf, &raw);
-}
-
-static void check_stage(struct pd_input *input, const struct pd_sample *sample)
+static void check_form(struct pd_input *input, const struct pd_sample *sample)
 {
 	struct open_file *file = &input->file;
 
@@ -119,18 +164,38 @@ static void check_stage(struct pd_input *input, const struct pd_sample *sample)
 	file->has_single_count |= !sample->two_counts;
 	if (file->named || input->options.accept_raw)
 		return;
-	file->is_script = sample->format == PD_FORMAT_SCRIPT;
-	file->named = file->is_script ? !sample->nameless
-				      : sample->format == PD_FORMAT_FOLDED || is_named(sample);
-	if (!file->named && ++file->raw_samples == MAX_RAW_SAMPLES)
-		refuse_raw_stream(file);
+	file->named = sample->format != PD_FORMAT_SCRIPT || !sample->nameless;
+	if (!file->named && ++file->nameless_samples == MAX_NAMELESS_SAMPLES)
+		refuse_nameless(file);
+}
+
+static void weigh_by_field(struct pd_input *input, struct pd_text_event *event,
+			   struct pd_sample *sample)
+{
+	bool is_default = input->options.weight_is_default;
+	pd_weight weight = 0;
+
+	if (!pd_sample_number(sample, input->options.weight_field, &weight)) {
+		if (is_default)
+			return;
+		input->unweighed += sample->count;
+		weight = 0;
+	}
+	/* Stores have no latency, and perf mem report counts each as 1. */
+	sample->weight = (weight || !is_default ? weight : PD_WEIGHT_ONE) * sample->count;
+	if (sample->weight > PD_WEIGHT_MAX - input->field_weight)
+		pd_die("%s:%zu: the total weight passes the limit of 2^64 - 1", input->file.name,
+		       sample->line);
+	input->field_weight += sample->weight;
+	event->unit = input->options.weight_field;
 }
 
 /* A sample with no period weighs 1, which must not be added to nanoseconds or cycles. */
 static bool has_unit_of(struct pd_input *input, struct pd_text_event *event,
 			const struct pd_sample *sample)
 {
-	bool has_period = sample->weight != PD_WEIGHT_ONE && sample->format != PD_FORMAT_FOLDED;
+	bool has_period = sample->weight != sample->count * PD_WEIGHT_ONE &&
+			  sample->format != PD_FORMAT_FOLDED;
 
 	if (!(has_period && event->lacks_periods) && !(sample->unweighted && event->has_periods)) {
 		event->has_periods |= has_period;
@@ -150,7 +215,7 @@ static bool take(struct pd_input *input, struct pd_sample *sample)
 	struct pd_text_event *event;
 	bool fits;
 
-	check_stage(input, sample);
+	check_form(input, sample);
 	if (input->options.one_event &&
 	    !pd_event_choice_takes(&input->choice, &input->totals->events, input->file.reader,
 				   sample))
@@ -161,10 +226,12 @@ static bool take(struct pd_input *input, struct pd_sample *sample)
 		event->unit = NULL;
 	if (!fits)
 		return false;
+	if (input->options.weight_field)
+		weigh_by_field(input, event, sample);
 	event->folded |= sample->format == PD_FORMAT_FOLDED;
 	event->weight += sample->weight;
-	event->samples++;
-	input->samples++;
+	event->samples += sample->count;
+	input->samples += sample->count;
 	return true;
 }
 
@@ -180,13 +247,18 @@ bool pd_input_next(struct pd_input *input, struct pd_sample *sample)
 			continue;
 		}
 		got = pd_reader_next(input->file.reader, sample, &err);
-		if (got > 0 && take(input, sample))
+		if (got == 1 && take(input, sample))
 			return true;
+		if (got == PD_AT_RECORDING || got == PD_AT_RAW)
+			start_stages(input, got == PD_AT_RECORDING);
 		if (got < 0)
 			pd_warn("%s", err.text);
 		if (got <= 0)
-			finish_file(input);
+			finish_file(input, got == 0);
 	}
+	if (input->samples && input->unweighed == input->samples)
+		pd_die("no sample has a number in a field '%s' for --weight",
+		       input->options.weight_field);
 	return false;
 }
 
@@ -202,7 +274,11 @@ int pd_input_close(struct pd_input *input)
 		pd_event_choice_report(&input->choice, &input->totals->events, input->samples);
 
 	if (input->file.reader)
-		close_file(&input->file);
+		close_file(input, false);
+	if (input->unweighed)
+		pd_warn("%" PRIu64
+			" of the samples had a negative number or none for '%s', and weigh 0",
+			input->unweighed, input->options.weight_field);
 	if (!input->samples && !input->options.accept_empty) {
 		if (!others && !status)
 			pd_warn("%s: no samples; see whether the command that wrote it failed, or "
@@ -210,6 +286,8 @@ int pd_input_close(struct pd_input *input)
 				input->file.name);
 		status = PD_EXIT_TROUBLE;
 	}
+	free(input->options.decode.items);
+	free(input->options.symbolize.items);
 	free(input->choice.left_out.items);
 	free(input);
 	return status;

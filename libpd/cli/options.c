@@ -157,6 +157,17 @@ int pd_option_choice(void)
 	refuse_argument(current->argument);
 }
 
+void pd_option_repeat(struct pd_arguments *arguments)
+{
+	static struct pd_arena spellings; /* they last as long as argv does */
+	char *name = pd_format("--%s", current->name);
+
+	pd_vec_push(arguments, pd_arena_copy(&spellings, name, strlen(name)));
+	if (current->argument)
+		pd_vec_push(arguments, optarg);
+	free(name);
+}
+
 bool pd_operand_is_file(const char *operand)
 {
 	struct stat status;

@@ -41,6 +41,15 @@ double pd_option_percent(double min, double max);
 /* The position of optarg among the choices that the option's table entry lists. */
 int pd_option_choice(void);
 
+/* Options for another command. free(items) releases them; the strings are not theirs. */
+struct pd_arguments {
+	const char **items;
+	size_t count, capacity;
+};
+
+/* Append the current option, which must have a long name, and its argument. */
+void pd_option_repeat(struct pd_arguments *arguments);
+
 /* For a first operand that may be left out: whether this one is "-" or could hold a profile. A
  * folder or a program cannot, and those often share a function's name. */
 bool pd_operand_is_file(const char *operand);

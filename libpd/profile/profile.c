@@ -81,7 +81,7 @@ uint32_t pd_profile_add(struct pd_profile *profile, const struct pd_sample *samp
 		pd_vec_push(&profile->entries, entry);
 	}
 	profile->entries.items[id].weight += sample->weight;
-	profile->entries.items[id].samples++;
+	profile->entries.items[id].samples += sample->count;
 	if (profile->by_thread)
 		profile->threads.items[entry.thread].weight += sample->weight;
 	return id;
@@ -117,10 +117,24 @@ int pd_profile_read(struct pd_profile *profile, char *const *paths, int count,
 	return pd_input_close(input);
 }
 
-void pd_profile_clear(struct pd_profile *profile)
+bool pd_profile_forget(struct pd_profile *profile)
 {
 	for (size_t i = 0; i < profile->threads.count; i++)
 		free(profile->threads.items[i].entries.items);
+	profile->entries.count = profile->threads.count = 0;
+	profile->first_entry_by_stack.count = profile->entry_by_key.count = 0;
+	pd_strings_release(&profile->entry_keys);
+	pd_strings_release(&profile->thread_keys);
+	if (!pd_stacks_forget(&profile->stacks))
+		return false;
+	profile->functions.count = profile->function_by_frame.count = 0;
+	pd_strings_release(&profile->function_keys);
+	return true;
+}
+
+void pd_profile_release(struct pd_profile *profile)
+{
+	pd_profile_forget(profile);
 	free(profile->entries.items);
 	free(profile->threads.items);
 	free(profile->functions.items);
@@ -128,17 +142,8 @@ void pd_profile_clear(struct pd_profile *profile)
 	free(profile->first_entry_by_stack.items);
 	free(profile->entry_by_key.items);
 	pd_stacks_release(&profile->stacks);
-	pd_strings_release(&profile->entry_keys);
-	pd_strings_release(&profile->thread_keys);
 	pd_strings_release(&profile->function_keys);
 	pd_buf_release(&profile->key);
-	*profile = (struct pd_profile){ profile->commands, profile->by_thread, profile->each_sample,
-					.totals = profile->totals };
-}
-
-void pd_profile_release(struct pd_profile *profile)
-{
-	pd_profile_clear(profile);
 	pd_events_release(&profile->totals.events);
 }
 
@@ -185,7 +190,9 @@ void pd_add_summary(struct pd_buf *out, const struct pd_text_event *event)
 		pd_buf_printf(out, "%" PRIu64 " sample%s, ", event->samples,
 			      event->samples == 1 ? "" : "s");
 	pd_buf_add_text(out, event->unit ? "" : "total weight ");
-	pd_buf_add_weight(out, event->weight);
-	pd_buf_add_text(out, event->unit ? " " : "");
-	pd_add_printable(out, pd_str(event->unit ?: ""));
+	pd_add_amount(out, pd_weight_to_double(event->weight), event->unit);
+	if (event->unit && !pd_unit_is_time(event->unit)) {
+		pd_buf_add_char(out, ' ');
+		pd_add_printable(out, pd_str(event->unit));
+	}
 }

@@ -63,8 +63,10 @@ uint32_t pd_profile_add(struct pd_profile *profile, const struct pd_sample *samp
 /* Take in the frames that are new since the last call. */
 void pd_profile_find_functions(struct pd_profile *profile);
 
-/* Forget all but the options and the totals, so that a view of an endless input stays small. */
-void pd_profile_clear(struct pd_profile *profile);
+/* Drop the entries, threads and stacks, so that a view of an endless input stays small. Returns
+ * whether the frames and functions went too, as pd_stacks_forget does. */
+bool pd_profile_forget(struct pd_profile *profile);
+
 void pd_profile_release(struct pd_profile *profile);
 
 static inline struct pd_stack pd_entry_stack(const struct pd_profile *profile, size_t entry)
@@ -82,7 +84,7 @@ void pd_add_function_label(struct pd_buf *out, const struct pd_frame *frame, boo
 void pd_add_losses(struct pd_buf *out, const char *before, const struct pd_losses *losses,
 		   const char *after);
 
-/* Append "cpu-clock: 12 samples, 12000000 nanoseconds", printable: the line over a view that says
+/* Append "cpu-clock: 12 samples, 12.0 ms", printable: the line over a view that says
  * what its percentages are of. With no unit, the number is called a weight. */
 void pd_add_summary(struct pd_buf *out, const struct pd_text_event *event);
 

@@ -4,8 +4,6 @@
 
 #include "text/writer.h"
 
-#define MERGED_SAMPLES "merged_samples"
-
 /* The last frame that is not inlined, and those after it. */
 static struct pd_str frames_at_ip(struct pd_str stack, struct pd_str ip)
 {
@@ -25,11 +23,9 @@ static struct pd_str frames_at_ip(struct pd_str stack, struct pd_str ip)
 
 void pd_sites_add(struct pd_sites *sites, const struct pd_sample *sample)
 {
-	struct pd_str ip, base = PD_STR("_text"), merged;
+	struct pd_str ip, base = PD_STR("_text");
 	struct pd_sample tail = *sample;
 	struct pd_raw_frame raw;
-	uint64_t count;
-	uint32_t id;
 
 	if (!pd_sample_field(sample, "ip", &ip) || !pd_raw_frame_parse(ip, &raw))
 		return;
@@ -44,11 +40,8 @@ void pd_sites_add(struct pd_sites *sites, const struct pd_sample *sample)
 	pd_buf_add_text(&sites->key, "\tkernelbase=");
 	pd_buf_add_str(&sites->key, base);
 	sites->profile.commands = PD_NO_COMMANDS;
-	id = pd_profile_add(&sites->profile, &tail,
-			    pd_strings_add(&sites->keys, pd_buf_str(&sites->key)));
-	if (pd_sample_field(sample, MERGED_SAMPLES, &merged) && pd_str_to_u64(merged, &count) &&
-	    count <= UINT32_MAX)
-		sites->profile.entries.items[id].samples += count - 1;
+	pd_profile_add(&sites->profile, &tail,
+		       pd_strings_add(&sites->keys, pd_buf_str(&sites->key)));
 }
 
 struct pd_site pd_site_of(const struct pd_sites *sites, const struct pd_entry *entry)
@@ -67,7 +60,7 @@ void pd_sites_write(struct pd_buf *out, const struct pd_sites *sites,
 {
 	for (size_t id = 0; id < sites->profile.entries.count; id++) {
 		const struct pd_entry *entry = &sites->profile.entries.items[id];
-		char *count = pd_format(MERGED_SAMPLES "=%" PRIu64, entry->samples);
+		char *count = pd_format(PD_MERGED_SAMPLES "=%" PRIu64, entry->samples);
 
 		pd_write_sample(out, &(struct pd_sample){
 					     .event = pd_str(events->all.items[entry->event].name),

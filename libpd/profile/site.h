@@ -21,7 +21,7 @@ struct pd_site {
 /* Passes over a sample with no ip= field, which only a named sample stream has. */
 void pd_sites_add(struct pd_sites *sites, const struct pd_sample *sample);
 struct pd_site pd_site_of(const struct pd_sites *sites, const struct pd_entry *entry);
-/* Append a line of the sample stream for each entry. pd_sites_add reads its count back. */
+/* Append a line of the sample stream for each entry.  */
 void pd_sites_write(struct pd_buf *out, const struct pd_sites *sites,
 		    const struct pd_events *events);
 void pd_sites_release(struct pd_sites *sites);

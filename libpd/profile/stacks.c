@@ -6,7 +6,7 @@
 #include "text/escape.h"
 
 enum {
-	BYTES_PER_STACK = 128,
+	BYTES_PER_STACK = 96,
 	BYTES_PER_FRAME = 384
 };
 
@@ -36,7 +36,7 @@ static uint32_t add_frame(struct pd_stacks *table, struct pd_frame frame)
 	for (size_t i = 0; i < PD_COUNT(parts); kept += tail[i++] + 1)
 		*parts[i] = (struct pd_str){ kept, tail[i] };
 	pd_vec_push(&table->frames, frame);
-	table->bytes += BYTES_PER_FRAME + 2 * key->len;
+	table->frame_bytes += BYTES_PER_FRAME + 2 * key->len;
 	return id;
 }
 
@@ -132,20 +132,35 @@ uint32_t pd_stacks_add(struct pd_stacks *table, const struct pd_sample *sample, 
 {
 	bool folded = sample->format == PD_FORMAT_FOLDED, rooted = with_command && !folded;
 	uint64_t salt = rooted ? 2 + pd_strings_add(&table->commands, sample->comm) : folded;
-	uint32_t id = pd_digests_add(&table->stack_ids, sample->stack, salt), depth, *frames;
+	uint32_t id = pd_digests_add(&table->stack_ids, sample->stack, salt), depth = 0, *frames;
 
 	if (id < table->stacks.count)
 		return id;
 	take_apart(table, sample->stack, folded);
-	depth = (uint32_t)table->path.count + rooted;
-	frames = pd_arena_alloc(&table->arena, depth * sizeof(*frames));
+	frames = pd_arena_alloc(&table->arena, (table->path.count + rooted) * sizeof(*frames));
 	if (rooted)
-		frames[0] = add_command_frame(table, sample->comm);
-	if (table->path.count)
-		memcpy(frames + rooted, table->path.items, table->path.count * sizeof(*frames));
+		frames[depth++] = add_command_frame(table, sample->comm);
+	/* An inlined frame with nothing before it has no holder to take its weight. */
+	for (size_t i = 0; i < table->path.count; i++)
+		if (!table->no_inline || !i ||
+		    table->frames.items[table->path.items[i]].mark != PD_MARK_INLINED)
+			frames[depth++] = table->path.items[i];
 	pd_vec_push(&table->stacks, (struct pd_stack){ frames, depth });
-	table->bytes += BYTES_PER_STACK + 2 * depth * sizeof(*frames);
+	table->stack_bytes += BYTES_PER_STACK + depth * sizeof(*frames);
 	return id;
+}
+
+bool pd_stacks_forget(struct pd_stacks *table)
+{
+	if (table->frame_bytes > PD_MAX_KEPT_FRAME_BYTES) {
+		pd_stacks_release(table);
+		return true;
+	}
+	pd_digests_release(&table->stack_ids);
+	pd_strings_release(&table->commands);
+	pd_arena_release(&table->arena);
+	table->stacks.count = table->stack_bytes = 0;
+	return false;
 }
 
 void pd_stacks_release(struct pd_stacks *table)
@@ -165,7 +180,8 @@ void pd_stacks_release(struct pd_stacks *table)
 	pd_strings_release(&table->frame_keys);
 	pd_arena_release(&table->arena);
 	pd_buf_release(&table->key);
-	*table = (struct pd_stacks){ 0 };
+	*table = (struct pd_stacks){ .raw_offsets = table->raw_offsets,
+				     .no_inline = table->no_inline };
 }
 
 bool pd_frame_has_name(const struct pd_frame *frame)

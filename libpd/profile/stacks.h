@@ -8,6 +8,10 @@
 #include "text/sample.h"
 #include "text/splitter.h"
 
+enum {
+	PD_MAX_KEPT_FRAME_BYTES = 56 << 20
+};
+
 /* The strings are plain bytes, with no escapes, and end in a NUL. Pass them through
  * base/display.h before showing them. */
 struct pd_frame {
@@ -30,7 +34,8 @@ struct pd_stacks {
 	PD_VEC(struct pd_stack) stacks;
 	PD_VEC(struct pd_frame) frames;
 	bool raw_offsets; /* set this first to tell raw frames apart: "[libc.so.6 <98d41>]" */
-	size_t bytes;	  /* about how much memory the table takes */
+	bool no_inline;	  /* set this first to leave inlined frames out */
+	size_t stack_bytes, frame_bytes; /* about how much memory the table takes */
 
 	struct pd_digests stack_ids;
 	struct pd_strings commands, frame_keys;
@@ -48,12 +53,17 @@ struct pd_stacks {
  * becomes its first frame, named as in folded text. A folded stack has its command already. */
 uint32_t pd_stacks_add(struct pd_stacks *table, const struct pd_sample *sample, bool with_command);
 
-/* A filter keeps stacks only to save parsing them again, and releases them when this holds. */
+/* A filter keeps stacks only to save parsing them again, and forgets them when this holds. */
 static inline bool pd_stacks_are_large(const struct pd_stacks *table)
 {
-	return table->bytes > 16 << 20;
+	return table->stack_bytes > 8 << 20 || table->frame_bytes > PD_MAX_KEPT_FRAME_BYTES;
 }
 
+/* Frames are far fewer and cost more to parse, so they stay unless they are very many too. Returns
+ * whether they went. */
+bool pd_stacks_forget(struct pd_stacks *table);
+
+/* The options stay. */
 void pd_stacks_release(struct pd_stacks *table);
 
 /* False for what stands in for a name: "[libc.so.6]", "[unknown]", "[truncated]", "[gap]". */

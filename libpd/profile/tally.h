@@ -9,7 +9,7 @@ struct pd_tally_row {
 	pd_weight self, total;
 	uint64_t self_samples, total_samples;
 	uint64_t last_stack; /* the latest stack that counted in the total */
-};
+} __attribute__((packed, aligned(8)));
 
 /* All zeroes is empty; free(tally.rows.items) releases it. */
 struct pd_tally {

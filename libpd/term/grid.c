@@ -26,7 +26,7 @@ static void end_cell(struct pd_grid *grid)
 	struct pd_grid_column *column = &grid->columns.items[cell % grid->columns.count];
 
 	pd_vec_push(&grid->cell_ends, grid->text.len);
-	width = pd_width(cell_text(grid, cell));
+	width = grid->tsv ? 0 : pd_width(cell_text(grid, cell));
 	if (width <= MAX_COLUMN_WIDTH)
 		column->width = PD_MAX(column->width, width);
 }
@@ -70,15 +70,25 @@ void pd_grid_printf(struct pd_grid *grid, const char *format, ...)
 	free(text);
 }
 
-void pd_grid_weight(struct pd_grid *grid, pd_weight weight)
+void pd_grid_count(struct pd_grid *grid, uint64_t count)
 {
-	pd_buf_add_weight(&grid->text, weight);
+	pd_buf_add_u64(&grid->text, count);
+	end_cell(grid);
+}
+
+void pd_grid_weight(struct pd_grid *grid, pd_weight weight, const char *unit)
+{
+	if (grid->tsv)
+		pd_buf_add_weight(&grid->text, weight);
+	else
+		pd_add_amount(&grid->text, pd_weight_to_double(weight), unit);
 	end_cell(grid);
 }
 
 void pd_grid_percent(struct pd_grid *grid, double percent)
 {
-	pd_buf_printf(&grid->text, grid->tsv ? "%.2f" : "%.2f%%", percent);
+	pd_buf_add_fixed(&grid->text, percent, 2);
+	pd_buf_add_text(&grid->text, grid->tsv ? "" : "%");
 	end_cell(grid);
 }
 
@@ -153,11 +163,14 @@ void pd_grid_format(struct pd_grid *grid, struct pd_buf *out)
 			pd_buf_add_str(out, cell_text(grid, cell));
 			pd_buf_add_char(out, (cell + 1) % columns ? '\t' : '\n');
 		}
-		return;
+	} else {
+		if (!grid->has_begun)
+			add_group_titles(grid, out);
+		for (size_t cell = 0; cell < grid->cell_ends.count; cell += columns)
+			add_aligned_row(grid, cell, out);
 	}
-	add_group_titles(grid, out);
-	for (size_t cell = 0; cell < grid->cell_ends.count; cell += columns)
-		add_aligned_row(grid, cell, out);
+	grid->has_begun = true;
+	grid->cell_ends.count = grid->text.len = 0;
 }
 
 void pd_grid_release(struct pd_grid *grid)

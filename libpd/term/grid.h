@@ -20,7 +20,7 @@ struct pd_grid_column {
 
 /* All zeroes is an empty aligned table. */
 struct pd_grid {
-	bool tsv;
+	bool tsv, has_begun;
 
 	PD_VEC(struct pd_grid_column) columns;
 	PD_VEC(size_t) cell_ends;
@@ -33,11 +33,14 @@ void pd_grid_group(struct pd_grid *grid, struct pd_str title, size_t columns);
 
 void pd_grid_text(struct pd_grid *grid, struct pd_str text);
 void pd_grid_printf(struct pd_grid *grid, const char *format, ...) PD_PRINTF(2);
-void pd_grid_weight(struct pd_grid *grid, pd_weight weight);
+void pd_grid_count(struct pd_grid *grid, uint64_t count);
+/* As pd_add_amount has it, or exact for scripts. */
+void pd_grid_weight(struct pd_grid *grid, pd_weight weight, const char *unit);
 /* "12.34%", or "12.34" for scripts. */
 void pd_grid_percent(struct pd_grid *grid, double percent);
 
-/* Append the titles and the rows, each line with its newline. */
+/* Append the titles and the rows, each line with its newline. A long table may be written in
+ * parts: a later call appends only the rows that were added since. */
 void pd_grid_format(struct pd_grid *grid, struct pd_buf *out);
 
 void pd_grid_release(struct pd_grid *grid);

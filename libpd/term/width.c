@@ -45,7 +45,12 @@ struct pd_str pd_take_columns(struct pd_str text, size_t *columns)
 size_t pd_width(struct pd_str text)
 {
 	size_t left = SIZE_MAX;
+	unsigned char bits = 0;
 
+	for (size_t i = 0; i < text.len; i++)
+		bits |= (unsigned char)text.ptr[i];
+	if (bits < 0x80)
+		return text.len;
 	pd_take_columns(text, &left);
 	return SIZE_MAX - left;
 }

@@ -83,13 +83,13 @@ int pd_events_declare(struct pd_events *events, struct pd_str spelling, struct p
 	uint32_t id = pd_events_add(events, spelling);
 	struct pd_text_event *event = &events->all.items[id];
 
-	if (!event->unit)
-		event->unit = keep_unescaped(events, unit);
-	else if (!pd_str_is(unit, event->unit))
+	if (!event->declared_unit)
+		event->unit = event->declared_unit = keep_unescaped(events, unit);
+	else if (!pd_str_is(unit, event->declared_unit))
 		return pd_fail(
 			err,
 			"%s is in %.*s here, and in %s before; unlike units are not summed, so the rest is left out",
-			event->name, PD_STR_ARG(unit), event->unit);
+			event->name, PD_STR_ARG(unit), event->declared_unit);
 	return 0;
 }
 

@@ -13,6 +13,7 @@ struct pd_text_event {
 	/* The header's ("nanoseconds", "cycles", "events"). With no header, the periods of the two
 	 * clocks are nanoseconds, and any other unit is NULL: views call those numbers "weight". */
 	const char *unit;
+	const char *declared_unit; /* the header's, which --weight does not replace */
 	bool is_clock;
 
 	/* cli/input.h keeps these, for the samples that it has handed out. */
@@ -38,11 +39,6 @@ void pd_events_release(struct pd_events *events);
 
 /* The id of the first event that has samples. There must be one. */
 uint32_t pd_events_first(const struct pd_events *events);
-
-static inline bool pd_unit_is_time(const char *unit)
-{
-	return unit && !strcmp(unit, "nanoseconds");
-}
 
 /* Whether it is spelled SUBSYSTEM:NAME. */
 bool pd_event_is_tracepoint(struct pd_str spelling);

@@ -5,12 +5,14 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "base/file.h"
 #include "text/sample.h"
 
 /* Small enough that a line is still in the processor's cache when it is parsed. */
 enum {
 	READ_SIZE = 128 * 1024,
-	MAGIC_SIZE = 4
+	MAGIC_SIZE = 4,
+	HEAD_SIZE = 8
 };
 
 struct pd_unzstd {
@@ -97,6 +99,27 @@ static void begin(struct pd_lines *lines)
 	lines->unzstd->input = (ZSTD_inBuffer){ lines->unzstd->bytes, lines->text.len, 0 };
 	memcpy(lines->unzstd->bytes, lines->text.ptr, lines->text.len);
 	lines->text.len = 0;
+}
+
+struct pd_str pd_lines_head(struct pd_lines *lines)
+{
+	if (!lines->begun)
+		begin(lines);
+	while (lines->text.len < HEAD_SIZE && !lines->ended &&
+	       !memchr(lines->text.ptr, '\n', lines->text.len))
+		read_more(lines);
+	return pd_buf_str(&lines->text);
+}
+
+void pd_lines_copy_rest(struct pd_lines *lines, int fd)
+{
+	lines->before_read = NULL;
+	while (pd_write_all(fd, lines->text.ptr + lines->start, lines->text.len - lines->start) ==
+		       0 &&
+	       !lines->ended) {
+		lines->start = lines->text.len;
+		read_more(lines);
+	}
 }
 
 bool pd_lines_peek(struct pd_lines *lines, size_t offset, struct pd_line *line)

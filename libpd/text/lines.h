@@ -41,6 +41,12 @@ static inline void pd_lines_consume(struct pd_lines *lines, size_t bytes, size_t
 	lines->consumed += count;
 }
 
+/* The start of the text, before any line is consumed: 8 bytes or more, or its first line. */
+struct pd_str pd_lines_head(struct pd_lines *lines);
+
+/* Write all that has not been consumed to a descriptor, until either side ends or fails. */
+void pd_lines_copy_rest(struct pd_lines *lines, int fd);
+
 void pd_lines_release(struct pd_lines *lines);
 
 #endif

@@ -3,11 +3,13 @@
 #include "text/columns.h"
 #include "text/script/extras.h"
 #include "text/script/samples.h"
+#include "text/writer.h"
 
 enum {
 	MAX_EVENTS = 1 << 16,
 	MAX_REPORTED_LINES = 100,
-	LOOK_AHEAD_BYTES = 4 << 20
+	LOOK_AHEAD_BYTES = 4 << 20,
+	MAX_HEADER_BYTES = 1 << 20
 };
 
 /* The steps of reading give 1 for a sample, 0 to read on, or -1. */
@@ -26,6 +28,9 @@ struct pd_reader {
 	size_t doubtful_line;		   /* the first that starts with '#' and ends in a count */
 	bool doubt_is_stack;		   /* how that was read */
 	size_t stream_starts, stream_ends; /* counted, not paired, because sort moves them about */
+	struct pd_buf header; /* the latest stream's metadata, up to its first sample */
+	struct pd_str echo;   /* the part of that which has yet to come back after a diversion */
+	bool past_header;
 	struct pd_str last_event;
 	uint32_t last_event_id;
 };
@@ -64,8 +69,6 @@ static const char *advice_for_other_file(struct pd_str start)
 	static const struct {
 		const char *magic, *advice;
 	} kinds[] = {
-		{ "PERFILE2", "this is perf.data; pass it through pd-decode | pd-symbolize first" },
-		{ "2ELIFREP", "this is perf.data; pass it through pd-decode | pd-symbolize first" },
 		{ "\x1f\x8b", "this is gzip data; pass it through zcat first" },
 		{ "\xff\xfe", "this is UTF-16 text; pass it through iconv -f UTF-16 -t UTF-8" },
 		{ "\xfe\xff", "this is UTF-16 text; pass it through iconv -f UTF-16 -t UTF-8" },
@@ -99,22 +102,27 @@ static bool has_count(struct pd_str line, const char *key, uint64_t *count)
 	return pd_str_skip(&line, key) && pd_str_to_u64(pd_str_trim(line), count);
 }
 
-/* False if the line says nothing of the number of samples. */
-static bool read_counts(struct pd_reader *reader, struct pd_str line)
+static bool is_count(struct pd_str line)
+{
+	uint64_t count;
+	bool found = has_count(line, PD_FILTERED_KEY, &count);
+
+	for (enum pd_loss kind = 0; kind < PD_LOSS_KINDS; kind++)
+		found = found || has_count(line, pd_loss_key(kind), &count);
+	return found;
+}
+
+static void read_counts(struct pd_reader *reader, struct pd_str line)
 {
 	uint64_t count;
 
-	for (enum pd_loss kind = 0; kind < PD_LOSS_KINDS; kind++) {
-		if (has_count(line, pd_loss_key(kind), &count)) {
+	for (enum pd_loss kind = 0; kind < PD_LOSS_KINDS; kind++)
+		if (has_count(line, pd_loss_key(kind), &count))
 			add_loss(reader, kind, count);
-			return true;
-		}
+	if (has_count(line, PD_FILTERED_KEY, &count)) {
+		reader->losses.kept += count;
+		reader->totals->losses.kept += count;
 	}
-	if (!has_count(line, PD_FILTERED_KEY, &count))
-		return false;
-	reader->losses.kept += count;
-	reader->totals->losses.kept += count;
-	return true;
 }
 
 static int declare_event(struct pd_reader *reader, struct pd_str text, struct pd_error *err)
@@ -156,12 +164,8 @@ static bool is_comment(struct pd_reader *reader, struct pd_str line)
 	bool open = !reader->format_known;
 	uint64_t version;
 
-	if (!open && reader->format == PD_FORMAT_STREAM) {
-		read_counts(reader, line);
-		return true;
-	}
-	if (has_count(line, "#pd", &version) || pd_str_starts(line, "#command ") ||
-	    read_counts(reader, line))
+	if ((!open && reader->format == PD_FORMAT_STREAM) || has_count(line, "#pd", &version) ||
+	    pd_str_starts(line, "#command ") || is_count(line))
 		return true;
 	if ((open || reader->format == PD_FORMAT_FOLDED) && is_stack(reader, line))
 		return false;
@@ -169,12 +173,36 @@ static bool is_comment(struct pd_reader *reader, struct pd_str line)
 		 pd_script_is_no_comment(&reader->lines));
 }
 
+/* False for a line that has been read before, and now returns from another program. */
+static bool note_header(struct pd_reader *reader, struct pd_str line, bool starts_stream)
+{
+	struct pd_str rest = reader->echo, expected;
+
+	if (pd_str_split(&rest, '\n', &expected) && pd_str_equal(line, expected)) {
+		reader->echo = rest;
+		return false;
+	}
+	if (!reader->options.stop_at_raw)
+		return true;
+	if (starts_stream) {
+		reader->header.len = 0;
+		reader->past_header = false;
+	}
+	if (!reader->past_header && reader->header.len < MAX_HEADER_BYTES)
+		pd_write_line(&reader->header, line);
+	return true;
+}
+
 static int read_comment(struct pd_reader *reader, struct pd_str line, struct pd_error *err)
 {
 	struct pd_str rest = line;
 	uint64_t version;
+	bool starts_stream = has_count(line, "#pd", &version);
 
-	if (has_count(line, "#pd", &version)) {
+	if (!note_header(reader, line, starts_stream))
+		return 0;
+	read_counts(reader, line);
+	if (starts_stream) {
 		if (version != 1)
 			return fail(reader, reader->lines.consumed,
 				    "this stream has a newer format than version 1; upgrade pd",
@@ -207,11 +235,27 @@ static bool is_too_deep(struct pd_str stack)
 	return depth > PD_MAX_STACK_DEPTH;
 }
 
+static uint32_t count_of(const struct pd_sample *sample)
+{
+	struct pd_str text;
+	uint64_t count;
+
+	if (!sample->fields.len || !pd_sample_field(sample, PD_MERGED_SAMPLES, &text))
+		return 1;
+	return pd_str_to_u64(text, &count) && count <= UINT32_MAX ? (uint32_t)count : 0;
+}
+
 static int accept_sample(struct pd_reader *reader, struct pd_sample *sample, struct pd_error *err)
 {
 	struct pd_totals *totals = reader->totals;
 	struct pd_text_event *event;
 
+	sample->count = count_of(sample);
+	if (!sample->count)
+		return skip(reader, sample->line,
+			    PD_MERGED_SAMPLES " is not a number from 1 to 2^32 - 1");
+	if (sample->unweighted)
+		sample->weight *= sample->count;
 	if (is_too_deep(sample->stack))
 		return skip(reader, sample->line, "the stack passes the limit of 1048576 frames");
 	if (sample->weight > PD_WEIGHT_MAX - totals->weight)
@@ -230,10 +274,11 @@ static int accept_sample(struct pd_reader *reader, struct pd_sample *sample, str
 			spellings->keys.items[pd_strings_find(spellings, sample->event)];
 	}
 	totals->weight += sample->weight;
-	totals->losses.kept++;
-	reader->losses.kept++;
+	totals->losses.kept += sample->count;
+	reader->losses.kept += sample->count;
+	reader->past_header = true;
 	event = &totals->events.all.items[reader->last_event_id];
-	if (!event->unit && event->is_clock && sample->weight != PD_WEIGHT_ONE)
+	if (!event->unit && event->is_clock && sample->weight != sample->count * PD_WEIGHT_ONE)
 		event->unit = "nanoseconds";
 	sample->event_id = reader->last_event_id;
 	sample->format = reader->format;
@@ -263,6 +308,9 @@ static int read_one_line_sample(struct pd_reader *reader, const struct pd_line *
 	result = reader->format == PD_FORMAT_STREAM
 			 ? pd_parse_stream_line(sample->text, sample, &why)
 			 : pd_parse_folded_line(sample->text, sample, &why);
+	if (result == 0 && reader->options.stop_at_raw && reader->format == PD_FORMAT_STREAM &&
+	    pd_sample_is_raw(sample))
+		return PD_AT_RAW;
 	pd_lines_consume(&reader->lines, line->next, 1);
 	sample->line = reader->lines.consumed;
 	/* What is left of an offset or a name would give a wrong name. */
@@ -315,11 +363,21 @@ static int read_end(struct pd_reader *reader, struct pd_error *err)
 	return 0;
 }
 
+static bool is_recording(struct pd_str head)
+{
+	return pd_str_starts(head, "PERFILE2") || pd_str_starts(head, "2ELIFREP");
+}
+
 static int step(struct pd_reader *reader, struct pd_sample *sample, struct pd_error *err)
 {
 	struct pd_line line;
 	struct pd_str text;
 
+	if (!reader->lines.begun && is_recording(pd_lines_head(&reader->lines)))
+		return reader->options.stop_at_recording
+			       ? PD_AT_RECORDING
+			       : fail(reader, 1,
+				      "this is perf.data; pass it through pd-decode first", err);
 	if (reader->script.line_count)
 		return read_script(reader, sample, err);
 	if (reader->lines.failed || !pd_lines_peek(&reader->lines, 0, &line))
@@ -360,6 +418,26 @@ int pd_reader_next(struct pd_reader *reader, struct pd_sample *sample, struct pd
 	return got;
 }
 
+struct pd_unread pd_reader_unread(struct pd_reader *reader)
+{
+	return (struct pd_unread){ pd_buf_str(&reader->header), &reader->lines,
+				   !reader->losses.kept && !reader->skipped_lines &&
+					   reader->stream_starts <= 1 };
+}
+
+void pd_reader_divert(struct pd_reader *reader, int fd)
+{
+	size_t consumed = reader->lines.consumed;
+
+	reader->echo = pd_buf_str(&reader->header);
+	for (size_t i = 0; i < reader->echo.len; i++)
+		consumed -= reader->echo.ptr[i] == '\n';
+	reader->options.stop_at_recording = reader->options.stop_at_raw = false;
+	pd_lines_release(&reader->lines);
+	reader->lines = (struct pd_lines){ fd, reader->options.before_read, reader->options.context,
+					   .consumed = consumed };
+}
+
 bool pd_reader_event_follows(struct pd_reader *reader, const char *event)
 {
 	char *column = pd_format(" %s:", event);
@@ -390,6 +468,7 @@ void pd_reader_close(struct pd_reader *reader)
 			reader->name, reader->doubtful_line);
 	pd_losses_warn(&reader->losses, reader->name, reader->warn);
 	pd_script_release(&reader->script);
+	pd_buf_release(&reader->header);
 	pd_lines_release(&reader->lines);
 	free(reader);
 }

@@ -4,6 +4,8 @@
 
 #include "text/weight.h"
 
+#define PD_MERGED_SAMPLES "merged_samples"
+
 enum pd_format {
 	PD_FORMAT_STREAM,
 	PD_FORMAT_FOLDED,
@@ -27,6 +29,7 @@ struct pd_sample {
 	struct pd_str stack;  /* root first; empty only for a perf script sample with no frames */
 	struct pd_str fields; /* tab-separated key=value pairs, or empty */
 	uint32_t event_id;
+	uint32_t count;	 /* the samples that it stands for: 1 unless it has merged_samples= */
 	bool nameless;	 /* perf script text with no symbols, which is no tracepoint's */
 	bool unweighted; /* it has no period, and weighs 1 */
 	pd_weight weight;
@@ -40,6 +43,13 @@ struct pd_sample {
 
 /* The value of a named field, still escaped. */
 bool pd_sample_field(const struct pd_sample *sample, const char *key, struct pd_str *value);
+
+/* A field's value as a weight: decimal, or hexadecimal after "0x". False if there is no such
+ * number. */
+bool pd_sample_number(const struct pd_sample *sample, const char *key, pd_weight *number);
+
+/* Whether a line of the sample stream has addresses that pd-symbolize has not seen. */
+bool pd_sample_is_raw(const struct pd_sample *sample);
 
 /* False if the sample has no time. */
 bool pd_sample_nanoseconds(const struct pd_sample *sample, uint64_t *time);

@@ -34,3 +34,26 @@ void pd_buf_add_weight(struct pd_buf *out, pd_weight weight)
 	while (out->ptr[out->len - 1] == '0')
 		out->len--;
 }
+
+void pd_add_amount(struct pd_buf *out, double amount, const char *unit)
+{
+	static const char *const times[] = { "ns", "µs", "ms", "s", NULL };
+	static const char *const counts[] = { "", "k", "M", "G", "T", "P", "E", NULL };
+	const char *const *suffix = pd_unit_is_time(unit) ? times : counts;
+	bool is_whole;
+
+	for (bool scales = suffix == times || amount >= 1e5; scales && amount >= 999.5 && suffix[1];
+	     suffix++)
+		amount /= 1000;
+	is_whole = amount >= 1000 || amount == (int)amount;
+	if (suffix != times && suffix != counts)
+		pd_buf_add_fixed(out, amount, (amount < 99.95) + (amount < 9.995));
+	else if (is_whole)
+		pd_buf_add_fixed(out, amount, 0);
+	else
+		pd_buf_printf(out, "%.4g", amount);
+	if (amount && **suffix) {
+		pd_buf_add_char(out, ' ');
+		pd_buf_add_text(out, *suffix);
+	}
+}

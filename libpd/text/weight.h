@@ -28,4 +28,13 @@ bool pd_weight_parse(struct pd_str text, pd_weight *weight);
 /* With no fraction if it is whole, else with no trailing zeroes. */
 void pd_buf_add_weight(struct pd_buf *out, pd_weight weight);
 
+static inline bool pd_unit_is_time(const char *unit)
+{
+	return unit && !strcmp(unit, "nanoseconds");
+}
+
+/* For people: "18.8 s" or "502 ms" if the unit is time; else "1.5", "12345" or "18.8 G", without
+ * the unit, which may be NULL. The amount is not negative. */
+void pd_add_amount(struct pd_buf *out, double amount, const char *unit);
+
 #endif

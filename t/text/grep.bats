@@ -119,8 +119,6 @@ kept() {
 	sample 1.0 e 1 c 1 1 - '/bin/app@aa+10' >raw.txt
 	run -2 pd-grep --cpu 0 raw.txt
 	contains "$output" 'pd-grep: no sample has a cpu for --cpu'
-	run -2 pd-grep main raw.txt
-	contains "$output" 'pass them through pd-symbolize first'
 	pd-grep --comm c --object app raw.txt | cmp - raw.txt
 	run -2 --separate-stderr pd-grep . profile.txt profile.folded
 	contains "$stderr" 'pd-grep: profile.folded: its format differs'
@@ -156,4 +154,14 @@ kept() {
 	sample 1.0 cycles 1 app 1 1 0 'app`head\x00tail' >in
 	pd-grep 'tail$' in | cmp - in
 	run -1 pd-grep 'head$' in
+}
+
+@test "--language leaves a language's frames and the native work below them" {
+	local loop=_PyEval_EvalFrameDefault
+	printf '%s 1\n' "app;[truncated];main;py::a_[j];$loop;call;py::b_[j];$loop;push_[i];deflate;read_[k]" \
+		"app;main;py::a_[j];$loop" 'app;main;collect' >folded
+	same "$(pd-grep --language folded)" 'app;[truncated];py::a_[j];py::b_[j];deflate;read_[k] 1
+app;py::a_[j] 1
+app;main;collect 1'
+	same "$(sample 1.0 e 1 c 1 1 0 'java`main;[jit]`a.B.m_[j];z`f' | pd-grep --language | cut -f 8)" '[jit]`a.B.m_[j];z`f'
 }

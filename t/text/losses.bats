@@ -98,8 +98,8 @@ everywhere() {
 
 @test "every view takes the periods of a clock for nanoseconds, with or without a header" {
 	stream '#end\n' | grep -v '^#' >bare
-	same "$(pd-top bare | head -n 1)" 'cpu-clock: 10 samples, 10000 nanoseconds'
-	same "$(pd-callgraph bare | head -n 1)" 'cpu-clock: 10 samples, 10000 nanoseconds'
+	same "$(pd-top bare | head -n 1)" 'cpu-clock: 10 samples, 10.0 µs'
+	same "$(pd-callgraph bare | head -n 1)" 'cpu-clock: 10 samples, 10.0 µs'
 	contains "$(pd-flame bare)" 'all (10,000 nanoseconds'
 	contains "$(pd-diff bare bare)" '10.0us before'
 	contains "$(pd-export --to speedscope bare)" '"unit":"nanoseconds"'

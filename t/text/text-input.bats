@@ -57,11 +57,9 @@ within_limits() {
 	same "${stderr_lines[100]}" "pd-fold: standard input: 150 more lines are left out"
 }
 
-@test "input from the wrong stage names the missing command" {
-	run -2 pd-fold < <(printf 'PERFILE2h\0\0\0\0\0\0\0')
-	contains "$output" "this is perf.data; pass it through pd-decode | pd-symbolize first"
-	run -2 pd-fold < <(sample 1 e 1 a 1 1 0 '/bin/a@12ab+10;+20')
-	same "$output" "pd-fold: standard input: these samples have addresses, not names; pass them through pd-symbolize first"
+@test "pd-symbolize names the command that perf.data needs first" {
+	run -2 pd-symbolize < <(printf 'PERFILE2h\0\0\0\0\0\0\0')
+	contains "$output" "this is perf.data; pass it through pd-decode first"
 }
 
 @test "other encodings get a message that names the cause" {

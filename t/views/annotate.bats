@@ -172,7 +172,7 @@ cache-misses: 1 sample, 5 events, 100.00% of the profile
 @test "pd-annotate says what folded stacks and perf script text lack" {
 	write_profiles
 	run -2 pd-annotate malloc profile.folded
-	same "$output" 'pd-annotate: profile.folded: folded stacks do not say where in which file the code is; use pd-decode perf.data | pd-symbolize | pd-annotate'
+	same "$output" 'pd-annotate: profile.folded: folded stacks do not say where in which file the code is; give pd-annotate the recording'
 	run -2 pd-annotate malloc profile.script
 	contains "$output" 'perf script text does not say where'
 }

@@ -13,7 +13,7 @@ setup() {
 @test "pd-browse reads a pipe, opens the hot path, and gives the terminal back" {
 	start 'cat profile.txt | pd-browse' 80 12
 	see 'q quit'
-	same "$(screen | sed '$d')" 'Callees | cpu-clock: 5 samples, 100 nanoseconds
+	same "$(screen | sed '$d')" 'Callees | cpu-clock: 5 samples, 100 ns
   total     self    function, then its callees
  95.00%           - app
  95.00%            - main  (app)

@@ -19,7 +19,7 @@ edges() {
 
 @test "pd-callgraph prints the tree from the top, heaviest first" {
 	run -0 pd-callgraph profile.txt
-	same "$output" 'cpu-clock: 5 samples, 100 nanoseconds
+	same "$output" 'cpu-clock: 5 samples, 100 ns
 
   total     self  function, then its callees
  95.00%           ├─ app

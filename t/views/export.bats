@@ -107,7 +107,7 @@ record_shares() {
 
 @test "pd-export --to script writes perf's layout, with every event" {
 	run -0 pd-export --to script "$STREAM"
-	same "$(head -n 10 <<<"$output")" $'app 10/10 [000]     1.000000000:          1 page-faults: 
+	same "$(head -n 10 <<<"$output")" $'app 10/10 [000]     1.000000000:          1 page-faults: addr=7f0000001000
 \t               0 parse (app)
 \t               0 main (app)
 

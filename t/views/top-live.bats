@@ -48,6 +48,21 @@ start_live() {
 	contains "$(screen)" 'weight  samples'
 }
 
+@test "pd-top --live opens a row's callers, and theirs" {
+	start_live 100 24
+	printf '%s\n' 'top;often;leaf 30' 'top;seldom;leaf 10' 'top;other 10' >&7
+	see other
+	press Enter
+	see 'Callers of leaf, which has 80.00% in total'
+	contains "$(screen)" '75.00%  60.00%  often'
+	press Down Enter
+	see 'Callers of seldom'
+	press Left
+	cursor_on seldom
+	press Left
+	see other
+}
+
 @test "pd-top --live holds its messages until the screen is gone" {
 	start_live 200 24
 	feed 1 first
@@ -55,7 +70,7 @@ start_live() {
 	echo nonsense >&7
 	feed 1 second
 	see second
-	screen_lacks 'left out'
+	screen_lacks 'line is left out'
 	exec 7>&-
 	see 'status 2'
 	contains "$(screen)" 'pd-top: standard input:2: '
@@ -88,5 +103,5 @@ start_live() {
 	echo 'BEGIN { for (i = 0; i < 1000000; i++) print i % 100 ";" int(i / 100) % 100 ";f" int(i / 10000), 1 }' >new.awk
 	start 'awk -f new.awk | (ulimit -v 40000; pd-top --live -n 1)'
 	see 'status 0'
-	contains "$(screen)" 'total weight 1000000'
+	contains "$(screen)" 'total weight 1.00 M'
 }

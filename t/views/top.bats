@@ -10,13 +10,13 @@ setup() {
 
 @test "pd-top ranks functions by self share, and counts recursion once in the total" {
 	run -0 pd-top profile.txt
-	same "$output" 'cpu-clock: 5 samples, 100 nanoseconds
+	same "$output" 'cpu-clock: 5 samples, 100 ns
 
   self   total  weight  samples  object     function
-55.00%  55.00%      55        2  libc.so.6  malloc
-30.00%  45.00%      30        1  app        walk
-10.00%  50.00%      10        1  app        parse
- 5.00%   5.00%       5        1  [kernel]   schedule
+55.00%  55.00%   55 ns        2  libc.so.6  malloc
+30.00%  45.00%   30 ns        1  app        walk
+10.00%  50.00%   10 ns        1  app        parse
+ 5.00%   5.00%    5 ns        1  [kernel]   schedule
  0.00%  95.00%       0        0  app        main
  0.00%   5.00%       0        0  sh         run'
 }
@@ -48,13 +48,13 @@ setup() {
 @test "pd-top --by takes any list of keys" {
 	run -0 pd-top --by comm,pid,tid,cpu profile.txt
 	same "$(squeeze "$output" | tail -n +3)" 'self weight samples comm pid tid cpu
-50.00% 50 2 app 10 10 0
-45.00% 45 2 app 10 11 1
-5.00% 5 1 my shell 20 20 2'
+50.00% 50 ns 2 app 10 10 0
+45.00% 45 ns 2 app 10 11 1
+5.00% 5 ns 1 my shell 20 20 2'
 	run -0 pd-top --by object,tid -n 3 profile.txt
-	same "$(squeeze "$output" | tail -n +4)" '40.00% 40.00% 40 1 libc.so.6 10
-30.00% 45.00% 30 1 app 11
-15.00% 15.00% 15 1 libc.so.6 11'
+	same "$(squeeze "$output" | tail -n +4)" '40.00% 40.00% 40 ns 1 libc.so.6 10
+30.00% 45.00% 30 ns 1 app 11
+15.00% 15.00% 15 ns 1 libc.so.6 11'
 }
 
 @test "pd-top --by object reads folded stacks that kept their objects" {
@@ -118,7 +118,7 @@ cache-misses: 2 samples, 10 events
 	run -2 pd-top --by pid profile.folded
 	same "$output" 'pd-top: folded stacks have no pid; give pd-top the samples instead'
 	run -2 pd-top --by line profile.script
-	contains "$output" 'pd-top: no sample has its line; use a sample stream from pd-symbolize --lines'
+	contains "$output" 'pd-top: no sample has its line; use a recording, or a stream from pd-symbolize --lines'
 	sample 1.0 e 1 c 1 1 0 'a`f' level=L1 >field.txt
 	run -2 pd-top --by levle field.txt
 	contains "$output" "no sample has a field 'levle'; the keys of this input are comm,"
@@ -131,9 +131,8 @@ cache-misses: 2 samples, 10 events
 
 @test "pd-top needs pd-symbolize only for names" {
 	sample 1.0 e 1 c 1 1 0 '/bin/app@aa+10;+20' >raw.txt
-	run -2 pd-top raw.txt
-	contains "$output" 'pass them through pd-symbolize first'
-	same "$(pd-top --tsv --by comm,object raw.txt | tail -n 1 | cut -f 7,8)" "$(sample c app)"
+	contains "$(pd-top raw.txt 2>&1)" pd-symbolize:
+	same "$(pd-top --tsv --by comm,object raw.txt 2>&1 | tail -n 1 | cut -f 7,8)" "$(sample c app)"
 }
 
 @test "pd-top prints what it could read of damaged input, then fails" {
@@ -157,4 +156,21 @@ cache-misses: 2 samples, 10 events
 	seq 300 | awk '{ printf "1.0\te%d\t1\tc\t1\t1\t0\ta`f\n", $1 }' >many.txt
 	run -2 pd-top many.txt
 	same "$output" 'pd-top: many.txt: the events pass the limit of 256 side by side; --event picks one'
+}
+
+@test "the first rows by thread and function are those of the whole table" {
+	awk -v stacks=300 -v functions=200 -v samples=3000 -v threads=40 -f "$ROOT/t/lib/scale.awk" >stream
+	pd-top --tsv --by tid,function stream >all
+	same "$(pd-top --tsv --by tid,function -n 50 stream)" "$(head -n 51 all)"
+	tail -n +2 all | LC_ALL=C sort -c -t $'\t' -k 3,3nr -k 5,5nr -k 7,7 -k 8,8
+}
+
+@test "weights are readable for people and exact for scripts, and no two columns share a heading" {
+	sample 1.0 cpu-clock 18783710761 app 1 1 0 'app`main' pid=7 weight=3 >stream
+	same "$(squeeze "$(pd-top --by pid,pid=,weight stream)")" 'cpu-clock: 1 sample, 18.8 s
+
+self weight samples pid pid= weight=
+100.00% 18.8 s 1 1 7 3'
+	same "$(pd-top --tsv stream | tail -n 1 | cut -f 3)" 18783710761
+	run -2 pd-top --by pid,pid stream
 }

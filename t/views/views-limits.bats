@@ -6,7 +6,7 @@ load ../lib/views
 
 # limited COMMAND...: with 40 MB of address space.
 limited() {
-	[ -n "${PD_SANITIZED:-}" ] || ulimit -v 40000
+	[ -n "${PD_SANITIZED:-}" ] || ulimit -v "${KILOBYTES:-40000}"
 	"$@"
 }
 
@@ -45,7 +45,7 @@ sum_column() {
 }
 
 @test "pd-grep's memory does not follow the distinct stacks either" {
-	same "$(seq 300000 | sed 's/.*/main;f&;g& 1/' | limited pd-grep --hide main | wc -l)" 300000
+	same "$(seq 600000 | sed 's/.*/main;f&;g& 1/' | KILOBYTES=90000 limited pd-grep --hide main | wc -l)" 600000
 }
 
 @test "stacks ten thousand and a million frames deep do no harm" {

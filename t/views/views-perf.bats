@@ -97,6 +97,6 @@ own_functions() {
 	contains "$expected" '42.26 5 LFB'
 	same "$(pd-decode "$file" | pd-top --tsv --by level | columns 1,4,7)" "$expected"
 	run -0 --separate-stderr bash -c 'pd-decode "$0" | pd-symbolize | pd-top --by level,function' "$file"
-	contains "${lines[0]}" '14 samples, total weight 1725 (latency)'
+	contains "${lines[0]}" '14 samples, 1725 latency'
 	contains "${lines[2]}" '38.20%     659        4  LFB    [kernel]'
 }
