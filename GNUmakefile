@@ -1,7 +1,7 @@
 # Builds the commands into $(BUILD)/bin. The README lists the other targets.
 
-VERSION := 0.1.0
-BUILD ?= build
+VERSION := 0.2.0
+BUILD ?= build$(if $(SANITIZE),/sanitized)
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -12,8 +12,9 @@ ZSHDIR ?= $(DATADIR)/zsh/site-functions
 # Empty for another compiler.
 GCC_MAJOR := $(if $(findstring Free Software Foundation,$(shell $(CC) --version 2>/dev/null)),$(firstword \
 	$(subst ., ,$(shell $(CC) -dumpversion))))
+SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 # Link-time optimisation saves a tenth of the time. clang would need a linker plugin for it.
-CFLAGS ?= -O2 -g $(if $(filter-out 8 9,$(GCC_MAJOR)),-flto=auto)
+CFLAGS ?= $(if $(SANITIZE),$(SANITIZER_FLAGS),-O2 -g $(if $(filter-out 8 9,$(GCC_MAJOR)),-flto=auto))
 PD_CPPFLAGS := -D_GNU_SOURCE -DPD_VERSION='"$(VERSION)"' -I. -Ilibpd
 PD_CFLAGS := -std=gnu11 -Wall -Wextra -pthread
 # Before gcc 11, this warning fires for designated initializers that hold a compound literal.
@@ -33,7 +34,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$1)
 command_objects = $(call objects,$(wildcard cmd/$1.c cmd/$1/*.c))
 link = $(CC) $(PD_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PD_LDLIBS) $(LDLIBS)
 
-.PHONY: all bench check clean deb demo deps dist fuzzers install lint sanitized static uninstall $(COMMANDS:%=pd-%)
+.PHONY: all bench check check-all clean deb demo deps dist fuzzers install lint static uninstall $(COMMANDS:%=pd-%)
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -66,21 +67,19 @@ $(BUILD)/fuzzers/%: $(BUILD)/t/fuzz/%.o \
 
 fuzzers: $(FUZZERS)
 
-SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
-
 # make fuzz-OWNER-KIND runs one target, seeded from t/fixtures/KIND.
 FUZZ_SECONDS ?= 10
 fuzz-%:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link' \
 		$(BUILD)/fuzz/fuzzers/$*
 	mkdir -p $(BUILD)/fuzz/corpus/$*
 	$(BUILD)/fuzz/fuzzers/$* -seed=1 -max_total_time=$(FUZZ_SECONDS) -timeout=20 -verbosity=0 -print_funcs=0 \
 		-print_final_stats=1 -close_fd_mask=3 -artifact_prefix=$(BUILD)/fuzz/$*- \
 		$(BUILD)/fuzz/corpus/$* t/fixtures/$(lastword $(subst -, ,$*))
 
-# With check, bench or lint among the goals, this installs what they need too.
+# This also installs what the other goals need.
 deps:
-	.ci/deps $(filter check bench lint static,$(MAKECMDGOALS))
+	.ci/deps $(filter check check-all bench lint static,$(MAKECMDGOALS))
 
 # The other goals wait for deps. They build in parallel through a make of their own.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
@@ -100,13 +99,9 @@ demo:
 		>$(BUILD)/demo.svg
 	@echo 'Open $(BUILD)/demo.svg in a browser.'
 
-check:
+check check-all:
 	+$(parallel_make) all
-	PD_BIN=$(abspath $(BUILD))/bin t/run $(TESTS)
-
-sanitized:
-	+$(parallel_make) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all
-	PD_BIN=$(abspath $(BUILD))/sanitized/bin PD_SANITIZED=1 t/run $(TESTS)
+	PD_BIN=$(abspath $(BUILD))/bin PD_SANITIZED=$(SANITIZE) t/run $(if $(filter check,$@),--quick) $(TESTS)
 
 # Commands that need no library where they run. The last libraries are those that the others call.
 # Only libtraceevent's plugins, which pd never loads, would need dlopen.

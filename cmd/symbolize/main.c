@@ -91,9 +91,9 @@ static void report(struct relay *relay, const struct pd_events *events)
 
 int main(int argc, char **argv)
 {
-	struct pd_naming settings;
-	struct namer namer;
-	struct relay relay = { .namer = &namer };
+	static struct pd_naming settings;
+	static struct namer namer;
+	static struct relay relay = { .namer = &namer };
 	struct pd_input_options options = {
 		.reader = { .context = &relay,
 			    .on_comment = on_comment,
@@ -103,7 +103,7 @@ int main(int argc, char **argv)
 		.accept_mixed_units = true,
 		.accept_two_counts = true,
 	};
-	struct pd_totals totals = { 0 };
+	static struct pd_totals totals;
 	struct pd_sample sample;
 	struct pd_input *input;
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The recipes of share/doc/languages.md on the real runtimes, live and from perf's files.
+# bats file_tags=full
 
 load ../lib/helpers
 load ../lib/stacks

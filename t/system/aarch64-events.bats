@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Probes on aarch64, and the kernel's counter driver on the emulator's PMU, which counts cycles. One
 # guest runs everything, and the tests read what it left.
+# bats file_tags=full
 
 load ../lib/helpers
 load ../lib/tracing

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # pd built for aarch64 and run in an emulated machine, and that machine's recordings read here.
+# bats file_tags=full
 
 load ../lib/helpers
 load ../lib/guest

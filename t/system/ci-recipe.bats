@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # share/recipes/compare-runs and the CI guide.
+# bats file_tags=full
 
 load ../lib/helpers
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # --help, the manuals and the completions agree, and each shell offers the right things.
+# bats file_tags=full
 
 load ../lib/helpers
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Programs in other mount and pid namespaces, and who may own a JIT map.
+# bats file_tags=full
 
 load ../lib/helpers
 load ../lib/stacks

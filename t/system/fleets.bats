@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # share/recipes/{fold-many,stream-sql} and the guide to many machines.
+# bats file_tags=full
 
 load ../lib/helpers
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What needs another kernel: kprobes. One guest runs everything, and the tests read what it left.
+# bats file_tags=full
 
 load ../lib/helpers
 load ../lib/tracing

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # make install, uninstall, dist and deb.
+# bats file_tags=full
 
 load ../lib/helpers
 

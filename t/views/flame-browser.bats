@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # pd-flame's SVG and HTML in headless Chromium, with real clicks and keys. The steps of each
 # scenario are in flame/svg.mjs and flame/html.mjs.
+# bats file_tags=full
 
 load ../lib/helpers
 load ../lib/flame
