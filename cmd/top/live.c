@@ -28,7 +28,7 @@ static double now(void)
 
 static bool has_callers(const struct top *top)
 {
-	return !top->leaf_only && rows_have_frame_keys(&top->rows);
+	return !top->leaf_only && pd_rows_have_frame_keys(&top->rows);
 }
 
 /* The cursor stays with its row while the order changes. Returns its position. */

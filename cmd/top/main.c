@@ -35,7 +35,7 @@ static const struct pd_command command = {
 		},
 };
 
-static bool groups_by_level(const struct rows *rows)
+static bool groups_by_level(const struct pd_rows *rows)
 {
 	for (size_t i = 0; i < rows->keys.count; i++)
 		if (!strcmp(rows->keys.items[i].name, "level"))
@@ -45,13 +45,13 @@ static bool groups_by_level(const struct rows *rows)
 
 static void settle_defaults(struct top *top)
 {
-	struct rows *rows = &top->rows;
+	struct pd_rows *rows = &top->rows;
 
 	top->default_keys = !rows->keys.count;
 	if (top->default_keys)
-		rows_add_keys(rows, "object,function");
-	top->leaf_only = !top->sort_by_total &&
-			 (rows_have_key(rows, KEY_IP) || rows_have_key(rows, KEY_FIELD));
+		pd_rows_add_keys(rows, "object,function");
+	top->leaf_only = !top->sort_by_total && (pd_rows_have_key(rows, PD_KEY_IP) ||
+						 pd_rows_have_key(rows, PD_KEY_FIELD));
 	if (!top->max_rows) {
 		top->cut_for_terminal = !top->tsv && isatty(STDOUT_FILENO);
 		top->max_rows = top->cut_for_terminal ? ROWS_ON_A_TERMINAL : SIZE_MAX;
@@ -67,7 +67,7 @@ static void parse_options(int argc, char **argv, struct live *live, struct pd_in
 		top->tsv |= key == TSV;
 		top->live |= key == LIVE;
 		if (key == BY)
-			rows_add_keys(&top->rows, optarg);
+			pd_rows_add_keys(&top->rows, optarg);
 		else if (key == 'n')
 			top->max_rows = pd_option_integer(0, UINT32_MAX) ?: SIZE_MAX;
 		else if (key == SORT)
@@ -83,13 +83,13 @@ static void parse_options(int argc, char **argv, struct live *live, struct pd_in
 	input->weight_is_default = !input->weight_field && groups_by_level(&top->rows);
 	if (input->weight_is_default)
 		input->weight_field = "latency";
-	if (rows_have_key(&top->rows, KEY_LINE))
+	if (pd_rows_have_key(&top->rows, PD_KEY_LINE))
 		pd_vec_push(&input->symbolize, "--lines");
-	input->sums_only = !top->live && !rows_have_key(&top->rows, KEY_CPU) &&
-			   !rows_have_key(&top->rows, KEY_FIELD);
-	input->accept_raw = !rows_have_key(&top->rows, KEY_FUNCTION) &&
-			    !rows_have_key(&top->rows, KEY_LINE) &&
-			    !rows_have_key(&top->rows, KEY_IP);
+	input->sums_only = !top->live && !pd_rows_have_key(&top->rows, PD_KEY_CPU) &&
+			   !pd_rows_have_key(&top->rows, PD_KEY_FIELD);
+	input->accept_raw = !pd_rows_have_key(&top->rows, PD_KEY_FUNCTION) &&
+			    !pd_rows_have_key(&top->rows, PD_KEY_LINE) &&
+			    !pd_rows_have_key(&top->rows, PD_KEY_IP);
 }
 
 int main(int argc, char **argv)

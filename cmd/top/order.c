@@ -43,15 +43,16 @@ static void sort_by_values(struct sorter *sorter)
 	free(next);
 }
 
-static void sort_by_key(struct sorter *sorter, const struct rows *rows, size_t key)
+static void sort_by_key(struct sorter *sorter, const struct pd_rows *rows, size_t key)
 {
 	PD_VEC(uint32_t) number_by_part = { 0 };
 
-	for (uint32_t row = 0; row < rows_count(rows); row++) {
-		uint32_t *number = pd_vec_at(&number_by_part, rows_part(rows, row, key));
+	for (uint32_t row = 0; row < pd_rows_count(rows); row++) {
+		uint32_t *number = pd_vec_at(&number_by_part, pd_rows_part(rows, row, key));
 
 		if (!*number)
-			*number = pd_strings_add(&sorter->values, rows_value(rows, row, key)) + 1;
+			*number =
+				pd_strings_add(&sorter->values, pd_rows_value(rows, row, key)) + 1;
 		sorter->value_by_row[row] = *number - 1;
 	}
 	free(number_by_part.items);
@@ -80,7 +81,7 @@ static void sort_by_weight(struct sorter *sorter, size_t rows, const struct pd_t
 
 void order_sort(struct order *order, const struct top *top, bool recent)
 {
-	size_t rows = rows_count(&top->rows);
+	size_t rows = pd_rows_count(&top->rows);
 	struct sorter sorter = { .order = order };
 
 	if (!order->count)

@@ -59,7 +59,7 @@ static bool has_faded(const struct table *table, uint32_t row)
 
 static void sort_rows(struct table *table)
 {
-	for (uint32_t row = 0; row < rows_count(&table->top->rows); row++)
+	for (uint32_t row = 0; row < pd_rows_count(&table->top->rows); row++)
 		if (!table->recent || !has_faded(table, row))
 			pd_vec_push(&table->order, row);
 	order_sort(&table->order, table->top, table->recent);
@@ -69,7 +69,7 @@ static bool is_known(const struct top *top, size_t event, enum measure measure)
 {
 	if ((measure == SAMPLES || measure == TOTAL_SAMPLES) && described(top, event)->folded)
 		return false;
-	return !top->leaf_only || !rows_have_frame_keys(&top->rows) ||
+	return !top->leaf_only || !pd_rows_have_frame_keys(&top->rows) ||
 	       (measure != TOTAL && measure < TOTAL_WEIGHT);
 }
 
@@ -78,7 +78,7 @@ static bool shows_measure(const struct table *table, size_t event, enum measure 
 {
 	if (table->grid.tsv)
 		return true;
-	if (measure == TOTAL && !rows_have_frame_keys(&table->top->rows))
+	if (measure == TOTAL && !pd_rows_have_frame_keys(&table->top->rows))
 		return false;
 	return measure <= (table->recent ? TOTAL : SAMPLES) && is_known(table->top, event, measure);
 }
@@ -136,10 +136,10 @@ static void add_event_cells(struct table *table, size_t event, uint32_t row)
 /* A field's title keeps its "=" if a measure or another key has its name. */
 static void add_key_columns(struct table *table)
 {
-	const struct rows *rows = &table->top->rows;
+	const struct pd_rows *rows = &table->top->rows;
 
 	for (size_t at = 0; at < rows->keys.count; at++) {
-		const struct key *key = &rows->keys.items[at];
+		const struct pd_key *key = &rows->keys.items[at];
 		bool taken = false;
 
 		for (size_t i = 0; i < MEASURES; i++)
@@ -148,7 +148,7 @@ static void add_key_columns(struct table *table)
 			taken |= i != at && !strcmp(key->name, rows->keys.items[i].name);
 		table->text.len = 0;
 		pd_buf_printf(&table->text, "%s%s", key->name,
-			      taken && key->kind == KEY_FIELD ? "=" : "");
+			      taken && key->kind == PD_KEY_FIELD ? "=" : "");
 		if (shows_key(table, at))
 			pd_grid_column(&table->grid, pd_buf_cstr(&table->text), PD_LEFT);
 	}
@@ -160,7 +160,7 @@ static void add_key_cells(struct table *table, uint32_t row)
 		if (!shows_key(table, key))
 			continue;
 		table->text.len = 0;
-		pd_unescape(&table->text, rows_value(&table->top->rows, row, key));
+		pd_unescape(&table->text, pd_rows_value(&table->top->rows, row, key));
 		pd_grid_text(&table->grid, pd_buf_str(&table->text));
 	}
 }
@@ -212,7 +212,7 @@ void table_print(const struct top *top)
 	size_t left_out;
 
 	format(&table, top->max_rows, &out);
-	left_out = rows_count(&top->rows) + top->rows.unmade - table.order.count;
+	left_out = pd_rows_count(&top->rows) + top->rows.unmade - table.order.count;
 	if (left_out && top->cut_for_terminal)
 		pd_buf_printf(&out, "... and %zu more; -n 0 prints every row\n", left_out);
 	pd_flush(&out);
@@ -243,7 +243,7 @@ size_t table_format_callers(const struct top *top, uint32_t row, size_t max_rows
 	for (size_t key = 0; key < top->rows.keys.count; key++) {
 		table.text.len = 0;
 		pd_buf_add_char(&table.text, ' ');
-		pd_unescape(&table.text, rows_value(&top->rows, row, key));
+		pd_unescape(&table.text, pd_rows_value(&top->rows, row, key));
 		if (shows_key(&table, key))
 			pd_add_printable(out, pd_buf_str(&table.text));
 	}

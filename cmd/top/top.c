@@ -60,8 +60,8 @@ static uint32_t *order_entries(const struct top *top)
 static bool can_defer(const struct top *top)
 {
 	return top->max_rows < SIZE_MAX && !top->sort_by_total && !top->live && !top->leaf_only &&
-	       top->rows.contexts.keys.count > 1 && !rows_count(&top->rows) &&
-	       rows_have_frame_keys(&top->rows);
+	       top->rows.contexts.keys.count > 1 && !pd_rows_count(&top->rows) &&
+	       pd_rows_have_frame_keys(&top->rows);
 }
 
 static void make_leaf_rows(struct top *top, const uint32_t *order)
@@ -69,10 +69,10 @@ static void make_leaf_rows(struct top *top, const uint32_t *order)
 	bool all_weigh = true;
 
 	for (size_t i = 0; i < top->profile.entries.count; i++) {
-		rows_of_entry(&top->rows, &top->profile, order[i], true);
+		pd_rows_of_entry(&top->rows, &top->profile, order[i], true);
 		all_weigh &= top->profile.entries.items[order[i]].weight > 0;
 	}
-	top->rows.closed = all_weigh && rows_count(&top->rows) >= top->max_rows;
+	top->rows.closed = all_weigh && pd_rows_count(&top->rows) >= top->max_rows;
 }
 
 static void tally(struct top *top, bool is_last)
@@ -84,7 +84,7 @@ static void tally(struct top *top, bool is_last)
 	for (size_t i = 0; i < top->profile.entries.count; i++) {
 		const struct pd_entry *entry = &top->profile.entries.items[order[i]];
 		struct pd_stack rows =
-			rows_of_entry(&top->rows, &top->profile, order[i], top->leaf_only);
+			pd_rows_of_entry(&top->rows, &top->profile, order[i], top->leaf_only);
 		struct top_event *event = event_of(top, entry->event, PD_STR(""));
 
 		pd_tally_add(&event->all, rows, NULL, entry->weight, entry->samples);
@@ -109,15 +109,15 @@ void top_add(struct top *top, struct pd_sample sample)
 
 	event_of(top, sample.event_id, sample.fields);
 	top->has_unfolded |= sample.format != PD_FORMAT_FOLDED;
-	if (!rows_have_frame_keys(&top->rows))
+	if (!pd_rows_have_frame_keys(&top->rows))
 		sample.stack.len = 0;
-	pd_profile_add(&top->profile, &sample, rows_context(&top->rows, &sample));
+	pd_profile_add(&top->profile, &sample, pd_rows_context(&top->rows, &sample));
 	waiting = top->profile.entries.count;
 	if (waiting < MAX_WAITING_ENTRIES && !pd_stacks_are_large(&top->profile.stacks))
 		return;
 	/* With several contexts a tally visits every row, so enough entries must pay for it. */
 	if (top->rows.contexts.keys.count == 1 ||
-	    waiting >= (can_defer(top) ? MAX_DEFERRED_ENTRIES : rows_count(&top->rows) / 8))
+	    waiting >= (can_defer(top) ? MAX_DEFERRED_ENTRIES : pd_rows_count(&top->rows) / 8))
 		top_tally(top);
 }
 
@@ -134,24 +134,24 @@ static void explain_missing_field(const struct top *top, const char *name)
 	pd_buf_release(&others);
 }
 
-static void explain_missing_key(const struct top *top, const struct key *key)
+static void explain_missing_key(const struct top *top, const struct pd_key *key)
 {
-	static const char *const advice[KEY_FIELD] = {
-		[KEY_OBJECT] = "use perf script -F +dso",
-		[KEY_LINE] =
+	static const char *const advice[PD_KEY_FIELD] = {
+		[PD_KEY_OBJECT] = "use perf script -F +dso",
+		[PD_KEY_LINE] =
 			"use a recording, or a stream from pd-symbolize --lines, of programs built with -g",
-		[KEY_COMM] = "use perf script -F +comm",
-		[KEY_PID] = "use a sample stream, or perf script -F +pid",
-		[KEY_TID] = "use a sample stream, or perf script -F +tid",
-		[KEY_CPU] = "use a sample stream from pd-record, or perf record --sample-cpu",
-		[KEY_IP] = "use a sample stream from pd-symbolize",
+		[PD_KEY_COMM] = "use perf script -F +comm",
+		[PD_KEY_PID] = "use a sample stream, or perf script -F +pid",
+		[PD_KEY_TID] = "use a sample stream, or perf script -F +tid",
+		[PD_KEY_CPU] = "use a sample stream from pd-record, or perf record --sample-cpu",
+		[PD_KEY_IP] = "use a sample stream from pd-symbolize",
 	};
 
 	if (!top->has_unfolded)
 		pd_warn("folded stacks have no %s; %s", key->name,
-			key->kind == KEY_OBJECT ? "fold them with pd-fold --objects"
-						: "give pd-top the samples instead");
-	else if (key->kind == KEY_FIELD)
+			key->kind == PD_KEY_OBJECT ? "fold them with pd-fold --objects"
+						   : "give pd-top the samples instead");
+	else if (key->kind == PD_KEY_FIELD)
 		explain_missing_field(top, key->name);
 	else
 		pd_warn("no sample has its %s; %s", key->name, advice[key->kind]);
@@ -185,7 +185,7 @@ int top_finish(struct top *top)
 	}
 	free(top->events.items);
 	pd_strings_release(&top->field_names);
-	rows_release(&top->rows);
+	pd_rows_release(&top->rows);
 	pd_profile_release(&top->profile);
 	callers_release(&top->callers);
 	return printable ? status : PD_EXIT_TROUBLE;

@@ -3,7 +3,7 @@
 #define TOP_TOP_H
 
 #include "cmd/top/callers.h"
-#include "cmd/top/rows.h"
+#include "profile/rows.h"
 #include "profile/tally.h"
 
 /* One event's columns. */
@@ -21,7 +21,7 @@ struct top {
 
 	struct pd_input *input;
 	struct pd_profile profile; /* the samples that are not yet in the tallies */
-	struct rows rows;
+	struct pd_rows rows;
 	PD_VEC(struct top_event) events; /* those with samples, in the order of the header */
 	struct callers callers;		 /* for the live view, of the first event */
 	struct pd_strings field_names;	 /* of each event's first sample, for advice */

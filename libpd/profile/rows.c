@@ -1,26 +1,26 @@
-#include "cmd/top/rows.h"
+#include "profile/rows.h"
 
 #include "cli/options.h"
 
 #include "text/escape.h"
 
-static const char *const key_names[KEY_FIELD] = { "object", "function", "line", "comm",
-						  "pid",    "tid",	"cpu",	"ip" };
+static const char *const key_names[PD_KEY_FIELD] = { "object", "function", "line", "comm",
+						     "pid",    "tid",	   "cpu",  "ip" };
 
-static bool is_frame_key(const struct key *key)
+static bool is_frame_key(const struct pd_key *key)
 {
-	return key->kind <= KEY_LINE;
+	return key->kind <= PD_KEY_LINE;
 }
 
-void rows_add_keys(struct rows *rows, const char *list)
+void pd_rows_add_keys(struct pd_rows *rows, const char *list)
 {
 	struct pd_str rest = pd_str(list), name;
 
 	while (pd_str_split(&rest, ',', &name)) {
-		enum key_kind kind = KEY_OBJECT;
+		enum pd_key_kind kind = PD_KEY_OBJECT;
 
 		name = pd_str_trim(name);
-		while (kind < KEY_FIELD && !pd_str_is(name, key_names[kind]))
+		while (kind < PD_KEY_FIELD && !pd_str_is(name, key_names[kind]))
 			kind++;
 		name.len -= pd_str_ends(name, "=");
 		if (!name.len)
@@ -29,12 +29,12 @@ void rows_add_keys(struct rows *rows, const char *list)
 			if (rows->keys.items[i].kind == kind &&
 			    pd_str_is(name, rows->keys.items[i].name))
 				pd_usage_error("--by has the key '%.*s' twice", PD_STR_ARG(name));
-		pd_vec_push(&rows->keys,
-			    (struct key){ .kind = kind, .name = pd_strndup(name.ptr, name.len) });
+		pd_vec_push(&rows->keys, (struct pd_key){ .kind = kind,
+							  .name = pd_strndup(name.ptr, name.len) });
 	}
 }
 
-bool rows_have_key(const struct rows *rows, enum key_kind kind)
+bool pd_rows_have_key(const struct pd_rows *rows, enum pd_key_kind kind)
 {
 	for (size_t i = 0; i < rows->keys.count; i++)
 		if (rows->keys.items[i].kind == kind)
@@ -42,10 +42,10 @@ bool rows_have_key(const struct rows *rows, enum key_kind kind)
 	return false;
 }
 
-bool rows_have_frame_keys(const struct rows *rows)
+bool pd_rows_have_frame_keys(const struct pd_rows *rows)
 {
-	return rows_have_key(rows, KEY_OBJECT) || rows_have_key(rows, KEY_FUNCTION) ||
-	       rows_have_key(rows, KEY_LINE);
+	return pd_rows_have_key(rows, PD_KEY_OBJECT) || pd_rows_have_key(rows, PD_KEY_FUNCTION) ||
+	       pd_rows_have_key(rows, PD_KEY_LINE);
 }
 
 static void add_ip(struct pd_buf *out, struct pd_str ip)
@@ -61,24 +61,24 @@ static void add_ip(struct pd_buf *out, struct pd_str ip)
 	pd_buf_add_hex(out, raw.offset);
 }
 
-static void add_sample_value(struct pd_buf *out, struct key *key, const struct pd_sample *sample)
+static void add_sample_value(struct pd_buf *out, struct pd_key *key, const struct pd_sample *sample)
 {
-	struct pd_str value = key->kind == KEY_COMM  ? sample->comm
-			      : key->kind == KEY_PID ? sample->pid
-			      : key->kind == KEY_TID ? sample->tid
-			      : key->kind == KEY_CPU ? sample->cpu
-						     : PD_STR("-");
+	struct pd_str value = key->kind == PD_KEY_COMM	? sample->comm
+			      : key->kind == PD_KEY_PID ? sample->pid
+			      : key->kind == PD_KEY_TID ? sample->tid
+			      : key->kind == PD_KEY_CPU ? sample->cpu
+							: PD_STR("-");
 
-	if (key->kind >= KEY_IP)
+	if (key->kind >= PD_KEY_IP)
 		pd_sample_field(sample, key->name, &value);
 	key->seen |= !pd_str_is(value, "-");
-	if (key->kind == KEY_IP)
+	if (key->kind == PD_KEY_IP)
 		add_ip(out, value);
 	else
 		pd_buf_add_str(out, value);
 }
 
-uint32_t rows_context(struct rows *rows, const struct pd_sample *sample)
+uint32_t pd_rows_context(struct pd_rows *rows, const struct pd_sample *sample)
 {
 	rows->text.len = 0;
 	for (size_t i = 0; i < rows->keys.count; i++) {
@@ -89,20 +89,20 @@ uint32_t rows_context(struct rows *rows, const struct pd_sample *sample)
 	return pd_strings_add(&rows->contexts, pd_buf_str(&rows->text));
 }
 
-static void add_frame_value(struct rows *rows, struct key *key, const struct pd_frame *frame)
+static void add_frame_value(struct pd_rows *rows, struct pd_key *key, const struct pd_frame *frame)
 {
-	struct pd_str value = key->kind == KEY_OBJECT ? frame->object : frame->source;
+	struct pd_str value = key->kind == PD_KEY_OBJECT ? frame->object : frame->source;
 
-	if (key->kind == KEY_FUNCTION) {
+	if (key->kind == PD_KEY_FUNCTION) {
 		rows->name.len = 0;
 		pd_add_function_name(&rows->name, frame);
 		value = pd_buf_str(&rows->name);
 	}
-	key->seen |= value.len || key->kind == KEY_FUNCTION;
+	key->seen |= value.len || key->kind == PD_KEY_FUNCTION;
 	pd_escape(&rows->text, value.len ? value : PD_STR("-"));
 }
 
-static uint32_t place_of(struct rows *rows, const struct pd_frame *frame)
+static uint32_t place_of(struct pd_rows *rows, const struct pd_frame *frame)
 {
 	rows->text.len = 0;
 	for (size_t i = 0; i < rows->keys.count; i++) {
@@ -113,7 +113,7 @@ static uint32_t place_of(struct rows *rows, const struct pd_frame *frame)
 	return pd_strings_add(&rows->places, pd_buf_str(&rows->text));
 }
 
-static void take_context(struct rows *rows, uint32_t context)
+static void take_context(struct pd_rows *rows, uint32_t context)
 {
 	if (rows->context_at_hand == context + 1)
 		return;
@@ -121,28 +121,28 @@ static void take_context(struct rows *rows, uint32_t context)
 	for (uint32_t number = *pd_vec_at(&rows->last_by_context, context); number;
 	     number = rows->all.items[number - 1].previous)
 		rows->by_place.items[rows->all.items[number - 1].place] =
-			(struct row_at_hand){ context + 1, number - 1 };
+			(struct pd_row_at_hand){ context + 1, number - 1 };
 }
 
-static void add_to_path(struct rows *rows, uint32_t place)
+static void add_to_path(struct pd_rows *rows, uint32_t place)
 {
-	struct row_at_hand *known = pd_vec_at(&rows->by_place, place);
+	struct pd_row_at_hand *known = pd_vec_at(&rows->by_place, place);
 	uint32_t context = rows->context_at_hand - 1, *last = &rows->last_by_context.items[context];
 
 	if (known->context != context + 1 && rows->closed) {
-		*known = (struct row_at_hand){ context + 1, PD_NO_ID };
+		*known = (struct pd_row_at_hand){ context + 1, PD_NO_ID };
 		rows->unmade++;
 	} else if (known->context != context + 1) {
-		*known = (struct row_at_hand){ context + 1, (uint32_t)rows->all.count };
-		pd_vec_push(&rows->all, (struct row){ context, place, *last });
+		*known = (struct pd_row_at_hand){ context + 1, (uint32_t)rows->all.count };
+		pd_vec_push(&rows->all, (struct pd_row){ context, place, *last });
 		*last = known->row + 1;
 	}
 	if (known->row != PD_NO_ID)
 		pd_vec_push(&rows->path, known->row);
 }
 
-struct pd_stack rows_of_entry(struct rows *rows, const struct pd_profile *profile, size_t entry,
-			      bool leaf_only)
+struct pd_stack pd_rows_of_entry(struct pd_rows *rows, const struct pd_profile *profile,
+				 size_t entry, bool leaf_only)
 {
 	struct pd_stack stack = pd_entry_stack(profile, entry);
 
@@ -159,11 +159,11 @@ struct pd_stack rows_of_entry(struct rows *rows, const struct pd_profile *profil
 	return (struct pd_stack){ rows->path.items, (uint32_t)rows->path.count };
 }
 
-struct pd_str rows_value(const struct rows *rows, uint32_t row, size_t position)
+struct pd_str pd_rows_value(const struct pd_rows *rows, uint32_t row, size_t position)
 {
 	const struct pd_strings *parts =
 		is_frame_key(&rows->keys.items[position]) ? &rows->places : &rows->contexts;
-	struct pd_str values = parts->keys.items[rows_part(rows, row, position)],
+	struct pd_str values = parts->keys.items[pd_rows_part(rows, row, position)],
 		      value = PD_STR("");
 
 	for (size_t i = 0; i <= position; i++)
@@ -171,7 +171,7 @@ struct pd_str rows_value(const struct rows *rows, uint32_t row, size_t position)
 	return value;
 }
 
-void rows_release(struct rows *rows)
+void pd_rows_release(struct pd_rows *rows)
 {
 	for (size_t i = 0; i < rows->keys.count; i++)
 		free(rows->keys.items[i].name);
