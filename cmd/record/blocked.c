@@ -78,9 +78,28 @@ void blocked_add_sample(struct blocked *blocked, const struct pd_resolved *sampl
 	thread->since = sample->time;
 }
 
+/* The thread ran again before its runtime's frames had been read. */
+static void mark_unread(struct thread *thread)
+{
+	struct pd_location *frames = thread->frames.items;
+	size_t kept = 0;
+	bool marked = false;
+
+	for (size_t i = 0; i < thread->sample.depth; i++) {
+		if (!pd_is_language_frame(&frames[i]))
+			frames[kept++] = frames[i];
+		else if (!marked)
+			frames[kept++] = (struct pd_location){ .image = thread->sample.unread };
+		marked |= pd_is_language_frame(&frames[kept - 1]);
+	}
+	thread->sample.depth = kept;
+}
+
 static void come_back(struct blocked *blocked, struct thread *thread, uint64_t time)
 {
 	if (thread->where == AWAY && time > thread->since) {
+		if (time < thread->sample.read_until)
+			mark_unread(thread);
 		thread->sample.time = time;
 		thread->sample.weight = time - thread->since;
 		blocked->emit(blocked->context, &thread->sample);

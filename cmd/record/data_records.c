@@ -58,6 +58,8 @@ void data_add_sample(struct data_records *records, const struct pd_resolved *sam
 	if (pd_plan_unwinds(records->plan, source) &&
 	    (mode == PERF_RECORD_MISC_KERNEL || mode == PERF_RECORD_MISC_USER))
 		out.chain = unwound_chain(records, sample, out.raw.len + 8 * out.branches.count);
+	pd_notes_write(&records->notes, sample, pd_writer_event_id(out.event),
+		       &records->writer.records);
 	pd_writer_add_sample(&records->writer, &out);
 	list_build_ids(records, sample);
 }
@@ -105,4 +107,5 @@ void data_records_release(struct data_records *records)
 	pd_writer_release(&records->writer);
 	free(records->listed.items);
 	free(records->chain.items);
+	free(records->notes.numbers.items);
 }

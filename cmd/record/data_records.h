@@ -5,6 +5,7 @@
 
 #include "perfdata/writer.h"
 #include "resolve/chain.h"
+#include "resolve/notes.h"
 #include "sampling/plan.h"
 
 /* Set the first three and zero the rest. */
@@ -15,6 +16,7 @@ struct data_records {
 
 	PD_VEC(bool) listed; /* by object: whether the writer has its build id */
 	pd_chain chain;
+	struct pd_note_writer notes;
 };
 
 /* Their events are those of plan->opened. */

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cmd/record/report.h"
 #include "perf/attr_text.h"
+#include "runtime/processes.h"
 #include "sampling/scheduling.h"
 #include "sampling/signals.h"
 #include "sampling/workload.h"
@@ -18,6 +19,7 @@
 struct session {
 	struct options opt;
 	struct pd_sampler sampler;
+	struct pd_runtimes runtimes;
 	struct worker worker;
 	struct sink sink;
 	struct report report;
@@ -48,6 +50,8 @@ static void set_up(struct session *session)
 	struct pd_error err;
 	int status;
 
+	session->runtimes.warn = pd_warn;
+	opt->sampling.runtimes = opt->no_runtimes ? NULL : &session->runtimes;
 	if (pd_plan_make(&sampler->plan, &opt->sampling, &err) < 0 ||
 	    (opt->workload && pd_workload_fork(&session->workload, opt->workload,
 					       options_use_stdout(opt), &err) < 0))
@@ -135,5 +139,6 @@ int main(int argc, char **argv)
 	if (started && !session.sink.error)
 		report_end(&session.report);
 	pd_sampler_close(&session.sampler);
+	pd_runtimes_release(&session.runtimes);
 	return session.sink.error ? PD_EXIT_TROUBLE : workload->status;
 }

@@ -17,6 +17,7 @@ enum {
 	OPTION_WALL,
 	OPTION_MAX_SIZE,
 	OPTION_BACKLOG,
+	OPTION_NO_RUNTIMES,
 };
 
 enum {
@@ -38,6 +39,8 @@ static const struct pd_option option_table[] = {
 	{ 'g', NULL, NULL, "the same as --call-graph fp" },
 	{ OPTION_CALL_GRAPH, "call-graph", "auto|fp|dwarf|lbr|none",
 	  "how to find callers; auto,SIZE and dwarf,SIZE copy SIZE bytes" },
+	{ OPTION_NO_RUNTIMES, "no-runtimes", NULL,
+	  "do not read Python's frames from its processes" },
 	{ 'd', "data", NULL, "record data addresses and their mappings" },
 	{ OPTION_MEM, "mem", NULL, "sample loads and stores, with latency and level" },
 	{ 'b', "branch-any", NULL, "record the last branches taken" },
@@ -200,6 +203,9 @@ static int take_option(struct options *opt, int key, struct pd_error *err)
 	case 'm':
 		opt->sampling.ring_bytes =
 			parse_size("--mmap-pages", optarg, getpagesize(), MAX_RING_SIZE);
+		break;
+	case OPTION_NO_RUNTIMES:
+		opt->no_runtimes = true;
 		break;
 	case 'q':
 		opt->quiet = true;

@@ -13,7 +13,7 @@ struct options {
 	bool compress;
 	uint64_t max_output; /* 0 for no limit */
 	struct pd_search search;
-	bool quiet, verbose;
+	bool no_runtimes, quiet, verbose;
 
 	char **argv; /* the whole command line */
 };

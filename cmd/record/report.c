@@ -116,6 +116,11 @@ void report_end(struct report *report)
 	struct pd_buf text = { 0 };
 
 	warn_of_losses(report);
+	if (report->worker->unread && !opt->quiet)
+		pd_warn("%" PRIu64 " of %" PRIu64 " samples have " PD_UNREAD
+			" in place of frames that "
+			"could not be read in time",
+			report->worker->unread, (uint64_t)report->worker->samples);
 	if (opt->max_output && report->worker->sink->given >= opt->max_output && !opt->quiet)
 		pd_warn("the output reached --max-size, so the recording was stopped");
 	if (!report->at_terminal)

@@ -4,6 +4,14 @@
 #include "elf/live.h"
 #include "perf/file.h"
 
+static bool is_unread(const struct pd_resolved *sample)
+{
+	for (size_t i = 0; sample->unread && i < sample->depth; i++)
+		if (sample->frames[i].image == sample->unread)
+			return true;
+	return false;
+}
+
 static void write_sample(void *context, const struct pd_resolved *sample)
 {
 	struct worker *worker = context;
@@ -13,6 +21,7 @@ static void write_sample(void *context, const struct pd_resolved *sample)
 		worker->unreported++;
 	} else {
 		worker->samples++;
+		worker->unread += is_unread(sample);
 		output_add_sample(&worker->output, sample);
 	}
 }
@@ -103,6 +112,11 @@ static void flush(struct worker *worker)
 	output_flush(&worker->output);
 }
 
+static uint64_t watch(void *resolver)
+{
+	return pd_resolver_watch(resolver);
+}
+
 static void *run(void *argument)
 {
 	struct worker *worker = argument;
@@ -119,7 +133,7 @@ static void *run(void *argument)
 	}
 	pd_resolver_finish(worker->resolver);
 	blocked_finish(&worker->blocked, PD_MAX(worker->end_time, worker->newest));
-	/* This completes the copies of JIT maps, which the last samples may need. */
+	/* This saves the JIT maps of containers, which the last samples may need. */
 	pd_resolver_close(worker->resolver);
 	flush(worker);
 	output_finish(&worker->output);
@@ -151,6 +165,7 @@ void worker_start(struct worker *worker, const struct options *opt, struct pd_sa
 	worker->resolver = pd_resolver_open(&(struct pd_resolver_options){
 		.events = &plan->opened,
 		.live = true,
+		.runtimes = opt->sampling.runtimes,
 		.objects = worker->objects,
 		.search = &opt->search,
 		.formats = &worker->formats,
@@ -160,6 +175,8 @@ void worker_start(struct worker *worker, const struct options *opt, struct pd_sa
 		.on_sample = on_sample,
 		.on_record = on_record,
 	});
+	sampler->before_wait = watch;
+	sampler->context = worker->resolver;
 	output_begin(&worker->output, sink, opt, plan, worker->objects);
 	start_thread(&worker->thread, run, worker);
 }

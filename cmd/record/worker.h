@@ -15,6 +15,7 @@ struct worker {
 	/* For others to read once the thread has ended. */
 	uint64_t dropped; /* the lost samples for which the sink had no room */
 	uint64_t lost_mappings, throttled;
+	uint64_t unread; /* samples with a marker in place of their runtime's frames */
 
 	struct pd_sampler *sampler;
 	const struct options *opt;

@@ -45,17 +45,29 @@ static const struct cause_text texts[] = {
 	[PD_MODULE_MISSING] = { "module not loaded here",
 				"give the recording machine's /proc/kallsyms with --kallsyms, "
 				"or the module's folder with --debug-dir" },
-	[PD_JIT_MISSING] = { "no JIT map", "have the runtime write /tmp/perf-PID.map: node "
-					   "--perf-basic-prof, PYTHONPERFSUPPORT=1, or jcmd PID "
-					   "Compiler.perfmap before symbolizing" },
+	[PD_JIT_MISSING] = { "no JIT map",
+			     "have the runtime write /tmp/perf-PID.map or a jitdump" },
 	[PD_JIT_REFUSED] = { "JIT map refused",
 			     "it must be a regular, readable file; if it is another user's "
 			     "and you trust it, use --force" },
 	[PD_JIT_UNFLUSHED] = { "jitdump unfinished",
 			       "record to a file, and symbolize after the program has exited" },
-	[PD_JIT_CLOCK] = { "JIT address reused",
-			   "the samples and the jitdump have different clocks; use "
-			   "pd-record, or perf record -k mono" },
+	[PD_JIT_REUSED] = { "JIT address reused",
+			    "several functions had it, and nothing tells which was running; use pd-record, which watches a perf map grow, or a jitdump with perf record -k mono" },
+	[PD_JIT_STALE] = { "JIT map of another process",
+			   "it is older than the process; have the runtime write its own" },
+	[PD_JAVA_MISSING] = { "no Java names",
+			      "run jcmd PID Compiler.perfmap before symbolizing, or start java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit" },
+	[PD_NODE_MISSING] = { "no JavaScript names",
+			      "start node with --perf-basic-prof --interpreted-frames-native-stack" },
+	[PD_PYTHON_MISSING] = { "no Python frames",
+				"record with pd-record, which reads Python 3.9 to 3.14 and says why if it cannot; for perf, run Python 3.12 or later with PYTHONPERFSUPPORT=1" },
+	[PD_RUNTIME_UNREAD] = { "not read in time",
+				"the thread ran on before pd-record got its CPU; record as root, on a quieter machine, or on Linux 6.12 or later" },
+	[PD_JAVA_ROOTLESS] = { "Java has no frame pointers",
+			       "start java with -XX:+PreserveFramePointer" },
+	[PD_JIT_ROOTLESS] = { "JIT code has no frame pointer",
+			      "have the runtime keep frame pointers in the code that it makes" },
 	[PD_UNPROVEN_CALLER] = { "caller unproven",
 				 "a frame pointer or a precise address does not show who called this code; record with pd-record's default call graph or --call-graph dwarf, and build with unwind tables or -fno-omit-frame-pointer" },
 	[PD_ROOTLESS] = { "stack incomplete", "record again with pd-record's default call graph" },
@@ -100,4 +112,16 @@ enum pd_outcome cause_of_cut(struct pd_str word)
 	while (cut && !pd_str_is(word, pd_cut_name(cut)))
 		cut--;
 	return (enum pd_outcome)(PD_ROOTLESS + cut);
+}
+
+enum pd_outcome cause_for_runtime(enum pd_outcome cause, const struct pd_sample *sample)
+{
+	struct pd_str runtime = PD_STR("");
+
+	pd_sample_field(sample, "runtime", &runtime);
+	if (cause == PD_JIT_ROOTLESS && pd_str_is(runtime, "java"))
+		return PD_JAVA_ROOTLESS;
+	if (cause == PD_JIT_MISSING && pd_str_is(runtime, "java"))
+		return PD_JAVA_MISSING;
+	return cause == PD_JIT_MISSING && pd_str_is(runtime, "node") ? PD_NODE_MISSING : cause;
 }

@@ -3,6 +3,7 @@
 #define SYMBOLIZE_CAUSES_H
 
 #include "symbols/lookup.h"
+#include "text/sample.h"
 #include "unwind/cut.h"
 
 enum {
@@ -17,6 +18,9 @@ const struct cause_text *cause_text(enum pd_outcome cause);
 
 /* From the value of a cut= field. */
 enum pd_outcome cause_of_cut(struct pd_str word);
+
+/* The cause whose fix suits the runtime of the sample's process. */
+enum pd_outcome cause_for_runtime(enum pd_outcome cause, const struct pd_sample *sample);
 
 /* Whether the object lacks only some names, as a stripped library does those it keeps to itself. */
 static inline bool is_partial(enum pd_outcome cause)

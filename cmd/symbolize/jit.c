@@ -1,32 +1,18 @@
 #include "jit.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
-#include "base/table.h"
 #include "cli/output.h"
-#include "jit/open.h"
-#include "jitdump.h"
-#include "perf_map.h"
-#include "symbols/names/shorten.h"
+#include "elf/store.h"
+#include "jit/process.h"
+#include "symbols/known.h"
 #include "text/escape.h"
 
 enum {
-	MAX_PROCESSES = 256 /* each holds up to two descriptors */
-};
-
-struct jit_file {
-	char *path; /* NULL if the process has no such file */
-	bool open, refused;
-	struct stat status; /* when last looked at */
+	MAX_PROCESSES = 256 /* each holds up to three descriptors */
 };
 
 struct process {
 	char *key;
-	uid_t uid;
-	struct jit_file map_file, dump_file;
-	struct perf_map *map;
-	struct jitdump *dump;
+	struct pd_jit_names names, parent;
 	uint64_t checked; /* the round in which its files were last looked at */
 	bool given_up;
 
@@ -38,7 +24,8 @@ struct jit {
 	const struct pd_naming *settings;
 	PD_VEC(struct process *) processes; /* the last used comes first */
 	uint64_t round;
-	uint64_t time; /* of the sample */
+	uint64_t time;	/* of the sample */
+	bool is_reused; /* the recorder says so */
 	struct pd_buf key;
 };
 
@@ -89,42 +76,44 @@ static struct process *new_process(struct jit *jit, const struct pd_sample *samp
 {
 	struct process *process = pd_alloc(1, sizeof(*process));
 	char *usual_map = pd_format("/tmp/perf-%.*s.map", PD_STR_ARG(sample->pid));
+	struct pd_jit_names *names = &process->names;
 	struct pd_str map = field(sample, "jitmap");
 	uint64_t uid;
 
 	process->key = pd_strdup(jit->key.ptr);
-	process->uid = pd_str_to_u64(field(sample, "uid"), &uid) && uid < PD_UNKNOWN_UID
-			       ? (uid_t)uid
-			       : PD_UNKNOWN_UID;
-	process->map_file.path = locate(jit->settings, map.len ? map : pd_str(usual_map), map.len);
-	process->dump_file.path = locate(jit->settings, field(sample, "jitdump"), true);
+	names->uid = pd_str_to_u64(field(sample, "uid"), &uid) && uid < PD_UNKNOWN_UID
+			     ? (uid_t)uid
+			     : PD_UNKNOWN_UID;
+	names->force = jit->settings->search.force;
+	names->warn = pd_warn;
+	process->parent = *names;
+	process->parent.map_file.path = locate(jit->settings, field(sample, "parentmap"), true);
+	if (!pd_str_to_u64(field(sample, "started"), &names->started))
+		names->started = 0;
+	names->map_file.path = locate(jit->settings, map.len ? map : pd_str(usual_map), map.len);
+	names->dump_file.path = locate(jit->settings, field(sample, "jitdump"), true);
 	free(usual_map);
 	return process;
 }
 
-static void close_files(struct process *process)
+static void forget_frames(struct process *process)
 {
-	perf_map_free(process->map);
-	jitdump_free(process->dump);
-	process->map = NULL;
-	process->dump = NULL;
-	process->map_file.open = process->dump_file.open = false;
 	pd_map_release(&process->frames, NULL);
 	pd_arena_release(&process->arena);
 }
 
 static void free_process(struct process *process)
 {
-	close_files(process);
-	free(process->map_file.path);
-	free(process->dump_file.path);
+	forget_frames(process);
+	pd_jit_names_release(&process->names);
+	pd_jit_names_release(&process->parent);
 	free(process->key);
 	free(process);
 }
 
 static struct process *bring_to_front(struct jit *jit, const struct pd_sample *sample)
 {
-	static const char *const keys[] = { "uid", "jitmap", "jitdump" };
+	static const char *const keys[] = { "uid", "started", "jitmap", "jitdump", "parentmap" };
 	struct process *process;
 	size_t at = 0;
 
@@ -146,89 +135,61 @@ static struct process *bring_to_front(struct jit *jit, const struct pd_sample *s
 	return jit->processes.items[0] = process;
 }
 
-/* As by a later process with the same pid. A file that is merely deleted is still right. */
-static bool was_replaced(struct jit_file *file)
+/* What the recorder saved is this process's own, whatever has its path by now. */
+static void prefer_stored(struct pd_jit_file *file, struct pd_str pid, uint64_t started,
+			  const char *kind)
 {
-	struct stat before = file->status;
+	char *name = pd_jit_store_name(pid, started, kind);
+	char *path = file->open || memchr(pid.ptr, '/', pid.len) ? NULL : pd_store_find(name);
 
-	return file->open && !stat(file->path, &file->status) &&
-	       (file->status.st_ino != before.st_ino || file->status.st_size < before.st_size);
-}
-
-static int open_file(const struct jit *jit, const struct process *process, struct jit_file *file)
-{
-	struct pd_error err;
-	int fd;
-
-	if (!file->path || file->open || file->refused)
-		return -1;
-	fd = pd_jit_open(file->path, process->uid, jit->settings->search.force, &err);
-	if (fd < 0 && errno != ENOENT) {
-		file->refused = true;
-		pd_warn("%s", err.text);
+	if (path) {
+		free(file->path);
+		file->path = path;
 	}
-	file->open = fd >= 0;
-	if (file->open)
-		fstat(fd, &file->status);
-	return fd;
+	free(name);
 }
 
-static void check_files(const struct jit *jit, struct process *process)
+static void check_files(const struct jit *jit, struct process *process, struct pd_str pid)
 {
-	struct pd_error err;
-	int fd;
+	struct pd_jit_names *names = &process->names;
 
-	if (was_replaced(&process->map_file) || was_replaced(&process->dump_file))
-		close_files(process);
-	if ((fd = open_file(jit, process, &process->dump_file)) >= 0)
-		process->dump = jitdump_new(fd, process->dump_file.path);
-	if ((fd = open_file(jit, process, &process->map_file)) >= 0)
-		process->map = perf_map_new(fd, process->map_file.path);
-	if (process->map)
-		perf_map_read_on(process->map);
-	if (process->dump && jitdump_read_on(process->dump, &err))
-		pd_warn("%s", err.text);
+	if (names->started && !jit->settings->search.no_cache) {
+		prefer_stored(&names->map_file, pid, names->started, "map");
+		prefer_stored(&names->dump_file, pid, names->started, "dump");
+	}
+	if (pd_jit_names_update(names))
+		forget_frames(process);
+	if (pd_jit_names_update(&process->parent))
+		forget_frames(process);
 }
 
 void jit_begin_sample(struct jit *jit, const struct pd_sample *sample)
 {
 	struct process *process = bring_to_front(jit, sample);
 
-	if (process->checked != jit->round)
-		check_files(jit, process);
-	process->checked = jit->round;
-	if (!process->dump || field(sample, "clock").len ||
+	jit->is_reused = pd_str_is(field(sample, "jit"), "reused");
+	if (process->checked != jit->round && !jit->is_reused) {
+		check_files(jit, process, sample->pid);
+		process->checked = jit->round;
+	}
+	if (!process->names.dump_file.open || field(sample, "clock").len ||
 	    !pd_sample_nanoseconds(sample, &jit->time))
-		jit->time = UNKNOWN_TIME;
-}
-
-/* Java writes "int a.B.method(int)". Most other
- * runtimes end a name in a path or a line, where brackets and spaces mean nothing. */
-static void add_readable(struct pd_buf *out, struct pd_str name, enum pd_name_form form)
-{
-	if (pd_str_starts(name, "_Z") || pd_str_starts(name, "_R"))
-		pd_add_demangled(out, name, form);
-	else if (form == PD_NAME_SHORT && pd_str_ends(name, ")") &&
-		 !memchr(name.ptr, ':', name.len))
-		pd_add_short_name(out, name);
-	else
-		pd_buf_add_str(out, name);
+		jit->time = PD_UNKNOWN_TIME;
 }
 
 static void add_frame(const struct jit *jit, struct process *process, struct pd_str name,
 		      const struct pd_answer *answer)
 {
 	const char *known = pd_map_get(&process->frames, (uintptr_t)name.ptr);
-	struct pd_buf *text = answer->text, readable = { 0 };
+	struct pd_buf *text = answer->text;
 	size_t start = text->len;
 
 	if (known) {
 		pd_buf_add_text(text, known);
 		return;
 	}
-	add_readable(&readable, name, jit->settings->form);
-	pd_answer_add(answer, pd_buf_str(&readable), PD_STR(""), false);
-	pd_buf_release(&readable);
+	pd_answer_add_known(text, &(struct pd_known_code){ PD_ANY_JIT, .name = name }, 0,
+			    jit->settings);
 	pd_map_put(&process->frames, (uintptr_t)name.ptr,
 		   pd_arena_copy(&process->arena, text->ptr + start, text->len - start));
 }
@@ -236,22 +197,22 @@ static void add_frame(const struct jit *jit, struct process *process, struct pd_
 static enum pd_outcome find_name(const struct jit *jit, struct process *process, uint64_t address,
 				 struct pd_str *name)
 {
-	enum jitdump_match match = process->dump
-					   ? jitdump_find(process->dump, address, jit->time, name)
-					   : JITDUMP_ABSENT;
-	const struct pd_str *symbol;
+	const struct pd_jit_names *names = &process->names;
+	enum pd_jit_match match =
+		jit->is_reused ? PD_JIT_AMBIGUOUS
+			       : pd_jit_names_find(names, address, jit->time, true, name);
 
-	if (match != JITDUMP_ABSENT)
-		return match == JITDUMP_FOUND ? PD_NAMED : PD_JIT_CLOCK;
-	if (process->map && (symbol = perf_map_find(process->map, address))) {
-		*name = *symbol;
-		return PD_NAMED;
-	}
-	if (process->dump && jitdump_is_unflushed(process->dump))
+	if (!match)
+		match = pd_jit_names_find(&process->parent, address, PD_UNKNOWN_TIME, true, name);
+	if (match)
+		return match == PD_JIT_FOUND ? PD_NAMED : PD_JIT_REUSED;
+	if (names->dump.unflushed)
 		return PD_JIT_UNFLUSHED;
-	if (process->map_file.refused || process->dump_file.refused)
+	if (names->map_file.refused || names->dump_file.refused)
 		return PD_JIT_REFUSED;
-	return process->map || process->dump ? PD_JIT_UNLISTED : PD_JIT_MISSING;
+	if (names->map_is_stale)
+		return PD_JIT_STALE;
+	return names->map_file.open || names->dump_file.open ? PD_JIT_UNLISTED : PD_JIT_MISSING;
 }
 
 enum pd_outcome jit_answer(struct jit *jit, uint64_t address, bool patient,

@@ -2,6 +2,7 @@
 
 #include "causes.h"
 #include "cli/output.h"
+#include "symbols/known.h"
 
 enum {
 	/* Fresh memory for a stack's whole text costs as much as joining its frames a few times. */
@@ -55,6 +56,9 @@ static enum pd_outcome ask(struct namer *namer, const struct pd_cached_frame *fr
 	case PD_IN_BPF:
 		pd_str_skip(&name, "[bpf:");
 		pd_answer_add(answer, (struct pd_str){ name.ptr, name.len - 1 }, PD_STR(""), false);
+		return PD_NAMED;
+	case PD_IN_KNOWN_CODE:
+		pd_answer_add_known(answer->text, &object->known, frame->offset, namer->settings);
 		return PD_NAMED;
 	case PD_IN_OTHER_MACHINE:
 		return PD_OTHER_MACHINE;
@@ -149,7 +153,8 @@ static bool add_jit_frame(struct namer *namer, struct line *line,
 	text->len = 0;
 	pd_buf_add_text(text, "[jit] of ");
 	pd_buf_add_str(text, line->sample->comm);
-	reason = missing_reason(&namer->missing, pd_buf_str(text), outcome);
+	reason = missing_reason(&namer->missing, pd_buf_str(text),
+				cause_for_runtime(outcome, line->sample));
 	text->len = 0;
 	add_offset(text, frame);
 	add_unnamed(namer, line, frame->object, pd_buf_str(text), reason);
@@ -174,16 +179,47 @@ static bool add_frame(struct namer *namer, struct line *line, struct pd_cached_f
 	return true;
 }
 
+static bool is_language_frame(const struct pd_cached_frame *frame)
+{
+	return frame->object && frame->object->kind == PD_IN_KNOWN_CODE &&
+	       frame->object->known.language;
+}
+
 static struct pd_reason *blame(struct namer *namer, const struct pd_cached_frame *frame,
 			       enum pd_outcome cause)
 {
 	struct pd_named_frame named;
 
+	if (frame->object && frame->object->kind == PD_IN_KNOWN_CODE)
+		return missing_reason(&namer->missing, PD_STR("[jit]"), cause);
 	if (frame->object)
 		return missing_reason(&namer->missing, frame->object->escaped, cause);
 	pd_named_frame_parse(frame->text, &named);
 	return missing_reason(&namer->missing,
 			      named.object.len ? named.object : PD_STR("[unknown]"), cause);
+}
+
+static bool has(struct pd_str text, const char *part)
+{
+	return text.len && memmem(text.ptr, text.len, part, strlen(part));
+}
+
+/* A stack in which every frame has a name may still lack those of its language. */
+static void check_language(struct namer *namer, const struct pd_cached_stack *stack,
+			   struct pd_str text)
+{
+	const struct pd_cached_frame *evaluator = NULL;
+
+	for (uint32_t i = 0; i < stack->depth; i++) {
+		const struct pd_cached_frame *frame = stack->frames[i];
+
+		if (is_language_frame(frame) && pd_str_is(frame->object->known.name, PD_UNREAD))
+			pd_vec_push(&namer->found, blame(namer, frame, PD_RUNTIME_UNREAD));
+		if (namer->settings->explain && has(frame->text, "`_PyEval_EvalFrameDefault"))
+			evaluator = frame;
+	}
+	if (evaluator && !has(text, "[jit]"))
+		pd_vec_push(&namer->found, blame(namer, evaluator, PD_PYTHON_MISSING));
 }
 
 static bool add_stack(struct namer *namer, struct line *line, struct pd_cached_stack *stack,
@@ -199,11 +235,13 @@ static bool add_stack(struct namer *namer, struct line *line, struct pd_cached_s
 		if (!add_frame(namer, line, stack->frames[i]))
 			return false;
 		if (i && !stack->frames[i - 1]->object &&
-		    pd_str_is(stack->frames[i - 1]->text, PD_GAP ";"))
+		    pd_str_is(stack->frames[i - 1]->text, PD_GAP ";") &&
+		    !(stack->truncated && i > 1 && is_language_frame(stack->frames[i - 2])))
 			pd_vec_push(&namer->found,
 				    blame(namer, stack->frames[i], PD_UNPROVEN_CALLER));
 	}
 	out->len--; /* the last semicolon */
+	check_language(namer, stack, (struct pd_str){ out->ptr + start, out->len - start });
 	*named = (struct pd_named_stack){
 		.text = { out->ptr + start, out->len - start },
 		.ip = stack->frames[stack->depth - 1]->ip,
@@ -221,10 +259,18 @@ static bool add_stack(struct namer *namer, struct line *line, struct pd_cached_s
 static struct pd_reason *reason_of_cut(struct namer *namer, const struct pd_sample *sample,
 				       const struct pd_cached_frame *outermost)
 {
+	enum pd_code_kind kind = outermost->object ? outermost->object->kind : PD_NOWHERE;
 	struct pd_str word = PD_STR("");
+	enum pd_outcome cause;
 
 	pd_sample_field(sample, "cut", &word);
-	return blame(namer, outermost, cause_of_cut(word));
+	cause = cause_of_cut(word);
+	if ((kind == PD_IN_JIT ||
+	     (kind == PD_IN_KNOWN_CODE && !outermost->object->known.language)) &&
+	    (cause == PD_ROOTLESS + PD_CUT_NO_RULE ||
+	     cause == PD_ROOTLESS + PD_CUT_NO_FRAME_POINTER))
+		cause = cause_for_runtime(PD_JIT_ROOTLESS, sample);
+	return blame(namer, outermost, cause);
 }
 
 /* The sample has an ip= field, so it has been named before. */

@@ -75,6 +75,13 @@ static inline size_t pd_stack_room(const struct pd_perf_sample *sample)
 							: sample->stack.len / 8 * 8 + 8;
 }
 
+/* Given PD_COMMON_SAMPLE_TYPE. */
+static inline int32_t pd_composed_sample_pid(const struct pd_perf_record *record)
+{
+	return (int32_t)pd_load_u32(
+		record->bytes + sizeof(struct perf_event_header) + 2 * sizeof(uint64_t), false);
+}
+
 /* The time of a record that ends in a struct pd_sample_id. */
 static inline uint64_t pd_composed_time(const struct pd_perf_record *record)
 {

@@ -4,11 +4,14 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 
 enum {
-	MAX_FILE_SIZE = 1 << 30
+	MAX_FILE_SIZE = 1 << 30,
+	START_TIME_FIELD = 22, /* of "stat", whose second is the name */
 };
 
 static void list_numbers(const char *path, pd_task_ids *ids)
@@ -106,6 +109,19 @@ bool pd_take_task_mapping(char **maps, struct pd_task_mapping *mapping)
 		return false;
 	mapping->path = unescape_path(line + path_at);
 	return true;
+}
+
+uint64_t pd_task_start_time(pid_t tid)
+{
+	struct pd_buf text = { 0 };
+	const char *at = pd_task_read(tid, "stat", &text) ? strrchr(text.ptr, ')') : NULL;
+	uint64_t ticks;
+
+	for (int field = 2; at && field < START_TIME_FIELD; field++)
+		at = strchr(at + 1, ' ');
+	ticks = at ? strtoull(at, NULL, 10) : 0;
+	pd_buf_release(&text);
+	return ticks * (PD_SECOND / sysconf(_SC_CLK_TCK));
 }
 
 bool pd_thread_runs(pid_t tid)

@@ -38,6 +38,9 @@ bool pd_take_task_mapping(char **maps, struct pd_task_mapping *mapping);
 /* False if there is no such thread. */
 bool pd_task_status(pid_t tid, struct pd_task_status *status);
 
+/* When it was forked, in nanoseconds of CLOCK_BOOTTIME; 0 if it is gone. */
+uint64_t pd_task_start_time(pid_t tid);
+
 /* Whether the thread, or any thread of the process, exists and is no zombie. */
 bool pd_thread_runs(pid_t tid);
 bool pd_process_runs(pid_t pid);

@@ -17,6 +17,8 @@ void pd_chain_of_stack(pd_chain *chain, const struct pd_resolved *sample, size_t
 			pd_vec_push(chain, PERF_CONTEXT_USER);
 		else if (i == 0)
 			pd_vec_push(chain, PERF_CONTEXT_KERNEL);
+		if (pd_is_language_frame(&sample->frames[i]))
+			continue;
 		if (sample->frames[i].image == &pd_gap_image) {
 			add_mark(chain, 1);
 			continue;

@@ -99,19 +99,6 @@ static void add_hardware_fields(struct pd_buf *out, const struct pd_perf_sample 
 		add_branches(out, sample);
 }
 
-static void add_jit_fields(struct pd_buf *out, const struct perf_event_attr *attr,
-			   struct pd_jit *jit)
-{
-	const struct pd_jit_files *files = pd_jit_files(jit);
-
-	add_text_field(out, "\tjitdump=", files->dump);
-	if (files->dump && !(attr->use_clockid && attr->clockid == CLOCK_MONOTONIC))
-		pd_buf_add_text(out, "\tclock=other"); /* than the one that stamps a jitdump */
-	add_text_field(out, "\tjitmap=", files->map);
-	if (files->uid != PD_UNKNOWN_UID)
-		add_number_field(out, "\tuid=", files->uid);
-}
-
 void pd_add_sample_fields(struct pd_buf *out, const struct pd_perf_sample *sample,
 			  const struct pd_stack_builder *builder)
 {
@@ -124,6 +111,16 @@ void pd_add_sample_fields(struct pd_buf *out, const struct pd_perf_sample *sampl
 		add_text_field(out, "\tcgroup=", pd_map_get(&machine->cgroups, sample->cgroup));
 	if (builder->in_kernel_image)
 		add_text_field(out, "\tkernelbase=", machine->kernel.base_symbol);
-	if (builder->jit)
-		add_jit_fields(out, &sample->event->attr, builder->jit);
+}
+
+void pd_add_jit_fields(struct pd_buf *out, const struct perf_event_attr *attr,
+		       const struct pd_stack_builder *builder)
+{
+	if (builder->jit_is_reused)
+		pd_buf_add_text(out, "\tjit=reused");
+	else if (builder->jit)
+		pd_jit_add_fields(builder->jit,
+				  attr->use_clockid && attr->clockid == CLOCK_MONOTONIC, out);
+	if (builder->has_jit_frames)
+		add_text_field(out, "\truntime=", builder->process->runtime);
 }

@@ -2,6 +2,11 @@
 
 #include "text/escape.h"
 
+enum {
+	MAX_KNOWN_BYTES =
+		8000 /* so that a name and a file fit one record, however they are escaped */
+};
+
 /* Frames are split from the right, so with no id after it an @ in a name could pass for one. */
 static void add_name(struct pd_buf *out, struct pd_str name, bool has_id)
 {
@@ -38,10 +43,22 @@ struct pd_image *pd_images_get(struct pd_images *images, enum pd_image_kind kind
 		const char *text = images->keys.keys.items[index].ptr;
 
 		*slot = pd_arena_alloc(&images->arena, sizeof(**slot));
-		**slot =
-			(struct pd_image){ kind, { text, key->len - 1 }, { text, name_len }, NULL };
+		**slot = (struct pd_image){
+			kind, { text, key->len - 1 }, { text, name_len }, NULL, index
+		};
 	}
 	return *slot;
+}
+
+struct pd_image *pd_images_get_known(struct pd_images *images, const struct pd_known_code *code)
+{
+	struct pd_known_code bounded = *code;
+
+	bounded.name.len = PD_MIN(code->name.len, MAX_KNOWN_BYTES);
+	bounded.file.len = PD_MIN(code->file.len, MAX_KNOWN_BYTES);
+	images->known.len = 0;
+	pd_known_code_add(&images->known, &bounded);
+	return pd_images_get(images, PD_IMAGE_KNOWN, pd_buf_str(&images->known), NULL);
 }
 
 void pd_images_list_id(struct pd_images *images, struct pd_str path, const struct pd_build_id *id)
@@ -64,4 +81,5 @@ void pd_images_release(struct pd_images *images)
 	free(images->id_by_path.items);
 	pd_arena_release(&images->arena);
 	pd_buf_release(&images->key);
+	pd_buf_release(&images->known);
 }

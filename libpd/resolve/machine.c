@@ -1,12 +1,15 @@
 #include "resolve/machine.h"
 
 #include "elf/live.h"
+#include "resolve/languages.h"
 
 void pd_machine_init(struct pd_machine *machine, const struct pd_resolver_options *options)
 {
 	struct pd_images *images = &machine->images;
 
-	*machine = (struct pd_machine){ .options = options };
+	*machine = (struct pd_machine){ .options = options,
+					.jits = { options->live, options->search,
+						  .warn = options->warn } };
 	pd_kernel_init(&machine->kernel, images, options->live ? options->objects : NULL);
 	machine->jit = pd_images_get(images, PD_IMAGE_JIT, PD_STR("[jit]"), NULL);
 	machine->unknown = pd_images_get(images, PD_IMAGE_UNKNOWN, PD_STR("[unknown]"), NULL);
@@ -112,8 +115,7 @@ struct pd_jit *pd_machine_jit(struct pd_machine *machine, struct pd_process *pro
 			      uint64_t address)
 {
 	if (!process->jit)
-		process->jit = pd_jit_new(process->pid, address, machine->options->live,
-					  machine->options->search);
+		process->jit = pd_jit_new(&machine->jits, process->pid, address, process->started);
 	return process->jit;
 }
 
@@ -146,6 +148,17 @@ static void restore_below(struct pd_machine *machine, struct pd_maps *maps,
 		pd_maps_put(maps, &moved);
 }
 
+static void note_runtime(struct pd_process *process, struct pd_str path)
+{
+	struct pd_str name = pd_str_basename(path);
+
+	if (pd_str_is(name, "libjvm.so"))
+		process->runtime = "java";
+	else if (pd_str_is(name, "node") || pd_str_is(name, "nodejs") ||
+		 pd_str_starts(name, "libnode."))
+		process->runtime = "node";
+}
+
 static void map_user(struct pd_machine *machine, const struct pd_perf_mmap *mmap, uint64_t time)
 {
 	struct pd_process *process = pd_tasks_get(&machine->tasks, mmap->pid, mmap->tid)->process;
@@ -175,6 +188,10 @@ static void map_user(struct pd_machine *machine, const struct pd_perf_mmap *mmap
 		pd_machine_jit(machine, process, mmap->start);
 	} else if (pd_str_starts(mmap->path, "[")) {
 		mapping.offset = 0; /* the vDSO's can be junk */
+	}
+	if (mmap->executable && mmap->path.len && !is_anonymous(mmap->path)) {
+		note_runtime(process, mmap->path);
+		pd_languages_map(machine, process, mapping.image->object, mmap, time);
 	}
 	pd_maps_put(&process->maps, &mapping);
 }
@@ -210,6 +227,7 @@ static void apply_cgroup(struct pd_machine *machine, const struct pd_perf_record
 bool pd_machine_preview(struct pd_machine *machine, const struct pd_perf_event *event,
 			const struct pd_perf_record *record)
 {
+	uint64_t time = pd_perf_record_time(event, record);
 	struct pd_perf_ksymbol symbol;
 	struct pd_perf_mmap mmap;
 	struct pd_perf_comm comm;
@@ -223,11 +241,20 @@ bool pd_machine_preview(struct pd_machine *machine, const struct pd_perf_event *
 		/* By the record's turn the process may be gone, and its files with it. */
 		if (machine->options->live && is_user_code(record, &mmap) &&
 		    !is_anonymous(mmap.path) && !pd_is_jitdump(mmap.path))
-			live_object(machine, &mmap, pd_perf_record_time(event, record));
+			pd_languages_map(machine, NULL, live_object(machine, &mmap, time), &mmap,
+					 time);
 		return true;
 	case PERF_RECORD_COMM:
-		return pd_perf_parse_comm(record, &comm);
+		if (!pd_perf_parse_comm(record, &comm))
+			return false;
+		if (comm.exec)
+			pd_languages_end(machine, comm.pid, time);
+		return true;
 	case PERF_RECORD_FORK:
+		if (!pd_perf_parse_task(record, &task))
+			return false;
+		pd_languages_fork(machine, NULL, &task, time);
+		return true;
 	case PERF_RECORD_EXIT:
 		return pd_perf_parse_task(record, &task);
 	case PERF_RECORD_KSYMBOL:
@@ -243,25 +270,31 @@ void pd_machine_apply(struct pd_machine *machine, const struct pd_perf_event *ev
 	struct pd_perf_ksymbol symbol;
 	struct pd_perf_comm comm;
 	struct pd_perf_task task;
-	uint64_t lost;
+	uint64_t time = pd_perf_record_time(event, record), lost;
 
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
-		apply_mmap(machine, record, pd_perf_record_time(event, record));
+		apply_mmap(machine, record, time);
 		break;
 	case PERF_RECORD_COMM:
-		if (pd_perf_parse_comm(record, &comm))
-			pd_tasks_rename(&machine->tasks, &comm);
+		if (!pd_perf_parse_comm(record, &comm))
+			break;
+		pd_tasks_rename(&machine->tasks, &comm, time);
+		if (comm.exec)
+			pd_languages_end(machine, comm.pid, time);
 		break;
 	case PERF_RECORD_FORK:
 		if (pd_perf_parse_task(record, &task))
-			pd_tasks_fork(&machine->tasks, &task,
-				      record->misc & PERF_RECORD_MISC_FORK_EXEC);
+			pd_languages_fork(machine,
+					  pd_tasks_fork(&machine->tasks, &task,
+							record->misc & PERF_RECORD_MISC_FORK_EXEC,
+							time),
+					  &task, time);
 		break;
 	case PERF_RECORD_EXIT:
-		if (pd_perf_parse_task(record, &task))
-			pd_tasks_exit(&machine->tasks, &task);
+		if (pd_perf_parse_task(record, &task) && pd_tasks_exit(&machine->tasks, &task))
+			pd_languages_end(machine, task.pid, time);
 		break;
 	case PERF_RECORD_KSYMBOL:
 		if (pd_perf_parse_ksymbol(record, &symbol))
@@ -282,6 +315,8 @@ void pd_machine_apply(struct pd_machine *machine, const struct pd_perf_event *ev
 void pd_machine_release(struct pd_machine *machine)
 {
 	pd_tasks_release(&machine->tasks);
+	free(machine->jits.watched.items);
+	pd_map_release(&machine->noted, NULL);
 	pd_kernel_release(&machine->kernel);
 	pd_map_release(&machine->cgroups, free);
 	pd_images_release(&machine->images);

@@ -13,6 +13,8 @@ struct pd_machine {
 	struct pd_tasks tasks;
 	struct pd_kernel kernel;
 	struct pd_map cgroups; /* paths by id, each malloced */
+	struct pd_jits jits;
+	struct pd_map noted; /* images by their numbers in a file's notes */
 	const struct pd_image *jit, *unknown, *guest, *hypervisor;
 };
 

@@ -9,6 +9,12 @@
 /* The image of a frame that stands for callers that may be missing. It is never the leaf. */
 extern const struct pd_image pd_gap_image;
 
+/* Whether a frame was read from a runtime, or marks those that were not, and so has no address. */
+static inline bool pd_is_language_frame(const struct pd_location *frame)
+{
+	return frame->image->kind == PD_IMAGE_KNOWN && !frame->address;
+}
+
 /* A caller that keeps one past the callback copies comm, frames and fields, and drops `parsed`. */
 struct pd_resolved {
 	const struct pd_perf_event *event; /* for a group read, that of the counter */
@@ -25,6 +31,12 @@ struct pd_resolved {
 	enum pd_cut cut;
 
 	struct pd_str fields; /* stream text, with a tab before each key=value; cut= is not in it */
+	size_t jit_fields_len; /* so much of its end is about [jit] frames */
+
+	/* Live, if its process has a runtime: the marker for frames that were not read, and when
+	 * the reading ended. */
+	const struct pd_image *unread;
+	uint64_t read_until;
 };
 
 #endif

@@ -1,6 +1,8 @@
 #include "resolve/resolver.h"
 
 #include "resolve/fields.h"
+#include "resolve/languages.h"
+#include "resolve/notes.h"
 #include "resolve/order.h"
 
 struct pd_resolver {
@@ -10,6 +12,10 @@ struct pd_resolver {
 	struct pd_stack_builder stack;
 	struct pd_buf fields;
 	struct pd_map counters; /* the last totals, by id; each malloced */
+
+	/* The last note about a sample, which comes next. */
+	struct pd_buf note;
+	struct pd_perf_origin noted;
 };
 
 static uint64_t growth(struct pd_map *totals, struct pd_perf_counter counter)
@@ -46,6 +52,34 @@ static void deliver_counters(struct pd_resolver *resolver, struct pd_thread *thr
 	}
 }
 
+/* Gives the fields that a note has for the sample. */
+static struct pd_str add_names(struct pd_resolver *resolver, struct pd_resolved *resolved)
+{
+	enum pd_note_kind kind = PD_NOTE_NONE;
+	struct pd_str fields = { 0 };
+	struct pd_cursor body;
+
+	if (resolver->note.len && resolver->noted.time == resolved->time &&
+	    resolver->noted.tid == resolved->tid) {
+		struct pd_perf_record note =
+			pd_perf_record_at(resolver->note.ptr, resolver->options.events->swapped);
+
+		kind = pd_note_parse(&note, &body);
+	}
+	resolver->note.len = 0;
+	if (resolver->options.live) {
+		pd_languages_add(&resolver->stack, kind == PD_NOTE_CAPTURE ? &body : NULL,
+				 resolved);
+	} else if (kind == PD_NOTE_STACK) {
+		fields = pd_notes_take_stack(&resolver->stack, body, resolved);
+		resolver->stack.jit = NULL;
+		resolver->stack.has_jit_frames = false;
+	}
+	resolved->frames = resolver->stack.frames.items;
+	resolved->depth = resolver->stack.frames.count;
+	return fields;
+}
+
 static void resolve_sample(void *context, const struct pd_ordered_sample *ordered)
 {
 	struct pd_resolver *resolver = context;
@@ -53,6 +87,8 @@ static void resolve_sample(void *context, const struct pd_ordered_sample *ordere
 	const struct perf_event_attr *attr = &sample->event->attr;
 	struct pd_thread *thread = pd_tasks_get(&resolver->machine.tasks, sample->pid, sample->tid);
 	struct pd_resolved resolved;
+	struct pd_str noted_fields;
+	size_t other_fields;
 
 	resolved.event = sample->event;
 	resolved.parsed = sample;
@@ -63,11 +99,18 @@ static void resolve_sample(void *context, const struct pd_ordered_sample *ordere
 	resolved.tid = sample->tid;
 	resolved.cpu = sample->cpu;
 	resolved.comm = pd_buf_str(&thread->comm);
+	resolved.unread = NULL;
+	resolved.read_until = 0;
 	pd_stack_build(&resolver->stack, thread->process, ordered->deferred, &resolved);
 	if (ordered->lacks_deferred)
 		resolved.cut = PD_CUT_DEFERRED;
+	noted_fields = add_names(resolver, &resolved);
 	resolver->fields.len = 0;
 	pd_add_sample_fields(&resolver->fields, sample, &resolver->stack);
+	other_fields = resolver->fields.len;
+	pd_add_jit_fields(&resolver->fields, attr, &resolver->stack);
+	pd_buf_add_str(&resolver->fields, noted_fields);
+	resolved.jit_fields_len = resolver->fields.len - other_fields;
 	resolved.fields = pd_buf_str(&resolver->fields);
 	if (sample->counters.count && (attr->read_format & PERF_FORMAT_ID))
 		deliver_counters(resolver, thread, &resolved);
@@ -79,7 +122,18 @@ static void follow_record(void *context, const struct pd_perf_event *event,
 			  const struct pd_perf_record *record)
 {
 	struct pd_resolver *resolver = context;
+	struct pd_cursor body;
+	enum pd_note_kind kind = pd_note_parse(record, &body);
 
+	if (kind == PD_NOTE_NAME) {
+		pd_notes_take_name(&resolver->machine, body);
+	} else if (kind) {
+		resolver->note.len = 0;
+		pd_buf_add(&resolver->note, record->bytes, record->size);
+		resolver->noted = pd_perf_record_origin(event, record);
+	}
+	if (kind)
+		return;
 	pd_machine_apply(&resolver->machine, event, record);
 	if (resolver->options.on_record)
 		resolver->options.on_record(resolver->options.context, event, record);
@@ -124,6 +178,11 @@ void pd_resolver_end_round(struct pd_resolver *resolver)
 	pd_order_end_round(&resolver->order);
 }
 
+uint64_t pd_resolver_watch(struct pd_resolver *resolver)
+{
+	return pd_jits_watch(&resolver->machine.jits);
+}
+
 uint64_t pd_resolver_malformed(const struct pd_resolver *resolver)
 {
 	return resolver->order.malformed;
@@ -141,6 +200,7 @@ void pd_resolver_close(struct pd_resolver *resolver)
 	pd_order_release(&resolver->order);
 	pd_map_release(&resolver->counters, free);
 	pd_buf_release(&resolver->fields);
+	pd_buf_release(&resolver->note);
 	pd_stack_builder_release(&resolver->stack);
 	pd_machine_release(&resolver->machine);
 	free(resolver);

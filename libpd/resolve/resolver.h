@@ -4,6 +4,7 @@
  *   order    order.c, over queue.c   records wait until no older one can come
  *   follow   machine.c               forks, names and mappings take effect in their turn
  *   unwind   stack.c, over unwind/   a sample gets its frames, each an image and an offset
+ *            languages.c, notes.c    and the names that only its live process knew
  *   write    fields.c, stream.c      the caller makes it a line of text, or a record again */
 #ifndef PD_RESOLVE_RESOLVER_H
 #define PD_RESOLVE_RESOLVER_H
@@ -19,6 +20,8 @@ struct pd_resolver_options {
 	/* The pids are those of this machine, now. Files are then taken hold of as they are mapped
 	 * and kept as they are sampled; the caller still calls pd_objects_keep. */
 	bool live;
+	struct pd_runtimes
+		*runtimes; /* if live and not NULL, it is told of processes; the caller's */
 	struct pd_objects *objects;	  /* the caller's; opens files for unwinding */
 	const struct pd_search *search;	  /* that of the objects */
 	const struct pd_formats *formats; /* the caller's; may be NULL */
@@ -27,8 +30,8 @@ struct pd_resolver_options {
 
 	void *context;
 	void (*on_sample)(void *context, const struct pd_resolved *sample);
-	/* Gets every record but samples, in its place among them, once it has taken effect.
-	 * May be NULL. */
+	/* Gets every record but samples and pd's notes, in its place among them, once it has taken
+	 * effect. May be NULL. */
 	void (*on_record)(void *context, const struct pd_perf_event *event,
 			  const struct pd_perf_record *record);
 	/* Unless live, settles the id of a file whose mapping has none. *id starts as the one given
@@ -57,6 +60,9 @@ int pd_resolver_add(struct pd_resolver *resolver, const struct pd_perf_record *r
 /* Every ring has been emptied once more. Delivers what is no newer than the newest record of the
  * round before, so two calls with nothing between them deliver everything. */
 void pd_resolver_end_round(struct pd_resolver *resolver);
+
+/* While live, call it often, and at the latest after the nanoseconds that it gives, unless 0. */
+uint64_t pd_resolver_watch(struct pd_resolver *resolver);
 
 /* So many records were dropped, as too short or of no known event. */
 uint64_t pd_resolver_malformed(const struct pd_resolver *resolver);

@@ -69,6 +69,14 @@ static inline void add_user_frame(struct pd_stack_builder *builder, uint64_t add
 	add_frame(builder, find_code(builder, inside), address, inside);
 }
 
+struct pd_location pd_stack_locate(struct pd_stack_builder *builder, uint64_t address,
+				   uint64_t inside)
+{
+	pd_vec_reserve(&builder->frames, builder->frames.count + 1);
+	add_user_frame(builder, address, inside);
+	return builder->frames.items[--builder->frames.count];
+}
+
 /* For an address in any context but the user's. */
 static void add_system_frame(struct pd_stack_builder *builder, uint64_t context, uint64_t address,
 			     uint64_t inside)
@@ -338,6 +346,7 @@ static void begin(struct pd_stack_builder *builder, struct pd_process *process, 
 	builder->frames.count = builder->user_chain.count = 0;
 	builder->in_kernel_image = false;
 	builder->jit = NULL;
+	builder->has_jit_frames = builder->jit_is_reused = false;
 	pd_vec_reserve(&builder->frames, room);
 	pd_vec_reserve(&builder->user_chain, room);
 }
@@ -376,11 +385,13 @@ void pd_stack_build(struct pd_stack_builder *builder, struct pd_process *process
 	resolved->frames = builder->frames.items;
 	resolved->depth = builder->frames.count;
 	note_images(builder);
+	builder->has_jit_frames = builder->jit;
 }
 
 void pd_stack_builder_release(struct pd_stack_builder *builder)
 {
 	pd_unwinder_free(builder->unwinder);
 	free(builder->frames.items);
+	free(builder->spare_frames.items);
 	free(builder->user_chain.items);
 }

@@ -15,10 +15,12 @@ struct pd_stack_builder {
 	/* Of the latest sample. */
 	struct pd_process *process;
 	const struct pd_mapping *recent; /* the last of its mappings that was hit */
-	pd_locations frames;
+	pd_locations frames, spare_frames;
 	PD_VEC(uint64_t) user_chain;
 	bool in_kernel_image; /* some frame is */
 	struct pd_jit *jit;   /* the process's, if some frame is in anonymous code */
+	bool has_jit_frames;  /* named or not */
+	bool jit_is_reused;   /* such a frame had several names, and must get none */
 };
 
 void pd_stack_builder_init(struct pd_stack_builder *builder, struct pd_machine *machine);
@@ -27,6 +29,10 @@ void pd_stack_builder_init(struct pd_stack_builder *builder, struct pd_machine *
  * a chain that ends in a cookie, or NULL. */
 void pd_stack_build(struct pd_stack_builder *builder, struct pd_process *process,
 		    const struct pd_words *deferred, struct pd_resolved *resolved);
+
+/* Where a user's address is, in the latest sample's process. `inside` is within the instruction. */
+struct pd_location pd_stack_locate(struct pd_stack_builder *builder, uint64_t address,
+				   uint64_t inside);
 
 void pd_stack_builder_release(struct pd_stack_builder *builder);
 

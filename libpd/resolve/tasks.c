@@ -1,9 +1,8 @@
 #include "resolve/tasks.h"
 
-static void drop_jit(struct pd_process *process)
+static void drop_jit(struct pd_process *process, bool has_ended)
 {
-	if (process->jit)
-		pd_jit_free(process->jit);
+	pd_jit_free(process->jit, has_ended);
 	process->jit = NULL;
 }
 
@@ -16,7 +15,7 @@ static void leave_process(struct pd_tasks *tasks, struct pd_thread *thread)
 		return;
 	if (pd_map_get(&tasks->processes, (uint32_t)process->pid) == process)
 		pd_map_remove(&tasks->processes, (uint32_t)process->pid);
-	drop_jit(process);
+	drop_jit(process, false);
 	pd_maps_release(&process->maps);
 	pd_maps_release(&process->maps_before_exec);
 	free(process);
@@ -89,7 +88,8 @@ struct pd_thread *pd_tasks_get(struct pd_tasks *tasks, int32_t pid, int32_t tid)
 	return thread;
 }
 
-void pd_tasks_fork(struct pd_tasks *tasks, const struct pd_perf_task *fork, bool made_up)
+struct pd_process *pd_tasks_fork(struct pd_tasks *tasks, const struct pd_perf_task *fork,
+				 bool made_up, uint64_t time)
 {
 	const struct pd_process *source = pd_map_get(&tasks->processes, (uint32_t)fork->parent_pid);
 	bool is_process = fork->pid != fork->parent_pid && fork->pid == fork->tid;
@@ -99,12 +99,19 @@ void pd_tasks_fork(struct pd_tasks *tasks, const struct pd_perf_task *fork, bool
 		pd_map_remove(&tasks->processes, (uint32_t)fork->pid); /* the pid is reused */
 	child = new_thread(tasks, fork->pid, fork->tid);
 	inherit_name(tasks, child, fork->parent_pid, fork->parent_tid);
-	if (is_process && source && !made_up)
+	if (is_process && source && !made_up) {
 		child->process->maps = pd_maps_copy(&source->maps);
+		child->process->started = time;
+		child->process->runtime = source->runtime;
+		child->process->interpreter = source->interpreter;
+		if (source->jit)
+			child->process->jit = pd_jit_fork(source->jit, fork->pid, time);
+	}
 	enter_thread(tasks, child);
+	return child->process;
 }
 
-void pd_tasks_rename(struct pd_tasks *tasks, const struct pd_perf_comm *comm)
+void pd_tasks_rename(struct pd_tasks *tasks, const struct pd_perf_comm *comm, uint64_t time)
 {
 	struct pd_thread *thread = pd_tasks_get(tasks, comm->pid, comm->tid);
 	struct pd_process *process = thread->process;
@@ -116,28 +123,35 @@ void pd_tasks_rename(struct pd_tasks *tasks, const struct pd_perf_comm *comm)
 	/* A thread that calls exec takes the tid of the main one, whose exit has been seen. */
 	process->running_threads += !!thread->exit_number;
 	thread->exit_number = 0;
-	drop_jit(process);
+	drop_jit(process, true);
+	process->started = time;
+	process->runtime = NULL;
+	process->interpreter = NULL;
+	process->is_readable = false;
 	pd_maps_release(&process->maps_before_exec);
 	process->maps_before_exec = process->maps;
 	process->maps = (struct pd_maps){ 0 };
 }
 
-void pd_tasks_exit(struct pd_tasks *tasks, const struct pd_perf_task *exit)
+bool pd_tasks_exit(struct pd_tasks *tasks, const struct pd_perf_task *exit)
 {
 	struct pd_thread *thread = pd_map_get(&tasks->threads, (uint32_t)exit->tid), *oldest;
 	int32_t *slot;
+	bool was_last;
 
 	if (!thread || thread->exit_number)
-		return;
+		return false;
 	thread->exit_number = ++tasks->exits;
-	if (!--thread->process->running_threads)
-		drop_jit(thread->process);
+	was_last = !--thread->process->running_threads;
+	if (was_last)
+		drop_jit(thread->process, true);
 	slot = &tasks->lingering[tasks->exits % PD_TASKS_LINGERING];
 	oldest = pd_map_get(&tasks->threads, (uint32_t)*slot);
 	if (oldest && oldest->exit_number &&
 	    oldest->exit_number + PD_TASKS_LINGERING == tasks->exits)
 		free_thread(tasks, pd_map_remove(&tasks->threads, (uint32_t)*slot));
 	*slot = exit->tid;
+	return was_last;
 }
 
 void pd_tasks_forget_mappings(struct pd_tasks *tasks)

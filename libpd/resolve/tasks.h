@@ -17,7 +17,11 @@ struct pd_process {
 	struct pd_maps maps;
 	/* Until the new program runs, the user's registers still point into the old one. */
 	struct pd_maps maps_before_exec;
-	struct pd_jit *jit; /* NULL until there is anonymous code */
+	struct pd_jit *jit;  /* NULL until there is anonymous code */
+	uint64_t started;    /* its fork or last exec; 0 if that was before the recording */
+	const char *runtime; /* "java" or "node", by the names of its files; or NULL */
+	const struct pd_interpreter *interpreter; /* only while live */
+	bool is_readable;			  /* its memory is known to be */
 };
 
 struct pd_thread {
@@ -40,10 +44,13 @@ struct pd_tasks {
  * takes the tasks. */
 struct pd_thread *pd_tasks_get(struct pd_tasks *tasks, int32_t pid, int32_t tid);
 
-/* A made-up fork, for a task that was already running, passes on no mappings. */
-void pd_tasks_fork(struct pd_tasks *tasks, const struct pd_perf_task *fork, bool made_up);
-void pd_tasks_rename(struct pd_tasks *tasks, const struct pd_perf_comm *comm);
-void pd_tasks_exit(struct pd_tasks *tasks, const struct pd_perf_task *exit);
+/* A made-up fork, for a task that was already running, passes on no mappings. Gives the
+ * child's process. */
+struct pd_process *pd_tasks_fork(struct pd_tasks *tasks, const struct pd_perf_task *fork,
+				 bool made_up, uint64_t time);
+void pd_tasks_rename(struct pd_tasks *tasks, const struct pd_perf_comm *comm, uint64_t time);
+/* True if that was the last thread of its process. */
+bool pd_tasks_exit(struct pd_tasks *tasks, const struct pd_perf_task *exit);
 /* For when records were lost, after which any mapping may be out of date. */
 void pd_tasks_forget_mappings(struct pd_tasks *tasks);
 void pd_tasks_release(struct pd_tasks *tasks);

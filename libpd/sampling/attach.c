@@ -25,6 +25,7 @@ static int connect_event(struct attachment *at, struct pd_source *source, int fd
 	uint64_t id;
 
 	pd_vec_push(&source->fds, fd);
+	pd_vec_push(&source->fd_cpus, cpu);
 	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring) < 0 || ioctl(fd, PERF_EVENT_IOC_ID, &id) < 0)
 		return pd_fail(at->err, "cannot give %s a ring buffer: %m", source->event->name);
 	pd_vec_push(&source->ids, id);

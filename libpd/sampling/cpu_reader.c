@@ -1,12 +1,15 @@
 #include "sampling/cpu_reader.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "perf/compose.h"
+#include "runtime/processes.h"
 #include "sampling/scheduling.h"
 
 enum {
@@ -121,6 +124,32 @@ static uint16_t copy_sample(const struct pd_plan *plan, const struct pd_perf_rec
 	return size;
 }
 
+/* Add what the sampled thread's runtime is doing, if it has one. Gives the bytes added. */
+static size_t add_capture(struct pd_cpu_reader *reader, const struct pd_perf_record *record,
+			  char *to)
+{
+	const struct pd_plan *plan = reader->shared->plan;
+	const struct pd_interpreter *interpreter =
+		pd_runtimes_get(plan->sampling->runtimes, pd_composed_sample_pid(record));
+	const struct pd_perf_event *event =
+		interpreter ? pd_perf_record_event(&plan->opened, record) : NULL;
+	enum pd_promptness promptness =
+		reader->alarm.is_real_time ? PD_READ_REAL_TIME : PD_READ_ON_CPU;
+	struct pd_perf_sample sample;
+
+	if (!event || !(event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) ||
+	    !pd_perf_parse_sample(event, record, &sample))
+		return 0;
+	if (plan->sources.items[event->index].role == PD_ROLE_SWITCHES)
+		promptness = PD_READ_BLOCKED;
+	else if (!reader->alarm.is_on || sample.time < reader->slept ||
+		 sched_getcpu() != reader->cpu ||
+		 !pd_alarm_covers(plan, &plan->sources.items[event->index]))
+		return 0;
+	return advance(reader,
+		       pd_capture_sample(reader->capture, interpreter, &sample, promptness, to));
+}
+
 /* Gives the bytes added. */
 static size_t add_record(struct pd_cpu_reader *reader, const struct pd_perf_record *record,
 			 bool tracks, char *to)
@@ -162,9 +191,18 @@ static void empty_ring(struct pd_cpu_reader *reader, bool tracks)
 			continue;
 		}
 		if (record.size > size - start) {
-			memcpy(mempcpy(to, record.bytes, size - start), data,
+			char *whole = reader->capture ? reader->capture->sample_room : to;
+
+			memcpy(mempcpy(whole, record.bytes, size - start), data,
 			       record.size - (size - start));
-			record.bytes = to;
+			record.bytes = whole;
+		}
+		if (record.type == PERF_RECORD_SAMPLE && reader->capture) {
+			added += add_capture(reader, &record, to);
+			to = make_room(reader);
+			dropped += !to;
+			if (!to)
+				continue;
 		}
 		time = tracks ? pd_composed_time(&record) : 0;
 		added += add_record(reader, &record, tracks, to);
@@ -190,6 +228,18 @@ static void empty_rings(struct pd_cpu_reader *reader)
 	empty_ring(reader, TRACKING);
 }
 
+/* Before it waits. Gives a descriptor to poll, or -1. */
+static int set_alarm(struct pd_cpu_reader *reader)
+{
+	if (!reader->shared->plan->sampling->runtimes->running) {
+		pd_alarm_turn_off(&reader->alarm);
+		return -1;
+	}
+	pd_alarm_turn_on(&reader->alarm, reader->is_privileged);
+	reader->slept = pd_clock(CLOCK_MONOTONIC);
+	return reader->alarm.signals;
+}
+
 /* Until it is stopped, or would do better in a session of its own. */
 static int keep_reading(void *argument)
 {
@@ -198,6 +248,7 @@ static int keep_reading(void *argument)
 		{ reader->wakeup, .events = POLLIN },
 		{ reader->rings[SAMPLES].page ? reader->rings[SAMPLES].fd : -1, .events = POLLIN },
 		{ reader->rings[TRACKING].fd, .events = POLLIN },
+		{ -1, .events = POLLIN },
 	};
 	struct timespec pause = { .tv_nsec = reader->rings[TRACKING].page->data_size *
 					     PAUSE_NANOSECONDS_A_BYTE };
@@ -211,17 +262,28 @@ static int keep_reading(void *argument)
 		uint64_t round = reader->shared->round;
 		bool prompt = spent < round + MAX_PROMPT_WAKEUPS;
 		const struct pd_chunk *chunk = reader->newest;
+		uint64_t tracked = reader->rings[TRACKING].page->data_tail;
+		const struct timespec *patience = prompt ? NULL : &pause;
 
-		set[2].revents = 0;
-		ppoll(set, prompt ? 3 : 2, prompt ? NULL : &pause, NULL);
+		set[2].fd = prompt ? reader->rings[TRACKING].fd : -1;
+		if (reader->capture) {
+			set[3].fd = set_alarm(reader);
+			patience =
+				reader->alarm.interval.tv_nsec ? &reader->alarm.interval : patience;
+		}
+		ppoll(set, PD_COUNT(set), patience, NULL);
+		if (set[3].revents)
+			pd_alarm_clear(&reader->alarm);
 		if (set[0].revents)
 			eventfd_read(reader->wakeup, &requests);
 		if (set[2].revents)
 			spent = PD_MAX(spent, round) + 1;
 		empty_rings(reader);
-		if (set[0].revents || set[2].revents || !prompt || chunk != reader->newest)
+		if (set[0].revents || tracked != reader->rings[TRACKING].page->data_tail ||
+		    chunk != reader->newest)
 			eventfd_write(reader->shared->wakeup, 1);
 	}
+	pd_alarm_turn_off(&reader->alarm);
 	reader->tid = 0;
 	return 0;
 }
@@ -231,7 +293,8 @@ static void *run(void *argument)
 	struct pd_cpu_reader *reader = argument;
 
 	reader->tid = (pid_t)syscall(SYS_gettid);
-	reader->may_move = !pd_schedule_promptly();
+	reader->is_privileged = pd_schedule_promptly();
+	reader->may_move = !reader->is_privileged;
 	if (reader->rings[SAMPLES].page)
 		pd_bind_thread(reader->cpu);
 	keep_reading(reader);
@@ -244,6 +307,9 @@ static void *run(void *argument)
 
 int pd_cpu_reader_open(struct pd_cpu_reader *reader, struct pd_error *err)
 {
+	reader->alarm = (struct pd_alarm){ reader->shared->plan, reader->cpu, .signals = -1 };
+	if (reader->shared->plan->sampling->runtimes && reader->rings[SAMPLES].page)
+		reader->capture = pd_capture_new();
 	reader->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (reader->wakeup >= 0)
 		reader->oldest = reader->newest = reader->current = map_chunk();
@@ -287,6 +353,7 @@ void pd_cpu_reader_close(struct pd_cpu_reader *reader)
 	}
 	if (reader->wakeup >= 0)
 		close(reader->wakeup);
+	pd_capture_free(reader->capture);
 }
 
 void pd_cpu_reader_request(struct pd_cpu_reader *reader)

@@ -2,7 +2,8 @@
  * needs little of a busy CPU and never waits.
  *
  * It is bound to that CPU and asks for the shortest time slice, so its wake-up preempts the task
- * that was sampled. What must be read from a process at the moment of a sample belongs here. */
+ * that was sampled. What must be read from a process at the moment of a sample is read here: see
+ * alarm.h and runtime/capture.h. */
 #ifndef PD_SAMPLING_CPU_READER_H
 #define PD_SAMPLING_CPU_READER_H
 
@@ -10,6 +11,7 @@
 #include <stdatomic.h>
 
 #include "perf/record.h"
+#include "sampling/alarm.h"
 #include "sampling/rings.h"
 
 /* What all readers share with the consumer, the one thread that takes their records. */
@@ -39,6 +41,10 @@ struct pd_cpu_reader {
 	bool was_full;	     /* the ring for samples, when it last had any */
 	bool was_late;	     /* that ring has been more than half full */
 	bool may_move;	     /* to a session of its own */
+	bool is_privileged;
+	struct pd_alarm alarm;
+	struct pd_capture *capture; /* NULL unless runtimes are read */
+	uint64_t slept;		    /* when it last began to wait, while its alarm is on */
 	_Atomic uint64_t copied;
 
 	/* The consumer's. */

@@ -347,6 +347,7 @@ void pd_plan_release(struct pd_plan *plan)
 {
 	for (size_t i = 0; i < plan->sources.count; i++) {
 		free(plan->sources.items[i].fds.items);
+		free(plan->sources.items[i].fd_cpus.items);
 		free(plan->sources.items[i].ids.items);
 	}
 	free(plan->sources.items);

@@ -39,6 +39,9 @@ struct pd_sampling {
 	size_t switch_event; /* with that, the index of context-switches; a clock follows for WALL
 			      */
 
+	/* If set, the frames of the processes that it lists are captured. The caller's. */
+	struct pd_runtimes *runtimes;
+
 	uint64_t ring_bytes, max_backlog;
 	pd_warn_fn note; /* if set, it is told where less is recorded than was asked for */
 };
@@ -55,7 +58,7 @@ struct pd_source {
 	enum pd_role role;
 	struct pd_event *event;
 	struct pd_cpus cpus;
-	PD_VEC(int) fds;
+	PD_VEC(int) fds, fd_cpus;
 	PD_VEC(uint64_t) ids;
 	/* After pd_plan_settle: the event that its samples are written as, or NULL. */
 	const struct pd_perf_event *shown;

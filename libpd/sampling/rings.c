@@ -18,8 +18,9 @@ enum {
 	MIN_STACK_COPY = 8 << 10,
 	ASSUMED_RATE = 100000, /* for events whose rate cannot be known */
 	SAMPLE_BYTES = 256,    /* roughly, without a stack copy */
-	/* So that a new program's files are seen before it can exit, and not for every record. */
-	TRACKING_WAKEUP_BYTES = 256,
+	/* So that a new program's files are seen before it can exit, and a forked interpreter
+	 * before its first sample. */
+	TRACKING_WAKEUP_BYTES = 48,
 };
 
 static size_t power_of_two_from(size_t bytes)

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "perf/compose.h"
 #include "perf/file.h"
+#include "runtime/processes.h"
 #include "sampling/attach.h"
 #include "sampling/open.h"
 #include "sampling/scheduling.h"
@@ -140,14 +141,28 @@ static bool all_have_answered(struct pd_sampler *sampler, bool overdue)
 	return all;
 }
 
+/* So that the readers turn their alarms on. */
+static void tell_of_runtimes(struct pd_sampler *sampler)
+{
+	const struct pd_runtimes *runtimes = sampler->plan.sampling->runtimes;
+	bool has_runtimes = runtimes && runtimes->running;
+
+	for (size_t i = 0; has_runtimes && i < sampler->readers.count; i++)
+		if (!sampler->readers.items[i].alarm.is_on && sampler->readers.items[i].capture)
+			eventfd_write(sampler->readers.items[i].wakeup, 1);
+}
+
 /* Wait until a reader has news or the round is over. Idle CPUs are never woken. */
 static void wait_for_records(struct pd_sampler *sampler)
 {
+	uint64_t patience = sampler->before_wait ? sampler->before_wait(sampler->context) : 0;
 	uint64_t now = pd_clock(CLOCK_MONOTONIC);
-	struct timespec left = { .tv_nsec = sampler->round_due - PD_MIN(now, sampler->round_due) };
+	uint64_t due = PD_MIN(sampler->round_due, now + (patience ?: ROUND));
+	struct timespec left = { .tv_nsec = due - PD_MIN(now, due) };
 	bool is_due;
 	eventfd_t count;
 
+	tell_of_runtimes(sampler);
 	ppoll(&(struct pollfd){ sampler->reading.wakeup, .events = POLLIN }, 1, &left, NULL);
 	eventfd_read(sampler->reading.wakeup, &count);
 	now = pd_clock(CLOCK_MONOTONIC);
@@ -173,19 +188,40 @@ static void wait_for_records(struct pd_sampler *sampler)
 /* After a loss of mappings, those of each process are read from /proc when it is next sampled. */
 static void mend_mappings(struct pd_sampler *sampler, const struct pd_perf_record *record)
 {
-	const size_t pid_at = sizeof(struct perf_event_header) + 2 * sizeof(uint64_t);
 	int32_t pid;
 
 	if (pd_perf_lost_mappings(record)) {
 		sampler->lost_mappings = true;
 		pd_map_release(&sampler->reread, NULL);
 	} else if (sampler->lost_mappings && record->type == PERF_RECORD_SAMPLE) {
-		pid = (int32_t)pd_load_u32(record->bytes + pid_at, false);
+		pid = pd_composed_sample_pid(record);
 		if (pid > 0 && !pd_map_put(&sampler->reread, pid, sampler))
 			pd_synthesize_process(&sampler->synthesized, pid,
 					      sampler->plan.sampling->data_mappings,
 					      pd_clock(CLOCK_MONOTONIC));
 	}
+}
+
+/* For a thread that was blocked at the start: replace its sample by a capture, if it has one. */
+static bool capture_blocked(struct pd_sampler *sampler, struct pd_perf_record *record)
+{
+	struct pd_runtimes *runtimes = sampler->plan.sampling->runtimes;
+	const struct pd_interpreter *interpreter =
+		runtimes ? pd_runtimes_get(runtimes, pd_composed_sample_pid(record)) : NULL;
+	const struct pd_perf_event *event = pd_perf_record_event(&sampler->plan.opened, record);
+	struct pd_perf_sample sample;
+	size_t size;
+
+	if (!interpreter || !event || !pd_perf_parse_sample(event, record, &sample) ||
+	    (!sampler->capture && !(sampler->capture = pd_capture_new())))
+		return false;
+	size = pd_capture_sample(sampler->capture, interpreter, &sample, PD_READ_BLOCKED,
+				 sampler->capture->sample_room);
+	if (size)
+		*record = pd_perf_record_at(
+			pd_arena_copy(&sampler->lasting, sampler->capture->sample_room, size),
+			false);
+	return size;
 }
 
 /* The buffer may move as it grows, so the record is copied. */
@@ -194,6 +230,10 @@ static bool take_synthesized(struct pd_sampler *sampler, struct pd_perf_record *
 	if (sampler->synthesized_at == sampler->synthesized.len)
 		return false;
 	*record = pd_perf_record_at(sampler->synthesized.ptr + sampler->synthesized_at, false);
+	sampler->next_is_captured = record->type == PERF_RECORD_SAMPLE &&
+				    !sampler->next_is_captured && capture_blocked(sampler, record);
+	if (sampler->next_is_captured)
+		return true;
 	record->bytes = pd_arena_copy(&sampler->lasting, record->bytes, record->size);
 	sampler->synthesized_at += record->size;
 	if (sampler->synthesized_at == sampler->synthesized.len) {
@@ -247,6 +287,7 @@ void pd_sampler_close(struct pd_sampler *sampler)
 		close(sampler->reading.wakeup);
 	free(sampler->readers.items);
 	pd_buf_release(&sampler->synthesized);
+	pd_capture_free(sampler->capture);
 	pd_arena_release(&sampler->lasting);
 	pd_map_release(&sampler->reread, NULL);
 	pd_attach_close(&sampler->plan);

@@ -11,12 +11,18 @@ struct pd_sampler {
 	struct pd_rings rings;
 	bool has_duplicates; /* a thread may have both inherited an event and been given its own */
 	uint64_t dropped;    /* at the end: the samples for which the backlog had no room */
+	/* If set, pd_sampler_next calls it before each wait, and waits no longer than the
+	 * nanoseconds that it gives, unless 0. */
+	uint64_t (*before_wait)(void *context);
+	void *context;
 
 	struct pd_reading reading;
 	PD_VEC(struct pd_cpu_reader) readers;
 	size_t next_reader;
 	struct pd_buf synthesized; /* records that go before the readers' */
 	size_t synthesized_at;
+	bool next_is_captured; /* the synthesized sample that comes next */
+	struct pd_capture *capture;
 	struct pd_arena lasting;
 	bool lost_mappings;
 	struct pd_map reread; /* since then: the pids whose mappings were read again */

@@ -41,6 +41,14 @@ bool pd_schedule_promptly(void)
 	return attr.nice == HIGHEST_PRIORITY;
 }
 
+bool pd_schedule_in_real_time(bool wanted)
+{
+	int priority = wanted;
+
+	return !syscall(SYS_sched_setscheduler, 0, wanted ? SCHED_FIFO : SCHED_OTHER, &priority) &&
+	       wanted;
+}
+
 void pd_bind_thread(int cpu)
 {
 	affinity cpus;

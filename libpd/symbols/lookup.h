@@ -40,7 +40,14 @@ enum pd_outcome {
 	PD_JIT_MISSING,
 	PD_JIT_REFUSED,
 	PD_JIT_UNFLUSHED,
-	PD_JIT_CLOCK,
+	PD_JIT_REUSED,
+	PD_JIT_STALE,
+	PD_JAVA_MISSING,
+	PD_NODE_MISSING,
+	PD_PYTHON_MISSING,
+	PD_RUNTIME_UNREAD,
+	PD_JAVA_ROOTLESS,
+	PD_JIT_ROOTLESS,
 
 	PD_UNPROVEN_CALLER, /* a [gap] */
 	/* A stack lacks its root for no known cause; add an enum pd_cut for a known one. */

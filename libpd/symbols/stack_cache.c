@@ -123,6 +123,8 @@ static struct pd_cached_object *new_object(struct pd_stack_cache *table, struct 
 		pd_build_id_parse(raw->build_id, &object->id) && strlen(object->path) == path->len
 			? kind_of(raw->object)
 			: PD_NOWHERE;
+	if (pd_known_code_parse((struct pd_str){ object->path, path->len }, &object->known))
+		object->kind = PD_IN_KNOWN_CODE;
 	table->frame_bytes += 2 * key.len;
 	return object;
 }

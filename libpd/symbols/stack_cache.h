@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "elf/build_id.h"
 #include "symbols/kernel.h"
+#include "text/known.h"
 #include "text/splitter.h"
 
 enum pd_code_kind {
@@ -13,6 +14,7 @@ enum pd_code_kind {
 	PD_IN_KERNEL,
 	PD_IN_BPF,
 	PD_IN_JIT,
+	PD_IN_KNOWN_CODE, /* text/known.h */
 	PD_IN_OTHER_MACHINE,
 	PD_NOWHERE
 };
@@ -24,6 +26,7 @@ struct pd_cached_object {
 	struct pd_build_id id;
 	enum pd_code_kind kind;
 	enum pd_kernel_base base;
+	struct pd_known_code known;
 	struct pd_map frames; /* by offset */
 };
 

@@ -21,7 +21,7 @@ use_python() {
 	cp "$WORKLOADS/calls.py" app.py
 }
 
-PYTHON='^python3;_start;.*;py::outer:[^;]*_\[j\];.*;py::middle:[^;]*_\[j\];.*;py::inner:[^;]*_\[j\]'
+PYTHON='^python3;_start;.*;py::outer:[^;]*_\[j\];(.*;)?py::middle:[^;]*_\[j\];(.*;)?py::inner:[^;]*_\[j\]'
 
 python_with_a_map() {
 	use_python "$1"
@@ -29,6 +29,8 @@ python_with_a_map() {
 	at_least 90 "$PYTHON"
 	between "$(share '^py::<module>[^;]*;py::outer[^;]*;py::middle[^;]*;py::inner[^;]* ' \
 		python.folded)" 90 100
+	PYTHONPERFSUPPORT=1 live --no-runtimes python3 app.py
+	at_least 90 "$PYTHON"
 	PYTHONPERFSUPPORT=1 from_perf python3 app.py
 	at_least 90 "$PYTHON"
 }
@@ -44,7 +46,7 @@ python_with_a_map() {
 @test "a forked Python 3.12 has whole stacks, though its map lacks the parent's functions" {
 	use_python 3.12
 	printf '%s\n' 'import os, runpy' 'os.wait() if os.fork() else runpy.run_path("app.py")' >fork.py
-	PYTHONPERFSUPPORT=1 live python3 "$PWD/fork.py"
+	PYTHONPERFSUPPORT=1 live --no-runtimes python3 "$PWD/fork.py"
 	at_least 60 "$PYTHON"
 }
 
@@ -52,10 +54,11 @@ python_with_a_map() {
 	use_python 3.13
 	recipe Jitdump
 	at_least 90 "$PYTHON"
+	live --no-runtimes python3 -X perf_jit app.py
+	at_least 90 "$PYTHON"
 	from_perf -k mono python3 -X perf_jit app.py
 	at_least 90 "$PYTHON"
 	same "$(find . /tmp -maxdepth 1 -name 'jitted-*' -newer started)" ''
-	[ ! -e "$XDG_CACHE_HOME/pd" ]
 }
 
 rust_is_whole_and_clean() {
@@ -122,6 +125,8 @@ use_go() {
 	sed -i 's/inner/other/g' app.go
 	go build -o app app.go
 	pd-symbolize app.stream | pd-fold >app.folded
+	at_least 50 'main\.inner'
+	pd-symbolize --no-cache app.stream | pd-fold >app.folded
 	never 'main\.'
 }
 

@@ -13,11 +13,11 @@ names() {
 		sed 's/^\[jit\]+.*/-/; s/^[^`]*`//; s/_\[j\]$//' | paste -sd '|'
 }
 
-@test "the last line that covers an address names it" {
+@test "an address is named only if all the lines that cover it agree" {
 	printf '%s\n' '1000 100 wide' '1010 10 narrow one' '0x2000 0x10 old' '2008 10 new' \
-		'1ff0 18 newest' '3000 0 empty' >map
-	same "$(names fff 1000 1010 101f 1020 10ff 1100 2007 2008 2017 3000)" \
-		'-|wide|narrow one|narrow one|wide|wide|-|newest|new|new|-'
+		'1ff0 18 newest' '3000 0 empty' '4000 10 JS:~f a.js:1:2' '4000 8 JS:*f a.js:1:2' >map
+	same "$(names fff 1000 1010 101f 1020 10ff 1100 2007 2008 2017 3000 4000)" \
+		'-|wide|-|-|wide|wide|-|-|-|new|-|JS:f a.js:1:2'
 }
 
 @test "a map as an editor saves it reads as a clean one" {
@@ -52,6 +52,21 @@ names() {
 	wait "$symbolizer"
 	contains "$first" 'first_[j]'
 	contains "$second" 'second_[j]'
+}
+
+@test "a map that is rewritten in place while it is read names nothing more" {
+	echo '1000 10 first' >map
+	coproc pd-symbolize 2>/dev/null
+	symbolizer=$!
+	sample 1.0 cpu-clock 1 app 1 1 0 '[jit]+1000' "jitmap=$PWD/map" >&"${COPROC[1]}"
+	read -r -t 20 first <&"${COPROC[0]}"
+	printf '%s\n' '1000 10 other' '2000 10 second' 1<>map
+	sample 2.0 cpu-clock 1 app 1 1 0 '[jit]+1000;+2000' "jitmap=$PWD/map" >&"${COPROC[1]}"
+	read -r -t 20 second <&"${COPROC[0]}"
+	eval "exec ${COPROC[1]}>&-"
+	wait "$symbolizer"
+	contains "$first" 'first_[j]'
+	same "$(cut -f 8 <<<"$second")" '[jit]+1000;+2000'
 }
 
 @test "a FIFO, a device or a huge file in a map's place is refused at once" {

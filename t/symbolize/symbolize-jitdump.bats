@@ -65,7 +65,7 @@ reused_address() {
 	reused_address >jit-1.dump
 	{ at 2.0 1030 clock=other && at 0.5 1010 clock=other; } >input
 	same "$(stacks input 2>/dev/null)" '[jit]+1030 [jit]`first_[j]'
-	contains "$(pd-symbolize --explain input)" 'JIT address reused: the samples and the jitdump have different clocks'
+	contains "$(pd-symbolize --explain input)" 'JIT address reused: several functions had it'
 	reused_address 1 >jit-1.dump
 	same "$(at 2.0 1030 | stacks 2>/dev/null)" '[jit]+1030'
 }
@@ -86,7 +86,7 @@ reused_address() {
 		load_code 1 0x4000 16 _ZN4math3dotIfEEvi
 	} >jit-1.dump
 	at 2.0 '1000;+2000;+3000;+4000' >input
-	same "$(stacks input)" '[jit]`app.Queue.<init>_[j];[jit]`py::<lambda>:/srv/my app (old)/main.py_[j];[jit]`JS:*get size /srv/node_modules/@scope/list.js:3:7_[j];[jit]`math::dot_[j]'
+	same "$(stacks input)" '[jit]`app.Queue.<init>_[j];[jit]`py::<lambda>:/srv/my app (old)/main.py_[j];[jit]`JS:get size /srv/node_modules/@scope/list.js:3:7_[j];[jit]`math::dot_[j]'
 	contains "$(stacks --full-names input)" '[jit]`int app.Queue.<init>(java.lang.String, int[])_[j]'
 }
 

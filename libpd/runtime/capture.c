@@ -1,0 +1,257 @@
+#include "runtime/capture.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/digits.h"
+#include "runtime/runtime.h"
+
+enum {
+	/* Nanoseconds from a sample to its capture. */
+	MAX_USUAL_DELAY = 60000,
+	MAX_DELAY = 500000,
+	MAX_REAL_TIME_DELAY = 50000000,
+	PLACE_DEPTH = 4096,
+};
+
+struct pd_capture *pd_capture_new(void)
+{
+	void *capture = mmap(NULL, sizeof(struct pd_capture), PROT_READ | PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (capture == MAP_FAILED)
+		return NULL;
+	madvise(capture, sizeof(struct pd_capture), MADV_NOHUGEPAGE);
+	return capture;
+}
+
+void pd_capture_free(struct pd_capture *capture)
+{
+	if (capture)
+		munmap(capture, sizeof(*capture));
+}
+
+void *pd_capture_alloc(struct pd_capture *capture, size_t size)
+{
+	char *memory = capture->scratch + capture->scratch_used;
+
+	if (size > sizeof(capture->scratch) - capture->scratch_used) {
+		capture->failed = true;
+		return NULL;
+	}
+	capture->scratch_used += (size + 15) / 16 * 16;
+	return memory;
+}
+
+bool pd_capture_flush(struct pd_capture *capture)
+{
+	if (capture->queued && !capture->failed)
+		capture->failed =
+			process_vm_readv(capture->sample->tid, capture->local, capture->queued,
+					 capture->remote, capture->queued,
+					 0) != (ssize_t)capture->queued_bytes;
+	capture->queued = capture->queued_bytes = 0;
+	return !capture->failed;
+}
+
+void pd_capture_queue(struct pd_capture *capture, uint64_t address, void *to, size_t len)
+{
+	if (capture->queued == PD_CAPTURE_BATCH)
+		pd_capture_flush(capture);
+	capture->local[capture->queued] = (struct iovec){ to, len };
+	capture->remote[capture->queued++] = (struct iovec){ (void *)(uintptr_t)address, len };
+	capture->queued_bytes += len;
+}
+
+static const char *page_at(struct pd_capture *capture, uint64_t address)
+{
+	size_t slot = address / PD_CAPTURE_PAGE % PD_CAPTURE_PAGES;
+
+	if (capture->page_addresses[slot] != address + 1) {
+		pd_capture_queue(capture, address, capture->pages[slot], PD_CAPTURE_PAGE);
+		pd_capture_flush(capture);
+		capture->page_addresses[slot] = address + 1;
+	}
+	return capture->pages[slot];
+}
+
+void pd_capture_read(struct pd_capture *capture, uint64_t address, void *to, size_t len)
+{
+	struct pd_str copy = capture->sample->stack;
+	uint64_t depth = address - capture->stack_pointer;
+
+	if (depth < copy.len && len <= copy.len - depth) {
+		memcpy(to, copy.ptr + depth, len);
+		return;
+	}
+	for (size_t done = 0, part; done < len && !capture->failed; done += part) {
+		size_t at = (address + done) % PD_CAPTURE_PAGE;
+
+		part = PD_MIN(len - done, PD_CAPTURE_PAGE - at);
+		memcpy((char *)to + done, page_at(capture, address + done - at) + at, part);
+	}
+	if (capture->failed)
+		memset(to, 0, len);
+}
+
+uint64_t pd_capture_word(struct pd_capture *capture, uint64_t address)
+{
+	uint64_t word;
+
+	pd_capture_read(capture, address, &word, sizeof(word));
+	return word;
+}
+
+void pd_capture_watch(struct pd_capture *capture, uint64_t address, const void *was, size_t len)
+{
+	struct pd_watch *watch = &capture->watched[capture->watches];
+
+	if (capture->watches == PD_CAPTURE_WATCHES) {
+		capture->failed = true;
+		return;
+	}
+	capture->watches++;
+	watch->address = address;
+	watch->was = was;
+	watch->len = PD_MIN(len, sizeof(watch->now));
+}
+
+static bool is_unchanged(struct pd_capture *capture)
+{
+	struct pd_watch *end = capture->watched + capture->watches;
+
+	for (struct pd_watch *watch = capture->watched; watch < end; watch++)
+		pd_capture_queue(capture, watch->address, watch->now, watch->len);
+	if (!pd_capture_flush(capture))
+		return false;
+	for (struct pd_watch *watch = capture->watched; watch < end; watch++)
+		if (memcmp(watch->was, watch->now, watch->len))
+			return false;
+	return true;
+}
+
+/* procfs/tasks.h would call malloc. */
+int32_t pd_capture_inner_tid(struct pd_capture *capture)
+{
+	struct pd_captured_thread *thread = capture->thread;
+	char path[32 + PD_DIGITS_ROOM] = "/proc/", text[8192], *line;
+	ssize_t len;
+	int fd;
+
+	if (thread->inner_tid)
+		return thread->inner_tid;
+	memcpy(pd_put_decimal(path + strlen(path), (uint32_t)thread->tid), "/status", 8);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return thread->tid;
+	len = read(fd, text, sizeof(text) - 1);
+	close(fd);
+	text[PD_MAX(len, 0)] = '\0';
+	line = strstr(text, "\nNSpid:\t");
+	if (!line)
+		return thread->inner_tid = thread->tid;
+	*strchrnul(line + 1, '\n') = '\0';
+	return thread->inner_tid = atoi(strrchr(line, '\t'));
+}
+
+bool pd_capture_holds(const struct pd_capture *capture, uint64_t start, uint64_t len, size_t depth)
+{
+	const struct pd_perf_sample *sample = capture->sample;
+
+	for (size_t i = 0; i < sample->user_registers.values.count; i++)
+		if (pd_word(&sample->user_registers.values, i) - start < len)
+			return true;
+	for (size_t at = 0; at + 8 <= PD_MIN(sample->stack.len, depth); at += 8)
+		if (pd_load_u64(sample->stack.ptr + at, false) - start < len)
+			return true;
+	return false;
+}
+
+static uint64_t stack_pointer(const struct pd_perf_registers *registers)
+{
+#ifdef __aarch64__
+	const uint64_t bit = UINT64_C(1) << 31;
+#else
+	const uint64_t bit = UINT64_C(1) << 7;
+#endif
+	return registers->values.count && registers->mask & bit
+		       ? pd_word(&registers->values,
+				 __builtin_popcountll(registers->mask & (bit - 1)))
+		       : 0;
+}
+
+static void begin(struct pd_capture *capture, const struct pd_interpreter *interpreter,
+		  const struct pd_perf_sample *sample, char *out)
+{
+	struct pd_captured_thread *thread =
+		&capture->threads[(uint32_t)sample->tid % PD_CAPTURE_THREADS];
+
+	if (thread->tid != sample->tid || thread->interpreter != interpreter)
+		*thread = (struct pd_captured_thread){ interpreter, .tid = sample->tid };
+	capture->sample = sample;
+	capture->thread = thread;
+	capture->out = out;
+	capture->len = capture->watches = capture->scratch_used = capture->place_bytes = 0;
+	capture->queued = capture->queued_bytes = 0;
+	capture->failed = false;
+	capture->stack_pointer = stack_pointer(&sample->user_registers);
+	memset(capture->page_addresses, 0, sizeof(capture->page_addresses));
+}
+
+/* usual_delay follows the lower quartile. A wake-up that preempts at once takes about that long. */
+static bool is_prompt(struct pd_capture *capture, uint64_t delay)
+{
+	uint64_t usual = capture->usual_delay ?: PD_MIN(delay, MAX_USUAL_DELAY);
+
+	usual = delay < usual ? usual - usual * 3 / 64 : usual + usual / 64 + 1;
+	capture->usual_delay = PD_MIN(usual, MAX_USUAL_DELAY);
+	return delay <= capture->usual_delay * 3 / 2;
+}
+
+static size_t finish(struct pd_capture *capture, char *to)
+{
+	const struct pd_perf_sample *sample = capture->sample;
+	uint64_t body[] = { pd_clock(CLOCK_MONOTONIC), capture->len };
+	struct pd_sample_id id = { sample->pid, sample->tid, sample->time,
+				   sample->cpu, 0,	     sample->id };
+	size_t size = sizeof(struct pd_note_head) + sizeof(body) + (capture->len + 7) / 8 * 8 +
+		      sizeof(id);
+	struct pd_note_head head = { { PERF_RECORD_READ, 0, size },
+				     sample->pid,
+				     sample->tid,
+				     { 0 },
+				     PD_NOTE_MARK,
+				     PD_NOTE_CAPTURE };
+
+	memcpy(mempcpy(to, &head, sizeof(head)), body, sizeof(body));
+	memcpy(to + size - sizeof(id), &id, sizeof(id));
+	return size;
+}
+
+size_t pd_capture_sample(struct pd_capture *capture, const struct pd_interpreter *interpreter,
+			 const struct pd_perf_sample *sample, enum pd_promptness promptness,
+			 char *to)
+{
+	uint64_t delay = pd_clock(CLOCK_MONOTONIC) - sample->time;
+	bool in_user_mode = (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+	bool is_blocked = promptness == PD_READ_BLOCKED;
+	bool is_late = !is_blocked && !is_prompt(capture, delay);
+
+	if (is_late && delay > (promptness == PD_READ_REAL_TIME ? MAX_REAL_TIME_DELAY : MAX_DELAY))
+		return 0;
+	begin(capture, interpreter, sample,
+	      to + sizeof(struct pd_note_head) + 2 * sizeof(uint64_t));
+	if (!interpreter->runtime->capture(interpreter, capture))
+		return 0;
+	if (is_late && promptness == PD_READ_ON_CPU && capture->len &&
+	    !pd_capture_holds(capture, capture->place, capture->place_bytes, PLACE_DEPTH))
+		return 0;
+	/* A system call may write to the stack while the thread stands still. */
+	if (sample->stack.len && !is_blocked &&
+	    (in_user_mode || (is_late && promptness == PD_READ_ON_CPU) || delay > MAX_DELAY))
+		pd_capture_watch(capture, capture->stack_pointer, sample->stack.ptr,
+				 sample->stack.len);
+	return is_unchanged(capture) ? finish(capture, to) : 0;
+}
