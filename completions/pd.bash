@@ -79,4 +79,4 @@ _pd() {
 }
 
 complete -F _pd pd-annotate pd-browse pd-callgraph pd-decode pd-diff pd-export pd-flame pd-fold \
-	pd-grep pd-list pd-record pd-stat pd-symbolize pd-top
+	pd-grep pd-hist pd-list pd-record pd-span pd-stat pd-symbolize pd-top

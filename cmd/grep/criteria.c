@@ -2,13 +2,13 @@
 
 #include <fnmatch.h>
 
-#include "cli/options.h"
+#include "cli/input.h"
 #include "cli/output.h"
 #include "text/escape.h"
 #include "text/events.h"
 
-static const char *const option_names[CRITERIA] = { "comm",  "pid",    "tid", "cpu",
-						    "event", "object", "time" };
+static const char *const option_names[CRITERIA] = { "comm",  "pid",    "tid",  "cpu",
+						    "event", "object", "time", "during" };
 
 static void add_numbers(struct criterion *criterion, const char *option, const char *list)
 {
@@ -75,6 +75,27 @@ static void add_names(struct criterion *criterion, enum criterion_kind kind, con
 	}
 }
 
+static void add_spans(struct pd_intervals *spans, const char *path)
+{
+	struct pd_input_options options = { .accept_raw = true, .accept_empty = true };
+	struct pd_totals totals = { 0 };
+	struct pd_input *input = pd_input_open((char **)&path, 1, &options, &totals);
+	struct pd_sample span;
+
+	while (pd_input_next(input, &span)) {
+		const struct pd_text_event *event = &totals.events.all.items[span.event_id];
+
+		if (event->is_clock || (event->unit && !pd_unit_is_time(event->unit)) ||
+		    !pd_intervals_add(spans, &span))
+			pd_die("%s:%zu: this is no span; --during takes what pd-span writes",
+			       pd_input_name(input), span.line);
+	}
+	if (pd_input_close(input))
+		exit(PD_EXIT_TROUBLE);
+	pd_intervals_sort(spans);
+	pd_events_release(&totals.events);
+}
+
 void criteria_add(struct criteria *criteria, enum criterion_kind kind, const char *argument)
 {
 	struct criterion *criterion = &criteria->all[kind];
@@ -82,6 +103,8 @@ void criteria_add(struct criteria *criteria, enum criterion_kind kind, const cha
 	criteria->given |= 1U << kind;
 	if (kind == BY_TIME)
 		add_times(criterion, argument);
+	else if (kind == BY_SPANS)
+		add_spans(&criteria->spans, argument);
 	else if (kind == BY_PID || kind == BY_TID || kind == BY_CPU)
 		add_numbers(criterion, option_names[kind], argument);
 	else
@@ -171,6 +194,16 @@ static bool has_time(struct criteria *criteria, const struct pd_sample *sample)
 	return false;
 }
 
+static bool is_in_span(struct criteria *criteria, const struct pd_sample *sample)
+{
+	uint64_t time;
+
+	if (!pd_sample_nanoseconds(sample, &time) || pd_str_is(sample->tid, "-"))
+		return false;
+	criteria->all[BY_SPANS].seen = true;
+	return pd_intervals_hold(&criteria->spans, sample->tid, time);
+}
+
 bool criteria_name_event(const struct criteria *criteria, struct pd_str event)
 {
 	const struct criterion *criterion = &criteria->all[BY_EVENT];
@@ -201,6 +234,8 @@ static bool holds(struct criteria *criteria, enum criterion_kind kind,
 		return criteria_name_event(criteria, sample->event);
 	case BY_OBJECT:
 		return has_object(criteria, leaf);
+	case BY_SPANS:
+		return is_in_span(criteria, sample);
 	default:
 		return has_time(criteria, sample);
 	}
@@ -226,7 +261,9 @@ bool criteria_were_testable(const struct criteria *criteria)
 
 		if (!(criteria->given & 1U << kind) || criteria->all[kind].seen)
 			continue;
-		if (!criteria->has_unfolded)
+		if (kind == BY_SPANS)
+			pd_warn("--during needs samples that have a time and a thread");
+		else if (!criteria->has_unfolded)
 			pd_warn("folded stacks have no %s for --%s; put pd-grep before pd-fold",
 				name, name);
 		else if (kind == BY_CPU)
@@ -249,5 +286,6 @@ void criteria_release(struct criteria *criteria)
 		free(criteria->all[kind].names.items);
 		free(criteria->all[kind].ranges.items);
 	}
+	pd_intervals_release(&criteria->spans);
 	pd_buf_release(&criteria->text);
 }

@@ -4,6 +4,7 @@
 #define GREP_CRITERIA_H
 
 #include "profile/stacks.h"
+#include "span/intervals.h"
 
 enum criterion_kind {
 	BY_COMM,
@@ -13,6 +14,7 @@ enum criterion_kind {
 	BY_EVENT,
 	BY_OBJECT,
 	BY_TIME,
+	BY_SPANS,
 	CRITERIA
 };
 
@@ -32,6 +34,7 @@ struct criteria {
 	struct criterion all[CRITERIA];
 	unsigned given; /* a bit for each kind */
 	uint64_t first_time;
+	struct pd_intervals spans;
 	bool has_unfolded;
 	struct pd_buf text;
 };

@@ -34,6 +34,8 @@ static const struct pd_command command = {
 			  "match the samples taken in these objects" },
 			{ CRITERION + BY_TIME, "time", "A,B",
 			  "match these seconds; +A counts from the first sample" },
+			{ CRITERION + BY_SPANS, "during", "FILE",
+			  "match what a thread did inside these spans of pd-span" },
 			{ RULE + ROLE_ROOT, "root", "REGEX",
 			  "start each stack at this frame; drop those without it" },
 			{ RULE + ROLE_HIDE, "hide", "REGEX", "take these frames out" },

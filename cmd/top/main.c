@@ -83,13 +83,9 @@ static void parse_options(int argc, char **argv, struct live *live, struct pd_in
 	input->weight_is_default = !input->weight_field && groups_by_level(&top->rows);
 	if (input->weight_is_default)
 		input->weight_field = "latency";
-	if (pd_rows_have_key(&top->rows, PD_KEY_LINE))
-		pd_vec_push(&input->symbolize, "--lines");
+	pd_rows_ask_for_names(&top->rows, input);
 	input->sums_only = !top->live && !pd_rows_have_key(&top->rows, PD_KEY_CPU) &&
 			   !pd_rows_have_key(&top->rows, PD_KEY_FIELD);
-	input->accept_raw = !pd_rows_have_key(&top->rows, PD_KEY_FUNCTION) &&
-			    !pd_rows_have_key(&top->rows, PD_KEY_LINE) &&
-			    !pd_rows_have_key(&top->rows, PD_KEY_IP);
 }
 
 int main(int argc, char **argv)

@@ -133,25 +133,15 @@ static void add_event_cells(struct table *table, size_t event, uint32_t row)
 	}
 }
 
-/* A field's title keeps its "=" if a measure or another key has its name. */
 static void add_key_columns(struct table *table)
 {
 	const struct pd_rows *rows = &table->top->rows;
 
-	for (size_t at = 0; at < rows->keys.count; at++) {
-		const struct pd_key *key = &rows->keys.items[at];
-		bool taken = false;
-
-		for (size_t i = 0; i < MEASURES; i++)
-			taken |= !strcmp(key->name, titles[i]);
-		for (size_t i = 0; i < rows->keys.count; i++)
-			taken |= i != at && !strcmp(key->name, rows->keys.items[i].name);
-		table->text.len = 0;
-		pd_buf_printf(&table->text, "%s%s", key->name,
-			      taken && key->kind == PD_KEY_FIELD ? "=" : "");
+	for (size_t at = 0; at < rows->keys.count; at++)
 		if (shows_key(table, at))
-			pd_grid_column(&table->grid, pd_buf_cstr(&table->text), PD_LEFT);
-	}
+			pd_grid_column(&table->grid,
+				       pd_rows_title(rows, at, titles, MEASURES, &table->text),
+				       PD_LEFT);
 }
 
 static void add_key_cells(struct table *table, uint32_t row)

@@ -147,6 +147,23 @@ double pd_option_percent(double min, double max)
 	return real_argument("a percentage", "%", min, max);
 }
 
+uint64_t pd_option_duration(void)
+{
+	static const struct {
+		const char *name;
+		double nanoseconds;
+	} units[] = { { "ns", 1 },  { "us", 1e3 }, { "µs", 1e3 },   { "ms", 1e6 },
+		      { "s", 1e9 }, { "m", 6e10 }, { "h", 3.6e12 }, { "d", 8.64e13 } };
+	char *unit;
+	double value = strtod(optarg, &unit);
+
+	for (size_t i = 0; i < PD_COUNT(units) && unit != optarg; i++)
+		if (pd_str_is(pd_str_trim(pd_str(unit)), units[i].name) && value >= 0 &&
+		    value * units[i].nanoseconds < 1e18)
+			return (uint64_t)(value * units[i].nanoseconds + 0.5);
+	refuse_argument("a time with its unit, such as 250us, 1.5s, 10m or 1h");
+}
+
 int pd_option_choice(void)
 {
 	struct pd_str rest = pd_str(current->argument), choice;

@@ -38,6 +38,8 @@ uint64_t pd_option_integer(uint64_t min, uint64_t max);
 double pd_option_real(double min, double max);
 /* From "5" or "5%", gives 5. */
 double pd_option_percent(double min, double max);
+/* From "250us", "1.5s" or "2h", gives the nanoseconds. */
+uint64_t pd_option_duration(void);
 /* The position of optarg among the choices that the option's table entry lists. */
 int pd_option_choice(void);
 

@@ -48,6 +48,30 @@ bool pd_rows_have_frame_keys(const struct pd_rows *rows)
 	       pd_rows_have_key(rows, PD_KEY_LINE);
 }
 
+void pd_rows_ask_for_names(const struct pd_rows *rows, struct pd_input_options *input)
+{
+	if (pd_rows_have_key(rows, PD_KEY_LINE))
+		pd_vec_push(&input->symbolize, "--lines");
+	input->accept_raw = !pd_rows_have_key(rows, PD_KEY_FUNCTION) &&
+			    !pd_rows_have_key(rows, PD_KEY_LINE) &&
+			    !pd_rows_have_key(rows, PD_KEY_IP);
+}
+
+const char *pd_rows_title(const struct pd_rows *rows, size_t position, const char *const *others,
+			  size_t count, struct pd_buf *title)
+{
+	const struct pd_key *key = &rows->keys.items[position];
+	bool taken = false;
+
+	for (size_t i = 0; i < count; i++)
+		taken |= !strcmp(key->name, others[i]);
+	for (size_t i = 0; i < rows->keys.count; i++)
+		taken |= i != position && !strcmp(key->name, rows->keys.items[i].name);
+	title->len = 0;
+	pd_buf_printf(title, "%s%s", key->name, taken && key->kind == PD_KEY_FIELD ? "=" : "");
+	return pd_buf_cstr(title);
+}
+
 static void add_ip(struct pd_buf *out, struct pd_str ip)
 {
 	struct pd_raw_frame raw;

@@ -57,6 +57,13 @@ void pd_rows_add_keys(struct pd_rows *rows, const char *list);
 bool pd_rows_have_key(const struct pd_rows *rows, enum pd_key_kind kind);
 bool pd_rows_have_frame_keys(const struct pd_rows *rows);
 
+/* Have the input named only as far as the keys need. */
+void pd_rows_ask_for_names(const struct pd_rows *rows, struct pd_input_options *input);
+/* A key's heading, made in the buffer. A field keeps its "=" if another key, or one of the other
+ * columns, has its name. */
+const char *pd_rows_title(const struct pd_rows *rows, size_t position, const char *const *others,
+			  size_t count, struct pd_buf *title);
+
 /* The id of the values that the sample has for the keys. It is the group of its entry. */
 uint32_t pd_rows_context(struct pd_rows *rows, const struct pd_sample *sample);
 /* The row of each of an entry's frames, or of its leaf alone; valid until the next call. A change
