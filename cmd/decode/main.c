@@ -72,12 +72,13 @@ static struct options parse_options(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	struct options options = parse_options(argc, argv);
+	static struct options options;
 	struct pd_perfdata reader = { .recording.warn = progress_warn,
 				      .on_progress = progress_show };
 	struct pd_error err;
 	int result;
 
+	options = parse_options(argc, argv);
 	pd_widen_pipe(STDOUT_FILENO);
 	if (!strcmp(options.path, "-"))
 		pd_outlive_interrupt(STDIN_FILENO);

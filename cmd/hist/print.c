@@ -1,4 +1,4 @@
-#include <inttypes.h>
+#include <math.h>
 
 #include "base/display.h"
 #include "cli/output.h"
@@ -85,10 +85,10 @@ static void add_bins(struct printer *printer, struct pd_grid *grid, const struct
 	const struct pd_distribution *values = &group->values;
 	unsigned first = pd_bin_of(values->buckets.items[0].greatest);
 	unsigned last = pd_bin_of(pd_percentile(values, 100));
-	uint64_t tallest = 1;
+	double tallest = 1;
 
 	for (unsigned bin = first; bin <= last; bin++)
-		tallest = PD_MAX(tallest, count_bin(values, bin));
+		tallest = fmax(tallest, (double)count_bin(values, bin));
 	for (unsigned bin = first; bin <= last; bin = next_bin(values, bin)) {
 		uint64_t count = count_bin(values, bin);
 
@@ -100,8 +100,8 @@ static void add_bins(struct printer *printer, struct pd_grid *grid, const struct
 			add_keys(printer, grid, group);
 		else
 			pd_grid_text(grid,
-				     (struct pd_str){ bar, ((pd_weight)count * BAR_WIDTH + tallest -
-							    1) / tallest });
+				     (struct pd_str){ bar, (size_t)ceil((double)count / tallest *
+									BAR_WIDTH) });
 	}
 }
 

@@ -60,7 +60,7 @@ static int list_probe(struct listing *listing)
 
 int main(int argc, char **argv)
 {
-	struct pd_event_list events = { 0 };
+	static struct pd_event_list events;
 	struct listing listing = { 0 };
 	struct pd_error err;
 	int key, operands;

@@ -37,13 +37,15 @@ struct pd_input *pd_input_open(char *const *paths, int count, const struct pd_in
 			       struct pd_totals *totals)
 {
 	static char *const standard_input[] = { "-" }, *const recording[] = { "perf.data" };
-	struct pd_input *input = pd_alloc(1, sizeof(*input));
-	struct pd_input_options *options = &input->options;
 	bool at_terminal = !count && isatty(STDIN_FILENO);
+	struct pd_input_options *options;
+	struct pd_input *input;
 
 	if (at_terminal && (opt->text_only || access(*recording, F_OK) < 0))
 		pd_usage_error("no input%s; name a file or pipe a profile in",
 			       opt->text_only ? "" : ", and no perf.data here");
+	input = pd_alloc(1, sizeof(*input));
+	options = &input->options;
 	*options = *opt;
 	options->reader.stop_at_recording = !opt->text_only;
 	options->reader.stop_at_raw = !opt->accept_raw;

@@ -3,21 +3,25 @@
 load ../lib/helpers
 load ../lib/decode
 
+# bats test_tags=full
 @test "a file cut at any offset yields exactly the whole samples before it" {
 	need_program python3
 	python3 "$ROOT/t/lib/cuts.py" file
 }
 
+# bats test_tags=full
 @test "so does a pipe" {
 	need_program python3
 	python3 "$ROOT/t/lib/cuts.py" pipe
 }
 
+# bats test_tags=full
 @test "so does a compressed file" {
 	need_program python3
 	python3 "$ROOT/t/lib/cuts.py" zstd
 }
 
+# bats test_tags=full
 @test "so does a recording of perf's" {
 	need_program python3
 	build_shares -fno-omit-frame-pointer
@@ -110,6 +114,7 @@ load ../lib/decode
 	contains "$stderr" "expands more than 10000 times, which is the limit"
 }
 
+# bats test_tags=full
 @test "so is compressed data with more records than bytes" {
 	need_program zstd
 	write <<-'EOF'
@@ -197,6 +202,7 @@ peak_megabytes() {
 	echo $(($(<peak) / 1024))
 }
 
+# bats test_tags=full
 @test "memory follows the live processes, not those that have been" {
 	write pipe <<-'EOF'
 		for n in range(3000):

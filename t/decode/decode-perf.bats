@@ -14,6 +14,7 @@ agrees_with_perf() {
 	diff expected actual
 }
 
+# bats test_tags=full
 @test "every file of the corpus has its lines and weight, in time order, from a path or a pipe" {
 	local file lines weight
 	need_corpus
@@ -26,6 +27,7 @@ agrees_with_perf() {
 	done < <(tail -n +2 "$CORPUS/perfdata/expected.tsv")
 }
 
+# bats test_tags=full
 @test "every file of the corpus has its arch, events and count of samples in the other modes" {
 	local file arch samples events path
 	need_corpus
@@ -82,6 +84,7 @@ agrees_with_perf() {
 	between "$(pd-decode lbr-callstack-5.4.data | grep -c ';+.*;+')" 15 29
 }
 
+# bats test_tags=full
 @test "a recording has perf's samples, with any call graph, compressed, piped or by threads" {
 	local options
 	build_shares -fno-omit-frame-pointer
@@ -115,6 +118,7 @@ for line in sys.stdin:
 	diff expected actual
 }
 
+# bats test_tags=full
 @test "stack copies unwind to the root, also from a pipe, and from a file that has lost its features" {
 	local file
 	build_shares

@@ -38,14 +38,17 @@ every_kind_of_program() {
 	every_kind_of_program bfd
 }
 
+# bats test_tags=full
 @test "PIE, non-PIE, static and dlopened code linked by gold has whole stacks" {
 	every_kind_of_program gold
 }
 
+# bats test_tags=full
 @test "PIE, non-PIE, static and dlopened code linked by lld has whole stacks" {
 	every_kind_of_program lld
 }
 
+# bats test_tags=full
 @test "PIE, non-PIE, static and dlopened code linked by mold has whole stacks" {
 	every_kind_of_program mold
 }
@@ -141,6 +144,7 @@ every_kind_of_program() {
 	between "$ours" "$theirs" 1000000
 }
 
+# bats test_tags=full
 @test "the guide's recipes for C, for perf's files and for deep stacks work" {
 	need_program perf
 	cp "$WORKLOADS/shares.c" app.c

@@ -24,6 +24,7 @@ follow() {
 	[[ ${lines[-1]} == "date;"*write*" 1" ]]
 }
 
+# bats test_tags=full
 @test "the events guide probes" {
 	need_uprobes
 	build_probed app -O2 -g

@@ -66,7 +66,7 @@ described() {
 	data=$CORPUS/perfdata/lbr-callstack-5.4.data
 	pd-decode "$data" 2>/dev/null >stream
 	same "$(values_of branches stream)" ""
-	same "$(grep -v '^#' stream | cut -f 8 | sed 's/^\[truncated\];//' | awk -F ';' '{ print NF }')" \
+	same "$(grep -v '^#' stream | cut -f 8 | sed -E 's/\[(truncated|gap)\];//g' | awk -F ';' '{ print NF }')" \
 		"$(perf_script "$data" -F ip | awk -v RS= -F '\n' '{ print NF }')"
 }
 

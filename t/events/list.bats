@@ -71,6 +71,7 @@ sched:sched_switch\ttracepoint\t\nsched:sched_wakeup\ttracepoint\t'
 	same "$stderr" "$advice"
 }
 
+# bats test_tags=full
 @test "a binary's functions and USDT probes are listed as events" {
 	build_probed probed -O2 -g
 	pd-list ./probed | tr -s ' ' >list

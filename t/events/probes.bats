@@ -37,6 +37,7 @@ start_recording() {
 	[ "$(defined)" -eq 1 ]
 }
 
+# bats test_tags=full
 @test "a uprobe gives each call's arguments, and a uretprobe its result, with no tracefs mounted" {
 	without_tracefs pd-record -e uprobe:./probed:add,uretprobe:./probed:add ./probed >stream
 	same "$(fields_of uprobe:./probed:add stream)" "$(printf 'arg1=%d arg2=-5\n' {0..9})"
@@ -45,12 +46,14 @@ start_recording() {
 #event uretprobe:./probed:add events"
 }
 
+# bats test_tags=full
 @test "arguments have the width, sign and position that DWARF declares" {
 	pd-record -e uprobe:probed:mixed,uretprobe:probed:mixed ./probed >stream
 	[[ $(fields_of uprobe:probed:mixed stream) =~ ^arg1=-3\ arg3=18446744073709551000\ arg4=0x[0-9a-f]+$ ]]
 	same "$(fields_of uretprobe:probed:mixed stream)" retval=18446744073709551007
 }
 
+# bats test_tags=full
 @test "without DWARF all six registers are read, unless types are given" {
 	strip -g probed
 	typed='uprobe:probed:mixed(s8,x64,string)'
@@ -60,6 +63,7 @@ start_recording() {
 	same "$(values_of retval stream | head -n 1)" -5
 }
 
+# bats test_tags=full
 @test "USDT arguments are read from registers, the stack, constants and variables" {
 	for options in -O2 -O0 '-O2 -no-pie' '-O2 -static'; do
 		read -ra words <<<"$options"
@@ -70,6 +74,7 @@ start_recording() {
 	done
 }
 
+# bats test_tags=full
 @test "a USDT argument that cannot be read is left out, with a warning" {
 	cc -O2 -o floats -x c - <<<'#include <sys/sdt.h>
 		int main(int argc, char **argv) { STAP_PROBE2(shop, price, argc * 1.5, argc); }'
@@ -78,10 +83,12 @@ start_recording() {
 	contains "$(<messages)" "usdt:./floats:shop:price: some arguments are left out"
 }
 
+# bats test_tags=full
 @test "a USDT probe behind a semaphore is switched on" {
 	same "$(pd-stat --tsv -e usdt:probed:shop:audit ./probed | count_of usdt:probed:shop:audit)" 1
 }
 
+# bats test_tags=full
 @test "a probe follows threads and children, and no other process" {
 	./probed forever 3>&- &
 	background=$!
@@ -90,6 +97,7 @@ start_recording() {
 	same "$(grep -v '^#' stream | cut -f 6 | sort | uniq -c | awk '{ print $1 }')" $'10\n10\n10'
 }
 
+# bats test_tags=full
 @test "a probe attaches to a running process" {
 	./probed forever 3>&- &
 	background=$!
@@ -97,6 +105,7 @@ start_recording() {
 	[ "$(values_of arg2 stream | grep -cx 0)" -ge 2 ]
 }
 
+# bats test_tags=full
 @test "probes work in a shared library, under a path with blanks, and by a C++ name" {
 	mkdir 'my libs'
 	c++ -O2 -g -shared -fPIC -x c++ -o 'my libs/libshop.so' - <<-'EOF'
@@ -115,12 +124,14 @@ start_recording() {
 	same "$(fields_of "$event" stream | cut -d ' ' -f 2-)" $'arg2=-4\narg2=200 arg3=3'
 }
 
+# bats test_tags=full
 @test "--filter works on a probe's arguments, and its stack names the caller" {
 	pd-record --call-graph auto -e uprobe:probed:add --filter 'arg1 >= 7' ./probed >stream
 	same "$(values_of arg1 stream)" $'7\n8\n9'
 	[[ $(pd-symbolize stream | pd-fold) == *";main;add_ten_times"*";add 3" ]]
 }
 
+# bats test_tags=full
 @test "a probe's fields survive a perf.data, in pd-decode and in perf" {
 	need_program perf
 	events=uprobe:probed:add,uretprobe:probed:mixed,usdt:probed:shop:sale
@@ -137,6 +148,7 @@ start_recording() {
 	done
 }
 
+# bats test_tags=full
 @test "an event made by perf probe works as a tracepoint" {
 	need_program perf
 	with_tracefs perf probe -q -x ./probed --add "pd_test_$$:sum=add a b"
@@ -146,6 +158,7 @@ start_recording() {
 	same "$(with_tracefs pd-stat --tsv -e "$group:*" ./probed | count_of "$group:sum")" 10
 }
 
+# bats test_tags=full
 @test "no probe is left after a run, nor after a failed one" {
 	pd-record -e uprobe:probed:add ./probed >/dev/null
 	[ "$(defined)" -eq 0 ]
@@ -153,6 +166,7 @@ start_recording() {
 	wait_until_defined 0
 }
 
+# bats test_tags=full
 @test "no probe is left after SIGKILL of the whole process group" {
 	start_recording
 	kill -KILL -- "-$background"
@@ -174,6 +188,7 @@ start_recording() {
 	[ "$(defined)" -eq 0 ]
 }
 
+# bats test_tags=full
 @test "a probe that cannot be made is refused with its cause" {
 	here=$(pwd -P)
 	for case in "uprobe:probed:mixde|$here/probed has no such function; did you mean mixed?" \
@@ -187,6 +202,7 @@ start_recording() {
 	done
 }
 
+# bats test_tags=full
 @test "a Go function's arguments are read, and a return probe that would crash it is refused" {
 	need_program go
 	cat >main.go <<-'EOF'

@@ -13,6 +13,9 @@ PD_BIN=${PD_BIN:-$ROOT/build/bin}
 TOOLS=${PD_TOOLS:-$ROOT/build/tools}
 PATH=$PD_BIN:$PATH
 
+# GNU parallel gives each test a pipe as input, and perf would read that in place of perf.data.
+exec </dev/null
+
 # A file that needs a setup() of its own calls this first.
 enter_scratch() {
 	set -o pipefail

@@ -138,6 +138,7 @@ like_perf() {
 	done
 }
 
+# bats test_tags=full
 @test "stacks, addresses and branches are asked for as perf asks for them" {
 	need_program perf
 	like_perf -e cycles:u

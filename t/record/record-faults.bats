@@ -44,6 +44,7 @@ family_is_gone() {
 	family_is_gone
 }
 
+# bats test_tags=full
 @test "SIGKILL leaves a file with what it had written, and no workload" {
 	local options
 	for options in "" "-z" "--call-graph dwarf"; do
@@ -124,6 +125,7 @@ on_a_small_disk() {
 	eventually grep -qx '#end' last
 }
 
+# bats test_tags=full
 @test "a reader that stalls until the command has ended costs no sample" {
 	pd-record -e cpu-clock -F 10000 sh -c './crowd 1 1500; touch over' 2>log |
 		{ eventually test -e over && cat; } >stream
@@ -146,6 +148,7 @@ on_a_small_disk() {
 	same "$output" "pd-record: standard output is closed; redirect it, or give -o FILE; see 'pd-record --help'"
 }
 
+# bats test_tags=full
 @test "past --backlog the loss is counted in the stream and on standard error" {
 	pd-record -e cpu-clock -F 10000 --backlog 1M sh -c './crowd 1 1500; touch over' 2>log |
 		{ eventually test -e over && cat; } >stream

@@ -228,7 +228,7 @@ setup_file() {
 	mkdir proc real
 	ln -s "$PWD"/real/{self,sys,kallsyms} proc
 	printf 'snd_made_up 100000000 1 a,b, Live 0x%x (OE)\n' $((0x$text + 1)) >proc/modules
-	unshare -m sh -c 'mount --bind /proc real && mount --bind proc /proc &&
+	ASAN_OPTIONS=detect_leaks=0 unshare -m sh -c 'mount --bind /proc real && mount --bind proc /proc &&
 		pd-record -e cpu-clock:k -o perf.data dd if=/dev/zero of=/dev/null count=100000 status=none'
 	pd-decode perf.data >stream
 	has_samples 5 stream

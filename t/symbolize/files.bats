@@ -113,6 +113,7 @@ explained() {
 	same "$(frame)" 'app`inner'
 }
 
+# bats test_tags=full
 @test "dwz's alternate file is found by its path or its id, and is missed aloud" {
 	need_program dwz
 	printf '%s\n' 'volatile int n;' 'static inline __attribute__((always_inline))' \
@@ -129,6 +130,7 @@ explained() {
 	contains "$(timeout 20 pd-symbolize app.stream 2>&1)" common.debug
 }
 
+# bats test_tags=full
 @test "a debug file alone is enough, whichever linker laid the program out" {
 	for linker in bfd gold lld mold; do
 		need_program "ld.$linker"
@@ -174,6 +176,7 @@ start_debuginfod() {
 	return 1
 }
 
+# bats test_tags=full
 @test "--debuginfod fetches what was sampled, only when asked, into the store" {
 	split_app
 	mkdir served
@@ -262,6 +265,7 @@ recorded() {
 	done
 }
 
+# bats test_tags=full
 @test "both builds keep their names when a binary is replaced during the recording" {
 	for replace in mv cp; do
 		nested -Dinner="new_$replace" -Wl,--build-id=uuid

@@ -34,6 +34,7 @@ two_builds() {
 	nested "$@"
 }
 
+# bats test_tags=full
 @test "pd-record identifies a file without a build id, so that a rebuild lends no names" {
 	for how in rename overwrite backdate; do
 		two_builds "${NO_ID[@]}"
@@ -68,6 +69,7 @@ two_builds() {
 	contains "$(perf report --stdio --no-children -g none --sort sym 2>/dev/null)" inner
 }
 
+# bats test_tags=full
 @test "a perf.data without build ids is named only while its files are unchanged, even from a copy" {
 	for how in rename overwrite backdate; do
 		two_builds

@@ -4,6 +4,7 @@
 load ../lib/helpers
 load ../lib/symbolize
 
+# bats test_tags=full
 @test "code that the linker folded has the function, inlined calls and lines of one copy" {
 	need_program clang ld.lld ld.gold
 	cat >app.c <<-'END'
@@ -51,6 +52,7 @@ load ../lib/symbolize
 	same "$(named "$frame")" 'app`main.main'
 }
 
+# bats test_tags=full
 @test "under any limit on memory, pd-symbolize finishes or says that it ran out" {
 	[ -z "${PD_SANITIZED:-}" ] || skip "the sanitizer needs all of the address space"
 	libc=$(realpath "$(cc -print-file-name=libc.so.6)")

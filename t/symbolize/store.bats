@@ -46,6 +46,7 @@ is_stored() {
 	done
 }
 
+# bats test_tags=full
 @test "the debug file and the dwz file are kept too" {
 	need_program dwz
 	nested -g

@@ -71,23 +71,28 @@ agrees_with_llvm() {
 	between "$(agreement theirs ours)" 99 100
 }
 
+# bats test_tags=full
 @test "gcc's inlined frames and lines agree with llvm-symbolizer" {
 	agrees_with_llvm g++
 }
 
+# bats test_tags=full
 @test "so do gcc's with link-time optimization" {
 	agrees_with_llvm g++ -flto
 }
 
+# bats test_tags=full
 @test "so do clang's" {
 	agrees_with_llvm clang++
 }
 
+# bats test_tags=full
 @test "so do clang's with link-time optimization" {
 	need_program ld.lld
 	agrees_with_llvm clang++ -flto -fuse-ld=lld
 }
 
+# bats test_tags=full
 @test "lambdas, operators and anonymous namespaces keep their qualified names" {
 	g++ -O2 -g "$WORKLOADS/inlined.cpp" -o app
 	stacks app >all
@@ -148,10 +153,12 @@ split_equals_whole() {
 	split_equals_whole dwp g++ -gdwarf-4
 }
 
+# bats test_tags=full
 @test "so does split DWARF 5 from clang" {
 	split_equals_whole llvm-dwp clang++ -gdwarf-5
 }
 
+# bats test_tags=full
 @test "so does split DWARF 4 from clang, with a section for each function" {
 	split_equals_whole llvm-dwp clang++ -gdwarf-4 -ffunction-sections
 }
@@ -177,6 +184,7 @@ split_equals_whole() {
 	contains "$(<messages)" 'split-inlined.dwo is missing or from another build'
 }
 
+# bats test_tags=full
 @test "debug information that dwz has shared between files gives the same frames" {
 	need_program dwz
 	build_in_units app g++

@@ -147,6 +147,7 @@ build_vmlinux() {
 		'[bpf:bpf_prog_6deef7357e7b4530_filter]`bpf_prog_6deef7357e7b4530_filter_[k]'
 }
 
+# bats test_tags=full
 @test "a real module has the same names where it runs, from a copy of kallsyms and from its file" {
 	[ "$(uname -m)" = x86_64 ] || skip "the guest runs this machine's programs"
 	need_guest x86_64

@@ -102,6 +102,7 @@ plt_names() {
 	done | paste -s -d ' '
 }
 
+# bats test_tags=full
 @test "PLT entries are named, however the linker lays them out" {
 	[ "$(uname -m)" = x86_64 ] || skip 'these layouts are those of x86-64'
 	need_program ld.gold ld.lld mold
@@ -115,6 +116,7 @@ plt_names() {
 	done
 }
 
+# bats test_tags=full
 @test "so are those of aarch64, and those through which a static program picks its routines" {
 	need_program aarch64-linux-gnu-gcc
 	echo '#include <string.h>
@@ -264,6 +266,7 @@ plt_names() {
 	same "$(awk '{ print $1, $2 }' counts)" $'1 app`main\n999999 app`alpha'
 }
 
+# bats test_tags=full
 @test "endless distinct addresses, and more files than it keeps open, take bounded memory" {
 	[ -z "${PD_SANITIZED:-}" ] || skip 'the sanitizer needs more address space'
 	for copy in {1..600}; do

@@ -29,6 +29,7 @@ try() {
 	contains "$(<out.svg)" alpha
 }
 
+# bats test_tags=full
 @test "make demo draws a flame graph" {
 	[ -z "${PD_SANITIZED:-}" ] || skip "uses the plain build"
 	make -s -C "$ROOT" demo

@@ -160,6 +160,7 @@ cache-misses: 1 sample, 5 events, 100.00% of the profile
 	contains "$output" 'not the recorded'
 }
 
+# bats test_tags=full
 @test "pd-annotate reads another architecture with its objdump" {
 	need_program aarch64-linux-gnu-gcc aarch64-linux-gnu-objdump
 	aarch64-linux-gnu-gcc -O2 -g "$WORKLOADS/shares.c" -o arm

@@ -99,6 +99,7 @@ edges() {
 	contains "$(pd-callgraph -e cache-misses events.txt)" '90.00%   90.00%  ├─ load'
 }
 
+# bats test_tags=full
 @test "pd-callgraph --dot counts each edge once a stack, cycles included" {
 	printf 'main;a;b;a;b;a 60\nmain;b;b;b 40\n' >cycles.folded
 	same "$(edges cycles.folded)" 'a b 60.00%
@@ -109,11 +110,13 @@ main b 40.00%'
 	contains "$(pd-callgraph --dot cycles.folded)" 'label="b\n100.00% (self 40.00%)"'
 }
 
+# bats test_tags=full
 @test "pd-callgraph --dot bridges the functions that it leaves out" {
 	printf 'main;x;leaf 30\nmain;y;leaf 30\nmain 40\n' >bridge.folded
 	same "$(edges --min 50 bridge.folded)" 'main leaf 60.00% dashed'
 }
 
+# bats test_tags=full
 @test "pd-callgraph --dot takes --focus, --callers and --depth" {
 	same "$(edges --focus parse --depth 1 profile.txt)" $'main parse 50.00%\nparse malloc 40.00%'
 	same "$(edges --focus parse --depth 1 --callers profile.txt)" 'main parse 50.00%'

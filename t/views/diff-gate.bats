@@ -178,11 +178,13 @@ row() {
 	run -0 pd-diff --fail-above 5% before after
 }
 
+# bats test_tags=full
 @test "in the seeded simulation, at most 5% of unchanged programs fail the gate" {
 	run -0 simulate 500 0
 	between "${output% *}" 0 5
 }
 
+# bats test_tags=full
 @test "in the seeded simulation, a 30% slowdown is caught and named at least 85% of the time" {
 	run -0 simulate 500 30
 	between "${output#* }" 85 100

@@ -233,6 +233,7 @@ pick one with --event, or compare shares with --normalize"
 	contains "$output" '--fail-above takes a percentage'
 }
 
+# bats test_tags=full
 @test "hostile names stay text in the terminal, JSON and Markdown" {
 	need_program jq cmark-gfm
 	local name='[x](http://example.com) <script>|*a*\|`` @b &lt "' shown

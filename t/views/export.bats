@@ -24,6 +24,7 @@ record_shares() {
 	grep -q ' alpha$' expected
 }
 
+# bats test_tags=full
 @test "go tool pprof shows the totals of a real recording, function by function" {
 	need_program go
 	record_shares
@@ -33,6 +34,7 @@ record_shares() {
 	contains "$(pprof -top -lines out.pb.gz)" 'shares.c:'
 }
 
+# bats test_tags=full
 @test "pprof gets each event with its unit, the labels, and inlined frames" {
 	need_program go
 	pd-export --to pprof "$STREAM" >out.pb.gz
@@ -47,6 +49,7 @@ record_shares() {
 	contains "$(pprof -top -sample_index page-faults out.pb.gz)" 'of 1 total'
 }
 
+# bats test_tags=full
 @test "pprof keeps the total of fractional weights, and refuses one that it cannot hold" {
 	need_program go
 	seq -f 'app;f%g 0.4' 10 >fractions
@@ -59,6 +62,7 @@ record_shares() {
 	same "$output" 'pd-export: the weights add up to more than 2^63 - 1, which pprof cannot hold'
 }
 
+# bats test_tags=full
 @test "speedscope's schema accepts the file, which has a profile for each thread" {
 	need_readers
 	pd-export --to speedscope "$STREAM" >out.json 2>messages
@@ -71,6 +75,7 @@ record_shares() {
 ["node 20","nanoseconds",8000,[8000]]'
 }
 
+# bats test_tags=full
 @test "speedscope shows the totals of every function" {
 	need_readers
 	need_program chromium
@@ -80,6 +85,7 @@ record_shares() {
 	same "$(read_speedscope out.json)" "$(pd-fold --plain folded | read_folded)"
 }
 
+# bats test_tags=full
 @test "the Firefox Profiler shows the totals of a real recording, function by function" {
 	need_readers
 	record_shares
@@ -88,6 +94,7 @@ record_shares() {
 	same "$(<actual)" "$(<expected)"
 }
 
+# bats test_tags=full
 @test "the Firefox Profiler takes several threads, samples out of order, and folded stacks" {
 	need_readers
 	{
@@ -135,6 +142,7 @@ app 10/10 [000]     1.001000000:       1000 cpu-clock:
 	same "$(pd-fold --all <<<"$output")" "$(head -n 3 folded)"
 }
 
+# bats test_tags=full
 @test "hostile names stay text in every format" {
 	need_program jq go
 	local format name='</script>"\\\x1b[2J\n\xff' shown='</script>"\\x1b[2J\x0a\xff'

@@ -30,6 +30,7 @@ draw() {
 483.2 53 291 memcpy (25 weight, 25.00%)'
 }
 
+# bats test_tags=full
 @test "pd-flame's frames and counts equal flamegraph.pl's, with each flag that changes them" {
 	[ -f "$FLAMEGRAPH" ] || lacking "flamegraph.pl is not installed"
 	awk -v count=300 -f "$ROOT/t/lib/flame/stacks.awk" >in.folded
@@ -275,6 +276,7 @@ bad\xff\xc0utf\xef\xbf\xbe
 	pd-flame --html in.folded >out.html
 }
 
+# bats test_tags=full
 @test "pd-flame refuses endless samples to chart, and first counts that overflow" {
 	[ -n "${PD_SANITIZED:-}" ] || ulimit -v 2000000
 	run -2 timeout 300 pd-flame --flamechart < <(yes 'a 1')

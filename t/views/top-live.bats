@@ -98,6 +98,7 @@ start_live() {
 	same "$output" 'pd-top: there is no terminal to draw on; leave out --live to get one table at the end'
 }
 
+# bats test_tags=full
 @test "pd-top --live keeps its memory flat while every stack is new" {
 	[ -z "${PD_SANITIZED:-}" ] || skip 'the sanitizer needs more address space'
 	echo 'BEGIN { for (i = 0; i < 1000000; i++) print i % 100 ";" int(i / 100) % 100 ";f" int(i / 10000), 1 }' >new.awk

@@ -33,6 +33,7 @@ sum_column() {
 	same "$(pd-grep --collapse-recursion random.folded | pd-top --tsv)" "$(pd-top --tsv random.folded)"
 }
 
+# bats test_tags=full
 @test "the views' memory does not follow the samples" {
 	samples() {
 		sample 1.0 e 1 app 1 1 0 'app`main;app`work' ip=/absent@aa+10 |
@@ -60,6 +61,7 @@ sum_column() {
 	done
 }
 
+# bats test_tags=full
 @test "hostile names stay text in tables, trees and graphs" {
 	need_program dot xmllint
 	sample 1.0 e 1 'c\x1b[2J' 1 1 0 \
@@ -79,6 +81,7 @@ sum_column() {
 	contains "$text" 'a\x09b\x0ac\x1b[31m\xff%s'
 }
 
+# bats test_tags=full
 @test "a name of a megabyte pads no other row, and Graphviz still reads the graph" {
 	need_program dot
 	sample 1.0 e 1 c 1 1 0 "$(head -c 1000000 /dev/zero | tr '\0' x)\`f;o\`g" >long.txt
