@@ -12,7 +12,8 @@
 #include "sampling/signals.h"
 #include "sampling/workload.h"
 
-#define CHECK_MILLISECONDS 50
+#define CHECK_MILLISECONDS 200
+#define SIZE_CHECK_MILLISECONDS 50
 /* A command that fails sooner than this was probably mistyped. */
 #define QUICK_FAILURE (2 * PD_SECOND)
 
@@ -85,7 +86,8 @@ static bool wait_for_end(struct session *session)
 	struct pollfd set[] = { { session->signals, .events = POLLIN }, { .fd = sink->fd } };
 
 	do {
-		poll(set, PD_COUNT(set), CHECK_MILLISECONDS);
+		poll(set, PD_COUNT(set),
+		     opt->max_output ? SIZE_CHECK_MILLISECONDS : CHECK_MILLISECONDS);
 		if (set[1].revents && !sink->error)
 			sink->error = EPIPE;
 		report_progress(&session->report);

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/digits.h"
+#include "base/table.h"
 #include "runtime/runtime.h"
 
 enum {
@@ -130,6 +131,34 @@ static bool is_unchanged(struct pd_capture *capture)
 		if (memcmp(watch->was, watch->now, watch->len))
 			return false;
 	return true;
+}
+
+static uint64_t key_in_process(const struct pd_capture *capture, uint64_t key)
+{
+	uint64_t parts[] = { key, capture->sample->pid, (uintptr_t)capture->thread->interpreter };
+
+	return pd_hash(parts, sizeof(parts));
+}
+
+void pd_capture_remember(struct pd_capture *capture, uint64_t key, struct pd_str bytes)
+{
+	uint64_t whole_key = key_in_process(capture, key);
+	struct pd_memo *memo = &capture->memos[whole_key % PD_CAPTURE_MEMOS];
+
+	if (bytes.len > sizeof(memo->bytes) || capture->failed)
+		return;
+	memo->key = whole_key;
+	memo->len = bytes.len;
+	memcpy(memo->bytes, bytes.ptr, bytes.len);
+}
+
+struct pd_str pd_capture_recall(const struct pd_capture *capture, uint64_t key)
+{
+	uint64_t whole_key = key_in_process(capture, key);
+	const struct pd_memo *memo = &capture->memos[whole_key % PD_CAPTURE_MEMOS];
+
+	return memo->key == whole_key ? (struct pd_str){ memo->bytes, memo->len }
+				      : (struct pd_str){ 0 };
 }
 
 /* procfs/tasks.h would call malloc. */

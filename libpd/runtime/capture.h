@@ -19,6 +19,8 @@ enum {
 	PD_CAPTURE_WATCHES = 4,
 	PD_CAPTURE_WATCH_BYTES = 1024,
 	PD_CAPTURE_THREADS = 1024,
+	PD_CAPTURE_MEMOS = 4096,
+	PD_CAPTURE_MEMO_BYTES = 244,
 	PD_LONGEST_CAPTURE = PD_LONGEST_NOTE - 16,
 };
 
@@ -52,6 +54,11 @@ struct pd_capture {
 	uint64_t page_addresses[PD_CAPTURE_PAGES];
 	char pages[PD_CAPTURE_PAGES][PD_CAPTURE_PAGE];
 	struct pd_captured_thread threads[PD_CAPTURE_THREADS];
+	struct pd_memo {
+		uint64_t key;
+		uint32_t len;
+		char bytes[PD_CAPTURE_MEMO_BYTES];
+	} memos[PD_CAPTURE_MEMOS];
 	char sample_room[1 << 16]; /* for the reader, to join a sample that wraps its ring */
 	_Alignas(16) char scratch[PD_CAPTURE_SCRATCH];
 };
@@ -72,6 +79,12 @@ bool pd_capture_flush(struct pd_capture *capture);
 
 /* The capture is void unless these bytes, which must last until then, are the same at its end. */
 void pd_capture_watch(struct pd_capture *capture, uint64_t address, const void *was, size_t len);
+
+/* Keep some bytes for later captures in the same process, if they fit, under a hash of all that
+ * they depend on. What is recalled is a null ptr if it has been forgotten, and lasts until the next
+ * remembering. */
+void pd_capture_remember(struct pd_capture *capture, uint64_t key, struct pd_str bytes);
+struct pd_str pd_capture_recall(const struct pd_capture *capture, uint64_t key);
 
 /* The thread's id in its own pid namespace. */
 int32_t pd_capture_inner_tid(struct pd_capture *capture);

@@ -198,3 +198,20 @@ true_shares() {
 		'setpriv --reuid 39999 --clear-groups /usr/bin/python3 scenes.py first_thread 0.5'
 	same "$(grep -c 'no Python frames for process .*CAP_SYS_PTRACE' <<<"$stderr")" 1
 }
+
+@test "a web application's workers have whole stacks, and py-spy's functions" {
+	web=$TOOLS/python-web/bin
+	[ -x "$web/gunicorn" ] || lacking "t/tools/python has not fetched gunicorn"
+	need_root
+	cp "$WORKLOADS/python/web.py" .
+	background "$web/gunicorn" --workers 2 --bind unix:socket web:app 2>log
+	eventually test -S socket
+	"$web/python3" web.py socket 20
+	mapfile -t -O 1 started < <(pgrep -P "$job")
+	profile -p "$(pgrep -d , -P "$job")" "$web/python3" web.py socket 300
+	grep ';total' short >named
+	same "$(grep -vE '^;<module>;run;.*;spawn_worker;init_process;.*;handle_request;.*;wsgi_app;.*;index;total' named || true)" ''
+	between "$(share ';index;' short)" 40 100
+	"$web/py-spy" dump --pid "${started[1]}" | awk '/^    / { print $1 }' | tac | head -n 8 | paste -sd ';' >theirs
+	contains "$(head -n 1 named)" ";$(<theirs);"
+}

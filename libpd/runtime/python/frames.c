@@ -1,6 +1,7 @@
 /* Reads one thread's frames: the chain, then each distinct code object, then their strings and line
- * tables. Nothing but the thread's state is remembered, as freed objects leave their addresses to
- * others. */
+ * tables. A freed object leaves its address to another, so code objects are read for every sample;
+ * and before 3.12, which numbers them, so are their names. */
+#include "base/table.h"
 #include "runtime/python/python.h"
 
 enum {
@@ -15,6 +16,7 @@ enum {
 	OBJECT_LENGTH = 16,
 	STRING_STATE = 32,
 	BYTES_DATA = 32,
+	CODE_VERSION = 92, /* since 3.12 */
 	THREAD_NEXT = 8,
 	THREAD_BYTES = 184,
 	OWNED_BY_GENERATOR = 1,
@@ -32,6 +34,7 @@ struct object {
 	char *bytes;
 	size_t len;
 	uint16_t written; /* where in the capture, or 0 */
+	uint64_t key;	  /* by which a string may be remembered, or 0 */
 	struct object *same_slot;
 };
 
@@ -39,14 +42,16 @@ struct code {
 	uint64_t address;
 	struct object *name, *file, *lines;
 	struct code *next, *same_slot;
-	int64_t last_offset; /* recursion asks for the same line again */
-	uint32_t last_line;
+	uint64_t key; /* a hash of what tells it from others at its address */
 	char bytes[CODE_BYTES];
 };
 
 struct frame {
 	struct code *code; /* NULL for one that only marks a call of the evaluator */
 	uint64_t instruction;
+	int64_t offset; /* of that, in bytes */
+	uint32_t line;
+	bool has_line;
 	bool is_entry, is_generator;
 };
 
@@ -159,7 +164,6 @@ static struct code *code_at(struct walk *walk, uint64_t address)
 	if (code || !(code = pd_capture_alloc(walk->capture, sizeof(*code))))
 		return code;
 	code->address = address;
-	code->last_offset = INT64_MIN;
 	code->same_slot = *slot;
 	code->next = walk->codes;
 	return *slot = walk->codes = code;
@@ -199,9 +203,11 @@ static void read_chain(struct walk *walk, uint64_t address)
 }
 
 /* The first read stops at the end of the page in which the object's head ends. */
-static struct object *queue_object(struct walk *walk, uint64_t address, size_t head)
+static struct object *queue_object(struct walk *walk, uint64_t address, uint64_t key)
 {
 	struct object **slot = &walk->object_slots[slot_of(address)], *object = *slot;
+	const size_t head = STRING_STATE + 1;
+	struct pd_str known;
 
 	while (object && object->address != address)
 		object = object->same_slot;
@@ -209,15 +215,67 @@ static struct object *queue_object(struct walk *walk, uint64_t address, size_t h
 		return object;
 	*object = (struct object){ address, (char *)(object + 1),
 				   PD_MIN(FIRST_READ, head + (-(address + head) % PD_CAPTURE_PAGE)),
-				   .same_slot = *slot };
-	pd_capture_queue(walk->capture, address, object->bytes, object->len);
+				   .key = key, .same_slot = *slot };
+	known = key ? pd_capture_recall(walk->capture, key) : (struct pd_str){ 0 };
+	if (known.ptr) {
+		memcpy(object->bytes, known.ptr, object->len = known.len);
+		object->key = 0;
+	} else {
+		pd_capture_queue(walk->capture, address, object->bytes, object->len);
+	}
 	return *slot = object;
+}
+
+static void queue_names(struct walk *walk, struct code *code)
+{
+	const struct pd_python_offsets *at = walk->at;
+	uint64_t version =
+		walk->layout->minor < 12 ? 0 : pd_load_u32(code->bytes + CODE_VERSION, false);
+	uint64_t parts[] = { word(code->bytes, at->code.name),
+			     word(code->bytes, at->code.file),
+			     word(code->bytes, at->code.lines),
+			     word(code->bytes, OBJECT_LENGTH),
+			     pd_load_u32(code->bytes + at->code.first_line, false),
+			     version,
+			     code->address };
+
+	code->key = pd_hash(parts, sizeof(parts));
+	code->name = queue_object(walk, parts[0], version ? code->key - 1 : 0);
+	code->file = queue_object(walk, parts[1], version ? code->key - 2 : 0);
+	code->lines = NULL;
+}
+
+static uint64_t line_key(const struct frame *frame)
+{
+	return frame->code->key + 4 * (uint64_t)frame->offset;
+}
+
+static void queue_line(struct walk *walk, struct frame *frame)
+{
+	const struct pd_python_offsets *at = walk->at;
+	struct code *code = frame->code;
+	int minor = walk->layout->minor;
+	uint64_t start = minor < 11 ? word(code->bytes, at->code.instructions) + BYTES_DATA
+				    : code->address + at->code.instructions;
+	struct pd_str known;
+
+	frame->offset = minor < 11 ? (int64_t)(int32_t)frame->instruction * (minor == 10 ? 2 : 1)
+				   : (int64_t)(frame->instruction - start);
+	if (!walk->capture->place_bytes) {
+		walk->capture->place = start + frame->offset;
+		walk->capture->place_bytes = INSTRUCTION_BYTES;
+	}
+	known = pd_capture_recall(walk->capture, line_key(frame));
+	frame->has_line = known.len == sizeof(frame->line);
+	if (frame->has_line)
+		memcpy(&frame->line, known.ptr, known.len);
+	else
+		code->lines = queue_object(walk, word(code->bytes, at->code.lines), 0);
 }
 
 static bool read_codes(struct walk *walk)
 {
-	const struct pd_python_offsets *at = walk->at;
-	size_t size = PD_MAX(at->code.instructions, at->code.lines + 8);
+	size_t size = PD_MAX(walk->at->code.instructions, walk->at->code.lines + 8);
 
 	for (struct code *code = walk->codes; code; code = code->next)
 		pd_capture_queue(walk->capture, code->address, code->bytes, size);
@@ -226,11 +284,11 @@ static bool read_codes(struct walk *walk)
 	for (struct code *code = walk->codes; code; code = code->next) {
 		if (word(code->bytes, OBJECT_TYPE) != walk->bias + walk->layout->code_type)
 			return false;
-		code->name = queue_object(walk, word(code->bytes, at->code.name), STRING_STATE + 1);
-		code->file = queue_object(walk, word(code->bytes, at->code.file), STRING_STATE + 1);
-		code->lines =
-			queue_object(walk, word(code->bytes, at->code.lines), STRING_STATE + 1);
+		queue_names(walk, code);
 	}
+	for (size_t i = 0; i < walk->depth; i++)
+		if (walk->frames[i].code)
+			queue_line(walk, &walk->frames[i]);
 	return pd_capture_flush(walk->capture);
 }
 
@@ -282,6 +340,9 @@ static uint16_t write_string(struct walk *walk, struct object *string)
 	    capture->len + 2 + 4 * count > PD_LONGEST_CAPTURE ||
 	    !read_more(walk, string, start + count * width))
 		return 0;
+	if (string->key)
+		pd_capture_remember(capture, string->key,
+				    (struct pd_str){ string->bytes, start + count * width });
 	if (state & 64)
 		out = mempcpy(out, string->bytes + start, count);
 	for (size_t i = 0; i < count && !(state & 64); i++)
@@ -293,47 +354,38 @@ static uint16_t write_string(struct walk *walk, struct object *string)
 	return string->written;
 }
 
-static uint32_t line_at(struct walk *walk, struct code *code, int64_t offset)
+static uint32_t line_of(struct walk *walk, const struct frame *frame)
 {
-	uint64_t len = word(code->lines->bytes, OBJECT_LENGTH);
+	struct object *table = frame->code->lines;
+	uint64_t len = word(table->bytes, OBJECT_LENGTH);
+	struct pd_str known = pd_capture_recall(walk->capture, line_key(frame));
+	uint32_t line = 0;
 
-	if (offset == code->last_offset)
-		return code->last_line;
-	if (len > MAX_TABLE || !read_more(walk, code->lines, BYTES_DATA + len))
-		return 0;
-	code->last_offset = offset;
-	return code->last_line = pd_python_line(
-		       walk->layout->minor, (struct pd_str){ code->lines->bytes + BYTES_DATA, len },
-		       (int32_t)pd_load_u32(code->bytes + walk->at->code.first_line, false),
-		       offset);
+	if (known.len == sizeof(line))
+		return pd_load_u32(known.ptr, false);
+	if (len <= MAX_TABLE && read_more(walk, table, BYTES_DATA + len))
+		line = pd_python_line(
+			walk->layout->minor, (struct pd_str){ table->bytes + BYTES_DATA, len },
+			(int32_t)pd_load_u32(frame->code->bytes + walk->at->code.first_line, false),
+			frame->offset);
+	pd_capture_remember(walk->capture, line_key(frame), PD_BYTES(line));
+	return line;
 }
 
 static bool write_frame(struct walk *walk, const struct frame *frame, struct pd_python_frame *out)
 {
-	const struct pd_python_offsets *at = walk->at;
 	struct code *code = frame->code;
-	int minor = walk->layout->minor;
-	uint64_t start;
-	int64_t offset;
 
 	*out = (struct pd_python_frame){ .is_entry = frame->is_entry };
-	if (!code)
-		return true;
-	start = minor < 11 ? word(code->bytes, at->code.instructions) + BYTES_DATA
-			   : code->address + at->code.instructions;
-	offset = minor < 11 ? (int64_t)(int32_t)frame->instruction * (minor == 10 ? 2 : 1)
-			    : (int64_t)(frame->instruction - start);
-	if (!walk->capture->place_bytes) {
-		walk->capture->place = start + offset;
-		walk->capture->place_bytes = INSTRUCTION_BYTES;
-	}
 	/* Python's own tracebacks leave out a frame that has not reached its first instruction. */
-	if (minor >= 11 && !frame->is_generator &&
-	    offset < 2 * (int64_t)pd_load_u32(code->bytes + at->code.first_traceable, false))
+	if (!code ||
+	    (walk->layout->minor >= 11 && !frame->is_generator &&
+	     frame->offset <
+		     2 * (int64_t)pd_load_u32(code->bytes + walk->at->code.first_traceable, false)))
 		return true;
 	out->name = write_string(walk, code->name);
 	out->file = write_string(walk, code->file);
-	out->line = line_at(walk, code, offset);
+	out->line = frame->has_line ? frame->line : line_of(walk, frame);
 	return out->name && out->file;
 }
 
