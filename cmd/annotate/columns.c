@@ -67,8 +67,9 @@ static void add_heading(struct printer *printer)
 	pd_add_printable(out, pd_buf_str(&listing->name));
 	pd_buf_add_text(out, " in ");
 	pd_add_printable(out, pd_str(listing->routine->binary->object->path));
-	pd_buf_add_text(out,
-			listing->routine->symbol ? "\n" : ", from its first sample to its last\n");
+	pd_buf_add_text(out, listing->routine->symbol || !listing->routine->binary->code
+				     ? "\n"
+				     : ", from its first sample to its last\n");
 	if (listing->routine->symbol)
 		add_full_name(printer);
 	for (size_t i = 0; i < hits->columns.count; i++) {
@@ -157,6 +158,25 @@ void end_row(struct printer *printer)
 	set_style(printer, PLAIN);
 	pd_buf_add_char(&printer->out, '\n');
 	pd_flush_if_full(&printer->out);
+}
+
+size_t pass_over_cold(struct printer *printer, const struct count *counts, const bool *shown,
+		      size_t first, size_t rows, const char *what)
+{
+	size_t end = first;
+	pd_weight weight = 0;
+
+	for (; end < rows && !shown[end]; end++)
+		weight += counts[end * printer->listing->hits->columns.count].weight;
+	begin_row(printer, NULL);
+	set_style(printer, DIM);
+	pd_buf_printf(&printer->out, "... %zu %s%s with %.2f%%%s", end - first, what,
+		      end - first == 1 ? "" : "s",
+		      pd_weight_percent(weight, printer->listing->totals[0].weight),
+		      printer->has_passed_over ? "" : "; --all shows them");
+	printer->has_passed_over = true;
+	end_row(printer);
+	return end;
 }
 
 void add_source_text(struct printer *printer, uint32_t file, int line, bool indented)

@@ -15,6 +15,11 @@ void begin_row(struct printer *printer, const struct count *counts);
 void set_style(struct printer *printer, const char *style);
 void end_row(struct printer *printer);
 
+/* A row in place of those from `first` to the next that is shown. Returns the position of that one.
+ */
+size_t pass_over_cold(struct printer *printer, const struct count *counts, const bool *shown,
+		      size_t first, size_t rows, const char *what);
+
 /* A line of one of the listing's files, printable; with or without its indentation. */
 void add_source_text(struct printer *printer, uint32_t file, int line, bool indented);
 

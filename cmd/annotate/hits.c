@@ -28,6 +28,15 @@ uint32_t hit_function(const struct hits *hits, const struct pd_entry *hit)
 		.items[hits->sites.profile.stacks.stacks.items[hit->stack].frames[0]];
 }
 
+const struct pd_frame *hit_frame(const struct hits *hits, const struct pd_entry *hit,
+				 bool innermost)
+{
+	const struct pd_stacks *table = &hits->sites.profile.stacks;
+	struct pd_stack stack = table->stacks.items[hit->stack];
+
+	return &table->frames.items[stack.frames[innermost ? stack.depth - 1 : 0]];
+}
+
 double hit_heat(const struct hits *hits, const struct pd_entry *hit)
 {
 	double share = pd_weight_percent(hit->weight, hits->columns.items[hit->event].weight);

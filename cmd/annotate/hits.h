@@ -17,6 +17,10 @@ void hits_finish(struct hits *hits);
 /* The function that holds a hit's code. */
 uint32_t hit_function(const struct hits *hits, const struct pd_entry *hit);
 
+/* The frame of that function, or the innermost of those that were inlined there. */
+const struct pd_frame *hit_frame(const struct hits *hits, const struct pd_entry *hit,
+				 bool innermost);
+
 /* How a hit counts when functions are ranked: by the first event, with the others to break ties. */
 double hit_heat(const struct hits *hits, const struct pd_entry *hit);
 

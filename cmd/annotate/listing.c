@@ -3,6 +3,12 @@
 #include "base/bisect.h"
 #include "symbols/names/demangle.h"
 
+#define HOT_PERCENT 1.0
+
+enum {
+	SHORT_LISTING = 60 /* rows; such a one is shown whole */
+};
+
 /* The last instruction that starts at or before the address. */
 static size_t instruction_at(const struct listing *listing, uint64_t address)
 {
@@ -61,6 +67,69 @@ void listing_annotate(struct listing *listing, struct binaries *binaries)
 		add_hit(listing_counts(listing, instruction_at(listing, address)), hit);
 		add_hit(listing->totals, hit);
 	}
+}
+
+static uint32_t add_file(struct listing *listing, const struct pd_frame *frame, uint64_t *line)
+{
+	struct pd_str file = pd_frame_file(frame, line);
+
+	return *line ? pd_strings_add(&listing->files, file) : 0;
+}
+
+void listing_from_stream(struct listing *listing, struct binaries *binaries)
+{
+	const struct hits *hits = listing->hits;
+	const struct pd_profile *profile = &hits->sites.profile;
+	uint64_t line;
+
+	pd_add_function_name(&listing->name, &profile->functions.items[listing->routine->holder]);
+	listing->totals = pd_alloc(hits->columns.count, sizeof(struct count));
+	listing->counts =
+		pd_alloc(profile->entries.count * hits->columns.count, sizeof(struct count));
+	for (size_t i = 0; i < profile->entries.count; i++) {
+		const struct pd_entry *hit = &profile->entries.items[i];
+		uint32_t file;
+
+		if (hit_function(hits, hit) != listing->routine->holder ||
+		    binary_of_hit(binaries, hits, hit) != listing->routine->binary)
+			continue;
+		/* The function's own file must come first. */
+		add_file(listing, hit_frame(hits, hit, false), &line);
+		file = add_file(listing, hit_frame(hits, hit, true), &line);
+		add_hit(listing_counts(listing, listing->instructions.count), hit);
+		add_hit(listing->totals, hit);
+		pd_vec_push(&listing->instructions,
+			    (struct instruction){ .file = file, .line = (int)line });
+	}
+}
+
+static double share_of_row(const struct listing *listing, const struct count *counts, size_t row)
+{
+	size_t columns = listing->hits->columns.count;
+	double share = 0;
+
+	for (size_t i = 0; i < columns; i++)
+		share = PD_MAX(share, pd_weight_percent(counts[row * columns + i].weight,
+							listing->totals[i].weight));
+	return share;
+}
+
+bool *listing_find_hot(const struct listing *listing, const struct count *counts, size_t rows,
+		       size_t context)
+{
+	bool *shown = pd_alloc(rows, sizeof(*shown));
+	double hottest = 0;
+
+	for (size_t row = 0; row < rows; row++)
+		hottest = PD_MAX(hottest, share_of_row(listing, counts, row));
+	for (size_t row = 0; row < rows; row++) {
+		size_t first = row - PD_MIN(row, context);
+
+		if (rows <= SHORT_LISTING ||
+		    share_of_row(listing, counts, row) >= PD_MIN(HOT_PERCENT, hottest * 0.75))
+			memset(shown + first, true, PD_MIN(row + context + 1, rows) - first);
+	}
+	return shown;
 }
 
 void listing_release(struct listing *listing)

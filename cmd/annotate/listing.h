@@ -37,6 +37,15 @@ static inline struct count *listing_counts(const struct listing *listing, size_t
 /* Once the instructions are there: find their lines and targets, and give each hit to one. */
 void listing_annotate(struct listing *listing, struct binaries *binaries);
 
+/* Instead: take the lines that pd-symbolize --lines gave the routine's function, with a stand-in
+ * for an instruction at each hit. */
+void listing_from_stream(struct listing *listing, struct binaries *binaries);
+
+/* Which of so many rows, each with a count for each column, lie near a hot one. The caller frees
+ * the result. */
+bool *listing_find_hot(const struct listing *listing, const struct count *counts, size_t rows,
+		       size_t context);
+
 void listing_release(struct listing *listing);
 
 #endif

@@ -9,6 +9,7 @@
 
 enum {
 	SOURCE = PD_LONG_ONLY,
+	ALL,
 	TSV
 };
 
@@ -27,6 +28,7 @@ static const struct pd_command command = {
 	.options =
 		(const struct pd_option[]){
 			{ SOURCE, "source", NULL, "show source lines alone" },
+			{ ALL, "all", NULL, "at a terminal, show the cold code too" },
 			{ 'e', "event", "EVENT", "take this event alone" },
 			PD_WEIGHT_OPTION,
 			{ TSV, "tsv", NULL, "print tab-separated columns for scripts" },
@@ -51,11 +53,13 @@ static void parse_options(int argc, char **argv, struct annotate *annotate,
 {
 	struct printer *printer = &annotate->printer;
 	struct pd_error err;
+	bool all = false;
 	int key;
 
 	while ((key = pd_next_option(&command, argc, argv)) != -1) {
 		annotate->source_only |= key == SOURCE;
 		printer->tsv |= key == TSV;
+		all |= key == ALL;
 		pass_to_stages(key, input);
 		pd_view_option(key, input, &annotate->hits.sites.profile);
 		if (key == PD_OPTION_SOURCE_DIR)
@@ -75,6 +79,11 @@ static void parse_options(int argc, char **argv, struct annotate *annotate,
 	}
 	input->one_event = input->event;
 	printer->sources.symfs = annotate->binaries.search.symfs;
+	printer->sources.force = annotate->binaries.search.force;
+	printer->hot_only = !all && !printer->tsv && isatty(STDOUT_FILENO);
+	annotate->routines.lines_will_do = annotate->source_only;
+	if (annotate->source_only)
+		pd_vec_push(&input->symbolize, "--lines");
 	printer->colour = !printer->tsv && isatty(STDOUT_FILENO) && !getenv("NO_COLOR");
 }
 
@@ -140,10 +149,16 @@ static int print_routine(struct annotate *annotate, const struct routine *routin
 {
 	struct listing listing = { .routine = routine, .hits = &annotate->hits };
 	struct pd_error err;
-	int result = objdump_disassemble(&annotate->objdump, &listing, &err);
+	int result =
+		routine->binary->code ? objdump_disassemble(&annotate->objdump, &listing, &err) : 0;
 
-	if (result == 0)
+	if (result == 0 && routine->binary->code)
 		listing_annotate(&listing, &annotate->binaries);
+	if (result == 0 && annotate->source_only && !listing.files.keys.count) {
+		listing_release(&listing);
+		listing = (struct listing){ .routine = routine, .hits = &annotate->hits };
+		listing_from_stream(&listing, &annotate->binaries);
+	}
 	if (result == 0 && annotate->source_only && !listing.files.keys.count)
 		result = pd_fail(&err,
 				 "%s has no source lines for it; build with -g, install its debug "

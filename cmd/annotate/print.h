@@ -5,13 +5,13 @@
 #include "cmd/annotate/listing.h"
 #include "cmd/annotate/source.h"
 
-/* Set the first three members, and leave the rest zero. */
+/* Set the first four members, and leave the rest zero. */
 struct printer {
-	bool tsv, colour;
+	bool tsv, colour, hot_only;
 	struct sources sources;
 
 	const struct listing *listing;
-	bool printed_any;
+	bool printed_any, has_passed_over;
 	struct pd_buf out, text;
 };
 

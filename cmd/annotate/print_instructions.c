@@ -4,6 +4,10 @@
 #include "cli/output.h"
 #include "cmd/annotate/columns.h"
 
+enum {
+	CONTEXT = 4 /* instructions on either side of a hot one */
+};
+
 static void print_tsv_row(struct printer *printer, const struct instruction *instruction,
 			  const struct count *counts)
 {
@@ -48,14 +52,23 @@ static void print_row(struct printer *printer, const struct instruction *instruc
 
 void print_instructions(struct printer *printer, const struct listing *listing)
 {
+	size_t count = listing->instructions.count;
+	bool *shown = listing_find_hot(listing, listing->counts, count, CONTEXT);
 	struct instruction previous = { 0 };
 
 	begin_listing(printer, listing, "file\tline\taddress\ttarget\tinstruction");
-	for (size_t i = 0; i < listing->instructions.count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const struct instruction *instruction = &listing->instructions.items[i];
 
 		if (printer->tsv) {
 			print_tsv_row(printer, instruction, listing_counts(listing, i));
+			continue;
+		}
+		if (printer->hot_only && !shown[i]) {
+			i = pass_over_cold(printer, listing->counts, shown, i, count,
+					   "instruction") -
+			    1;
+			previous.line = 0;
 			continue;
 		}
 		if (instruction->line &&
@@ -65,4 +78,5 @@ void print_instructions(struct printer *printer, const struct listing *listing)
 		previous = *instruction;
 	}
 	pd_flush(&printer->out);
+	free(shown);
 }

@@ -3,6 +3,7 @@
 #include "cmd/annotate/columns.h"
 
 enum {
+	CONTEXT = 2,	      /* lines with code on either side of a hot one */
 	MAX_LINES_BETWEEN = 8 /* lines with no code that are shown between two that have some */
 };
 
@@ -93,27 +94,42 @@ void print_source(struct printer *printer, const struct listing *listing)
 {
 	size_t count = listing->instructions.count, columns = listing->hits->columns.count;
 	size_t *order = pd_alloc(count, sizeof(*order));
-	struct count *sums = pd_alloc(columns, sizeof(*sums));
+	struct count *sums = pd_alloc(count * columns, sizeof(*sums));
 	const struct instruction *previous = NULL;
+	size_t rows = 0;
+	bool *shown, resumes = false;
 
 	for (size_t i = 0; i < count; i++)
 		order[i] = i;
 	qsort_r(order, count, sizeof(*order), compare_lines, listing->instructions.items);
-	begin_listing(printer, listing, "file\tline\tsource");
 	for (size_t at = 0; at < count;) {
-		const struct instruction *first = &listing->instructions.items[order[at]];
+		size_t position = order[at];
+		const struct instruction *first = &listing->instructions.items[position];
 
-		at = sum_line(listing, order, at, sums);
+		at = sum_line(listing, order, at, sums + rows * columns);
 		/* The routine's own file is shown whole; of what was inlined, only the sampled
 		 * lines. */
-		if ((first->file || !first->line) && !has_samples(sums, columns))
+		if ((!first->file && first->line) || has_samples(sums + rows * columns, columns))
+			order[rows++] = position;
+	}
+	shown = listing_find_hot(listing, sums, rows, CONTEXT);
+	begin_listing(printer, listing, "file\tline\tsource");
+	for (size_t row = 0; row < rows; row++) {
+		const struct instruction *first = &listing->instructions.items[order[row]];
+
+		if (printer->hot_only && !shown[row]) {
+			row = pass_over_cold(printer, sums, shown, row, rows, "line") - 1;
+			resumes = previous;
 			continue;
-		if (!printer->tsv && first->line)
+		}
+		if (!printer->tsv && first->line && !(resumes && previous->file == first->file))
 			print_lead_in(printer, previous, first);
-		print_line(printer, first->file, first->line, sums);
+		print_line(printer, first->file, first->line, sums + row * columns);
 		previous = first;
+		resumes = false;
 	}
 	pd_flush(&printer->out);
+	free(shown);
 	free(order);
 	free(sums);
 }

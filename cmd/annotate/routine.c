@@ -19,21 +19,23 @@ static void merge(struct routines *routines, struct routine found)
 }
 
 static int locate(struct binaries *binaries, const struct hits *hits, const struct pd_entry *hit,
-		  struct routine *routine, struct pd_error *err)
+		  bool lines_will_do, struct routine *routine, struct pd_error *err)
 {
 	struct binary *binary = binary_of_hit(binaries, hits, hit);
 	const struct pd_symbol *symbol;
 	uint64_t address;
 
+	*routine = (struct routine){ .binary = binary,
+				     .holder = hit_function(hits, hit),
+				     .heat = hit_heat(hits, hit) };
+	if (!binary->code && lines_will_do && hit_frame(hits, hit, true)->source.len)
+		return 0;
 	if (!binary->code)
 		return pd_fail(err, "%s", binary->fault.text);
 	if (!binary_address(binaries, binary, hits, hit, &address))
 		return pd_fail(err, "a sample lies outside the code of %s", binary->code->path);
-	*routine = (struct routine){ .binary = binary,
-				     .start = address,
-				     .end = address + 1,
-				     .holder = hit_function(hits, hit),
-				     .heat = hit_heat(hits, hit) };
+	routine->start = address;
+	routine->end = address + 1;
 	symbol = pd_symbols_at(&binary->symbols, address);
 	if (symbol) {
 		routine->symbol = symbol->name;
@@ -56,8 +58,8 @@ int routines_find(struct routines *routines, struct binaries *binaries, const st
 	for (size_t i = 0; i < hits->sites.profile.entries.count; i++) {
 		if (!hit_is_in(hits, &hits->sites.profile.entries.items[i], function))
 			continue;
-		if (locate(binaries, hits, &hits->sites.profile.entries.items[i], &routine, err) <
-		    0)
+		if (locate(binaries, hits, &hits->sites.profile.entries.items[i],
+			   routines->lines_will_do, &routine, err) < 0)
 			result = -1;
 		else
 			merge(routines, routine);

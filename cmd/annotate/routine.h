@@ -6,7 +6,7 @@
 #include "cmd/annotate/binary.h"
 
 struct routine {
-	struct binary *binary;
+	struct binary *binary; /* if it has no code, the lines are those of the stream */
 	uint64_t start, end;
 	const char *symbol; /* NULL if the file has none here: the samples then give the bounds */
 	uint32_t holder;    /* the function that the profile calls it */
@@ -16,6 +16,7 @@ struct routine {
 struct routines {
 	struct routine *items;
 	size_t count, capacity;
+	bool lines_will_do; /* set this to accept samples that have source lines but no code */
 };
 
 /* Add the function's routines. Returns -1 if the code of some of its samples cannot be had. */

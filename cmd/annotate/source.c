@@ -17,9 +17,12 @@ static bool read_under(const char *folder, const char *path, const struct pd_elf
 	/* Files in /proc claim to be empty, and reading some of them blocks. */
 	file->found = stat(whole, &status) == 0 && status.st_size &&
 		      pd_read_file(whole, MAX_FILE_BYTES, &file->text) == 0;
-	if (file->found && !*folder && binary->status.st_mtime &&
-	    status.st_mtime > binary->status.st_mtime)
-		pd_warn("%s is newer than %s, so its lines may have moved", whole, binary->path);
+	if (file->found && !*folder && binary && binary->status.st_mtime &&
+	    status.st_mtime > binary->status.st_mtime) {
+		pd_warn("%s is newer than %s, so its lines may have moved and its text is left out; give the recorded sources with --source-dir, or use --force",
+			whole, binary->path);
+		file->found = false;
+	}
 	free(whole);
 	return file->found;
 }
@@ -32,7 +35,7 @@ static bool find(const struct sources *sources, const char *path, const struct p
 		for (size_t i = 0; i < sources->folders.count; i++)
 			if (read_under(sources->folders.items[i], tail, binary, file))
 				return true;
-	return read_under(sources->symfs ?: "", path, binary, file);
+	return read_under(sources->symfs ?: "", path, sources->force ? NULL : binary, file);
 }
 
 const struct source_file *sources_get(struct sources *sources, const char *path,

@@ -12,17 +12,18 @@ struct source_file {
 	bool found;
 };
 
-/* Set the first two members, and leave the rest zero. */
+/* Set the first three members, and leave the rest zero. */
 struct sources {
 	const char *symfs;
+	bool force; /* take files that are newer than their binary */
 	PD_VEC(const char *) folders;
 
 	struct pd_strings paths;
 	PD_VEC(struct source_file) files;
 };
 
-/* The file with the path that a binary's debug information gives, valid until the next call. Warns
- * if it is newer than that binary. */
+/* The file with the path that a binary's debug information gives, valid until the next call. One
+ * that is newer than that binary, which may be NULL, is not found, with a warning. */
 const struct source_file *sources_get(struct sources *sources, const char *path,
 				      const struct pd_elf *binary);
 

@@ -22,10 +22,9 @@ static void write_stream(struct pd_buf *out, const struct annotation *annotation
 }
 
 static int run(const struct annotation *annotation, const struct annotation_request *request,
-	       struct pd_buf *listing, struct pd_buf *messages, struct pd_error *err)
+	       const char *name, struct pd_buf *listing, struct pd_buf *messages,
+	       struct pd_error *err)
 {
-	char *name =
-		pd_format("%s`%s", request->function->object.ptr, request->function->function.ptr);
 	char *program = pd_command_path("pd-annotate");
 	PD_VEC(const char *) argv = { 0 };
 	struct pd_buf stream = { 0 };
@@ -46,7 +45,7 @@ static int run(const struct annotation *annotation, const struct annotation_requ
 	pd_buf_release(&stream);
 	free(argv.items);
 	free(program);
-	free(name);
+
 	return status;
 }
 
@@ -64,21 +63,49 @@ static void add_messages(struct pd_buf *out, struct pd_str messages)
 	}
 }
 
-void annotation_show(const struct annotation *annotation, struct annotation_request request)
+struct visit {
+	const struct annotation *annotation;
+	const struct annotation_request *request;
+};
+
+static void show_callee(void *visit, struct pd_str name);
+
+/* The name is pd-annotate's operand. */
+static void show(struct visit *visit, const char *name, struct pd_str heading)
 {
 	struct pd_buf listing = { 0 }, messages = { 0 }, page = { 0 }, title = { 0 };
 	struct pd_error err;
 
-	if (run(annotation, &request, &listing, &messages, &err) < 0)
+	if (run(visit->annotation, visit->request, name, &listing, &messages, &err) < 0)
 		pd_buf_add_text(&messages, err.text);
 	add_messages(&page, pd_buf_str(&messages));
 	pd_buf_add_str(&page, pd_buf_str(&listing));
-	pd_add_printable(&title, request.function->function);
-	show_lines(pd_buf_cstr(&title), pd_buf_str(&page), listing.len);
+	pd_add_printable(&title, heading);
+	if (listing.len)
+		show_listing(pd_buf_cstr(&title), pd_buf_str(&page), show_callee, visit);
+	else
+		show_lines(pd_buf_cstr(&title), pd_buf_str(&page));
 	pd_buf_release(&listing);
 	pd_buf_release(&messages);
 	pd_buf_release(&page);
 	pd_buf_release(&title);
+}
+
+static void show_callee(void *visit, struct pd_str name)
+{
+	char *operand = pd_strndup(name.ptr, name.len);
+
+	show(visit, operand, name);
+	free(operand);
+}
+
+void annotation_show(const struct annotation *annotation, const struct annotation_request *request)
+{
+	char *name =
+		pd_format("%s`%s", request->function->object.ptr, request->function->function.ptr);
+
+	show(&(struct visit){ annotation, request }, name, request->function->function);
+	free(name);
 }
 
 void annotation_release(struct annotation *annotation)

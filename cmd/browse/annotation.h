@@ -18,7 +18,7 @@ struct annotation_request {
 };
 
 /* Show the listing, or the reason that there is none, until the user leaves it. */
-void annotation_show(const struct annotation *annotation, struct annotation_request request);
+void annotation_show(const struct annotation *annotation, const struct annotation_request *request);
 
 void annotation_release(struct annotation *annotation);
 

@@ -3,6 +3,7 @@
 #define BROWSE_BROWSER_H
 
 #include "cmd/browse/annotation.h"
+#include "cmd/browse/filter.h"
 #include "cmd/browse/outline.h"
 
 struct browser {
@@ -11,12 +12,16 @@ struct browser {
 	PD_VEC(uint32_t) events; /* those that have samples */
 	size_t event;		 /* the one on view */
 	struct pd_selection selection;
+	struct filter filter;
 
 	struct outline outline;
 	size_t top;		/* the first row on the screen */
 	uint32_t hidden_indent; /* columns of indentation that are scrolled off to the left */
 	struct pd_buf search;
-	bool *wanted;	       /* by function, for that search; or NULL */
+	bool *wanted; /* by function, for that search; or NULL */
+	struct pd_tree_nodes
+		matches;       /* of the outline, heaviest first; empty until they are needed */
+	size_t match;	       /* the one that was gone to last */
 	struct pd_buf message; /* printable; shown until the next key */
 };
 

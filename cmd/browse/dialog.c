@@ -20,6 +20,9 @@ struct list {
 	PD_VEC(struct pd_str) lines;
 	bool shares;
 	size_t cursor, top, skip;
+	PD_VEC(size_t) jumps; /* the lines from which jumps were followed */
+	void (*open)(void *context, struct pd_str name);
+	void *context;
 };
 
 int read_key(void)
@@ -111,6 +114,47 @@ static void go_to_next_share(struct list *list, size_t step)
 	}
 }
 
+/* What follows the first of these bytes in the text; its ptr is NULL if they are not there. */
+static struct pd_str text_after(struct pd_str text, const char *part)
+{
+	const char *at = memmem(text.ptr, text.len, part, strlen(part));
+
+	return at ? pd_str_between(at + strlen(part), text.ptr + text.len) : (struct pd_str){ 0 };
+}
+
+/* A jump reads "1249: ↑ jl 1230", and its target "→ 1230:". Of equal ones, take the nearest. */
+static void follow_jump(struct list *list, struct pd_str line)
+{
+	const char *blank = memrchr(line.ptr, ' ', line.len);
+	char *target = pd_format("→%.*s:", PD_STR_ARG(pd_str_between(blank, line.ptr + line.len)));
+	size_t step = text_after(line, ": ↑ ").ptr ? SIZE_MAX : 1, at = list->cursor;
+
+	while (at < list->lines.count && !text_after(list->lines.items[at], target).ptr)
+		at += step;
+	if (at < list->lines.count) {
+		pd_vec_push(&list->jumps, list->cursor);
+		list->cursor = at;
+	}
+	free(target);
+}
+
+/* A call reads "1249:   call 1190 <name>", or <name+0x20> or <name@plt>. */
+static void follow(struct list *list)
+{
+	struct pd_str line = list->lines.items[list->cursor], code = text_after(line, ":   ");
+	struct pd_str name = code.ptr ? text_after(code, " <") : code, rest;
+
+	if (text_after(line, ": ↑ ").ptr || text_after(line, ": ↓ ").ptr) {
+		follow_jump(list, line);
+	} else if (name.ptr && pd_str_ends(name, ">")) {
+		name.len--;
+		if ((rest = text_after(name, "+0x")).ptr)
+			name.len -= rest.len + strlen("+0x");
+		name.len -= pd_str_ends(name, "@plt") ? strlen("@plt") : 0;
+		list->open(list->context, name);
+	}
+}
+
 static bool run_list(struct list *list, struct pd_str text)
 {
 	struct pd_str line;
@@ -121,7 +165,7 @@ static bool run_list(struct list *list, struct pd_str text)
 		if (list->shares && share_of(line) > share_of(list->lines.items[list->cursor]))
 			list->cursor = list->lines.count - 1;
 	}
-	while (key != KEY_ENTER && key != KEY_ESCAPE && key != 'q') {
+	while ((key != KEY_ENTER || list->open) && key != KEY_ESCAPE && key != 'q') {
 		size_t page = (size_t)PD_MAX(LINES - 2, 1);
 
 		draw_list(list, page);
@@ -135,8 +179,15 @@ static bool run_list(struct list *list, struct pd_str text)
 			list->skip -= SIDEWAYS_STEP;
 		else if (list->shares && (key == 'n' || key == 'N'))
 			go_to_next_share(list, key == 'n' ? 1 : list->lines.count - 1);
+		else if (key == KEY_ENTER && list->open)
+			follow(list);
+		else if (key == KEY_BACKSPACE && list->jumps.count)
+			list->cursor = list->jumps.items[--list->jumps.count];
+		else if (key == KEY_BACKSPACE)
+			break;
 	}
 	free(list->lines.items);
+	free(list->jumps.items);
 	return key == KEY_ENTER;
 }
 
@@ -150,12 +201,18 @@ bool choose_line(const char *title, struct pd_str lines, size_t *position)
 	return true;
 }
 
-void show_lines(const char *title, struct pd_str lines, bool shares)
+void show_lines(const char *title, struct pd_str lines)
 {
-	struct list list = { .title = title,
-			     .keys = shares ? "n N next or previous sampled line  q back"
-					    : "q back",
-			     .shares = shares };
+	run_list(&(struct list){ .title = title, .keys = "q back" }, lines);
+}
+
+void show_listing(const char *title, struct pd_str lines,
+		  void (*open)(void *context, struct pd_str name), void *context)
+{
+	struct list list = {
+		title, "n N sampled lines  Enter follow a call or jump  Backspace return  q back",
+		.shares = true, .open = open, .context = context
+	};
 
 	run_list(&list, lines);
 }

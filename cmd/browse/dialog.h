@@ -24,9 +24,13 @@ size_t scroll_to(size_t cursor, size_t top, size_t count, size_t page);
  * *position, if the user chose one with Enter. */
 bool choose_line(const char *title, struct pd_str lines, size_t *position);
 
-/* Show printable lines to be read. With shares, those that start with one are coloured by it, and
- * the cursor starts at the hottest. */
-void show_lines(const char *title, struct pd_str lines, bool shares);
+/* Show printable lines to be read. */
+void show_lines(const char *title, struct pd_str lines);
+
+/* Show pd-annotate's output, coloured by share, with the cursor on the hottest line. Enter follows
+ * a jump, and on a call it hands the callee's name to `open`. */
+void show_listing(const char *title, struct pd_str lines,
+		  void (*open)(void *context, struct pd_str name), void *context);
 
 /* Take a line of text at the foot of the screen. False if the user gave up. */
 bool prompt(const char *label, struct pd_buf *text, void (*redraw)(void *context), void *context);

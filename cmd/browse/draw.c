@@ -38,6 +38,17 @@ static void draw_heading(const struct browser *browser, struct pd_buf *line)
 		pd_buf_add_text(line, ", sampled in ");
 		pd_add_printable(line, selection->object);
 	}
+	if (browser->filter.has_thread) {
+		pd_buf_add_text(line, ", thread ");
+		add_thread_label(line, &browser->profile.threads.items[browser->filter.thread]);
+	}
+	if (browser->filter.has_span)
+		pd_buf_printf(
+			line, ", %g to %g s", (double)browser->filter.from / 1e9,
+			(double)PD_MIN(browser->filter.to,
+				       PD_MAX(browser->filter.from,
+					      browser->profile.end - browser->profile.start)) /
+				1e9);
 	pd_buf_add_text(line, *pd_losses_note(&browser->profile.totals.losses).text
 				      ? " | Incomplete | "
 				      : " | ");
@@ -107,8 +118,7 @@ void browser_draw(struct browser *browser)
 		LINES - 1, A_REVERSE,
 		browser->message.len
 			? pd_buf_str(&browser->message)
-			: PD_STR("? help  Enter open  / search  c callers or callees  a annotate  "
-				 "q quit"),
+			: PD_STR("? help  Enter open  / search  c callers  t thread  T time  a annotate  q quit"),
 		0);
 	pd_buf_release(&line);
 }

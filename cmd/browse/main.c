@@ -71,10 +71,9 @@ static int read_profile(struct browser *browser, char **paths, int count,
 	struct pd_input *input = pd_input_open(paths, count, options, totals);
 	struct pd_sample sample;
 
-	while (pd_input_next(input, &sample)) {
-		pd_profile_add(&browser->profile, &sample, 0);
-		pd_sites_add(&browser->annotation.sites, &sample);
-	}
+	while (pd_input_next(input, &sample))
+		filter_add(&browser->filter, &browser->profile, &browser->annotation.sites,
+			   &sample);
 	pd_profile_find_functions(&browser->profile);
 	for (uint32_t id = 0; id < totals->events.all.count; id++)
 		if (totals->events.all.items[id].samples)
@@ -86,6 +85,8 @@ static void release(struct browser *browser)
 {
 	free(browser->events.items);
 	free(browser->wanted);
+	free(browser->matches.items);
+	free(browser->filter.samples.items);
 	outline_release(&browser->outline);
 	annotation_release(&browser->annotation);
 	pd_profile_release(&browser->profile);
@@ -95,7 +96,7 @@ static void release(struct browser *browser)
 
 int main(int argc, char **argv)
 {
-	struct browser browser = { .profile.commands = PD_KNOWN_COMMANDS,
+	struct browser browser = { .profile = { PD_KNOWN_COMMANDS, .by_thread = true },
 				   .selection.focus = PD_NO_ID };
 	struct pd_input_options options = { 0 };
 	const char *event = parse_options(argc, argv, &browser, &options);

@@ -83,6 +83,30 @@ void outline_go_to_parent(struct outline *outline)
 		shift_rows(&outline->upto, 1, &outline->after);
 }
 
+void outline_go_to_node(struct outline *outline, struct pd_tree_node node)
+{
+	for (size_t at = 0; at < outline_count(outline); at++) {
+		struct pd_tree_node row;
+
+		outline_go_to(outline, at);
+		row = outline_current(outline)->node;
+		if (row.first > node.first || row.end < node.end)
+			continue;
+		if (row.depth == node.depth)
+			return;
+		outline_open(outline);
+	}
+}
+
+void outline_go_to_fork(struct outline *outline)
+{
+	pd_weight least = outline_current(outline)->node.total / 10 * 9;
+
+	for (size_t at = outline_cursor(outline) + 1;
+	     outline_current(outline)->open && outline_row(outline, at)->node.total >= least; at++)
+		outline_go_to(outline, at);
+}
+
 size_t outline_open(struct outline *outline)
 {
 	struct row *row = outline_current(outline);

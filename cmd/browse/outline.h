@@ -57,6 +57,12 @@ struct row *outline_row(const struct outline *outline, size_t position);
 void outline_go_to(struct outline *outline, size_t position);
 void outline_go_to_parent(struct outline *outline);
 
+/* To a node of the outline's tree, opening the rows that hide it. */
+void outline_go_to_node(struct outline *outline, struct pd_tree_node node);
+
+/* Down the open rows, to the last that has nearly all the weight of the cursor's. */
+void outline_go_to_fork(struct outline *outline);
+
 /* Open the cursor's row. Returns how many rows that adds. */
 size_t outline_open(struct outline *outline);
 /* Open it, and below it each row that is an only child. */

@@ -4,12 +4,6 @@
 
 #include "profile/pattern.h"
 
-struct search {
-	struct outline *outline;
-	const bool *wanted;
-	uint32_t *deepest; /* by path, the depth of its last wanted function, or 0 */
-};
-
 static bool has_capital(const char *text)
 {
 	while (*text && !isupper((unsigned char)*text))
@@ -56,50 +50,39 @@ pd_weight search_weight(const struct outline *outline, const bool *wanted)
 	return weight;
 }
 
-/* Open the cursor's row if it hides a wanted function. Returns how many rows that adds. */
-static size_t reveal(const struct search *search)
+static int compare_matches(const void *left, const void *right)
 {
-	const struct row *row = outline_current(search->outline);
+	const struct pd_tree_node *a = left, *b = right;
 
-	for (uint32_t i = row->node.first; i < row->node.end && !row->open; i++)
-		if (search->deepest[search->outline->tree.items.items[i].path] > row->node.depth)
-			return outline_open(search->outline);
-	return 0;
+	if (a->total != b->total)
+		return a->total < b->total ? 1 : -1;
+	if (a->depth != b->depth)
+		return a->depth < b->depth ? -1 : 1;
+	return (a->first > b->first) - (a->first < b->first);
 }
 
-static void step_forwards(const struct search *search)
+void search_matches(struct outline *outline, const bool *wanted, struct pd_tree_nodes *matches)
 {
-	struct outline *outline = search->outline;
+	struct pd_tree *tree = &outline->tree;
+	uint32_t *deepest = pd_alloc(tree->paths.count, sizeof(*deepest));
+	struct pd_tree_nodes waiting = { 0 };
 
-	reveal(search);
-	outline_go_to(outline, (outline_cursor(outline) + 1) % outline_count(outline));
-}
+	for (uint32_t path = 0; path < tree->paths.count; path++)
+		deepest[path] = deepest_wanted(tree, path, wanted);
+	pd_vec_push(&waiting, pd_tree_root(tree));
+	while (waiting.count) {
+		struct pd_tree_node node = waiting.items[--waiting.count];
+		uint32_t at = node.first;
 
-static void step_backwards(const struct search *search)
-{
-	struct outline *outline = search->outline;
-	size_t added;
-
-	outline_go_to(outline, outline_cursor(outline) ? outline_cursor(outline) - 1 : SIZE_MAX);
-	while ((added = reveal(search)))
-		outline_go_to(outline, outline_cursor(outline) + added);
-}
-
-bool search_step(struct outline *outline, const bool *wanted, bool backwards)
-{
-	struct search search = { outline, wanted,
-				 pd_alloc(outline->tree.paths.count, sizeof(*search.deepest)) };
-	bool any = false;
-
-	for (uint32_t path = 0; path < outline->tree.paths.count; path++) {
-		search.deepest[path] = deepest_wanted(&outline->tree, path, wanted);
-		any |= search.deepest[path] > 0;
+		if (node.depth && wanted[node.label])
+			pd_vec_push(matches, node);
+		while (at < node.end && deepest[tree->items.items[at].path] <= node.depth)
+			at++;
+		if (at < node.end)
+			pd_tree_children(tree, node, &waiting);
 	}
-	while (any) {
-		(backwards ? step_backwards : step_forwards)(&search);
-		if (wanted[outline_current(outline)->node.label])
-			break;
-	}
-	free(search.deepest);
-	return any;
+	if (matches->count)
+		qsort(matches->items, matches->count, sizeof(*matches->items), compare_matches);
+	free(waiting.items);
+	free(deepest);
 }

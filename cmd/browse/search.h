@@ -11,8 +11,7 @@ bool *search_functions(const struct pd_profile *profile, const char *text);
 /* The weight of the outline's stacks that hold a wanted function, each counted once. */
 pd_weight search_weight(const struct outline *outline, const bool *wanted);
 
-/* Move to the next or the previous node of a wanted function, going round at the end and opening
- * what hides it. False if there is none. */
-bool search_step(struct outline *outline, const bool *wanted, bool backwards);
+/* Append the nodes of the wanted functions, heaviest first. */
+void search_matches(struct outline *outline, const bool *wanted, struct pd_tree_nodes *matches);
 
 #endif

@@ -146,6 +146,8 @@ static void add_sample(struct script *script, const struct pd_sample *sample, pd
 		pd_unescape(&script->plain, sample->comm);
 	add_comm(script, pd_buf_str(&script->plain));
 	add_header(script, sample, period);
+	for (size_t i = folded; i < stack.depth; i++)
+		__builtin_prefetch(line_of(script, stack.frames[i]).ptr);
 	for (size_t i = stack.depth; i > folded; i--)
 		pd_buf_add_str(&script->out, line_of(script, stack.frames[i - 1]));
 	pd_buf_add_char(&script->out, '\n');

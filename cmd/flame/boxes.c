@@ -69,7 +69,7 @@ struct boxes boxes_find(const struct graph *graph, bool reverse, pd_weight min_w
 		&sweep.boxes.all,
 		(struct box){ .weight = graph->weight, .before = graph->before, .name = PD_NO_ID });
 	for (uint32_t i = 0; i < graph->order.count; i++) {
-		pd_weight weight = graph->profile.entries.items[graph->order.items[i]].weight;
+		pd_weight weight = graph_entry(graph, i)->weight;
 		pd_weight before = graph_before(graph, graph->order.items[i]);
 		struct pd_stack stack = pd_entry_stack(&graph->profile, graph->order.items[i]);
 		uint32_t shared = pd_labels_shared(sweep.labels, previous, stack);

@@ -18,6 +18,7 @@ static uint32_t add_sample(struct graph *graph, const struct settings *settings,
 	graph->profile.each_sample = settings->order == ORDER_TIME ||
 				     (settings->html && sample.format != PD_FORMAT_FOLDED);
 	id = pd_profile_add(&graph->profile, &sample, 0);
+	graph->merged |= settings->html && sample.count > 1;
 	if (id == MAX_ENTRIES)
 		pd_die("more than %d samples or stacks to keep apart; sum them with pd-fold or choose some with pd-grep",
 		       MAX_ENTRIES);

@@ -34,7 +34,8 @@ struct graph {
 	pd_weight weight, before; /* of the first event */
 	uint32_t first_event;
 	bool differential;
-	bool timed; /* every entry is one sample, with its time */
+	bool merged; /* some entry of a page is several samples */
+	bool timed;  /* every entry is one sample, with its time */
 };
 
 /* Fills a zeroed graph, and returns the exit status. If there is nothing to draw, says why and
@@ -51,6 +52,26 @@ void graph_release(struct graph *graph);
 static inline pd_weight graph_before(const struct graph *graph, uint32_t entry)
 {
 	return graph->differential ? graph->firsts.items[entry] : 0;
+}
+
+/* The entry at a position of the order. Loops over it would wait for memory at every step, so this
+ * also asks for what they will need next. */
+static inline const struct pd_entry *graph_entry(const struct graph *graph, size_t at)
+{
+	const struct pd_entry *entries = graph->profile.entries.items;
+	const struct pd_stack *stacks = graph->profile.stacks.stacks.items;
+	const uint32_t *order = graph->order.items + at;
+
+	if (at + 24 < graph->order.count) {
+		struct pd_stack stack = stacks[entries[order[8]].stack];
+
+		__builtin_prefetch(&entries[order[24]]);
+		__builtin_prefetch(&entries[order[24]].stack);
+		__builtin_prefetch(&stacks[entries[order[16]].stack]);
+		__builtin_prefetch(stack.frames);
+		__builtin_prefetch(stack.frames + stack.depth);
+	}
+	return &entries[*order];
 }
 
 /* What to call the weights of an event. */

@@ -55,7 +55,12 @@ static void add_names(struct pd_buf *out, const struct graph *graph, const struc
 		pd_buf_add_u64(out, palette_colour(palette, &graph->names.items[i]));
 		pd_buf_add_char(out, ',');
 	}
-	end_with(out, "],");
+	end_with(out, "],\"kinds\":\"");
+	for (size_t i = 0; i < graph->names.count; i++)
+		pd_buf_add_char(out, graph->names.items[i].kind == KIND_JIT	  ? 'j'
+				     : graph->names.items[i].kind == KIND_INLINED ? 'i'
+										  : '-');
+	pd_buf_add_text(out, "\",");
 	add_number(out, "rootColour", ROOT_COLOUR);
 }
 
@@ -122,6 +127,7 @@ void manifest_add(struct pd_buf *out, const struct graph *graph, const struct se
 	add_number(out, "total", (double)settings->total / (double)quantum);
 	add_flag(out, "differential", graph->differential);
 	add_flag(out, "timed", graph->timed);
+	add_flag(out, "merged", graph->merged);
 	add_legend(out, graph, settings);
 	add_events(out, &graph->profile.totals.events, settings);
 	add_tracks(out, threads, tracks);

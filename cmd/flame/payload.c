@@ -8,6 +8,7 @@
  *   before    likewise, if the profile is differential
  *   track     if there are several
  *   time      if the profile is timed: microseconds after the last entry's, in zigzag coding
+ *   samples   if any entry of a page stands for several
  * They are cut into pieces, because XML parsers limit the size of a text node, and each piece is
  * deflated and written in base64. No name can become markup that way. */
 #include "output.h"
@@ -161,7 +162,7 @@ void payload_write(struct pd_buf *out, const struct graph *graph, const struct s
 	pd_buf_add_char(&packer.bytes, '\n');
 	for (size_t i = 0; i < graph->order.count; i++) {
 		uint32_t id = graph->order.items[i];
-		const struct pd_entry *entry = &graph->profile.entries.items[id];
+		const struct pd_entry *entry = graph_entry(graph, i);
 
 		add_stack(&packer, graph, entry->stack);
 		add_number(&packer.bytes, entry->weight / quantum);
@@ -171,6 +172,8 @@ void payload_write(struct pd_buf *out, const struct graph *graph, const struct s
 			add_number(&packer.bytes, track_by_entry[id]);
 		if (graph->timed)
 			add_time(&packer, entry->time);
+		if (graph->merged)
+			add_number(&packer.bytes, entry->samples);
 		if (packer.bytes.len >= PIECE_SIZE / 2)
 			write_pieces(&packer);
 	}

@@ -126,23 +126,37 @@ static unsigned char *make_secret(void)
 	return (unsigned char *)secret;
 }
 
-uint32_t pd_digests_add(struct pd_digests *table, struct pd_str key, uint64_t salt)
+struct pd_digest pd_digests_prepare(struct pd_digests *table, struct pd_str key, uint64_t salt)
+{
+	XXH128_hash_t hash;
+
+	if (!table->secret) {
+		table->secret = make_secret();
+		digests_grow(table);
+	}
+	hash = XXH3_128bits_withSecret(key.ptr, key.len, table->secret, SECRET_SIZE);
+	hash.low64 += salt * 0x9e3779b97f4a7c15;
+	__builtin_prefetch(&table->slots[hash.low64 & table->mask]);
+	__builtin_prefetch(&table->slots[hash.low64 & table->mask].number);
+	return (struct pd_digest){ hash.low64, hash.high64 };
+}
+
+uint32_t pd_digests_add_prepared(struct pd_digests *table, struct pd_digest digest)
 {
 	struct pd_digests_slot *slot;
-	XXH128_hash_t digest;
-	uint64_t low, high;
 
-	if (!table->secret)
-		table->secret = make_secret();
-	digest = XXH3_128bits_withSecret(key.ptr, key.len, table->secret, SECRET_SIZE);
-	low = digest.low64 + salt * 0x9e3779b97f4a7c15;
-	high = digest.high64;
 	if (table->count * 4 >= table->mask * 3)
 		digests_grow(table);
-	slot = digests_slot(table, low, high);
+	slot = digests_slot(table, digest.low, digest.high);
 	if (!slot->number)
-		*slot = (struct pd_digests_slot){ low, high, (uint32_t)++table->count };
+		*slot = (struct pd_digests_slot){ digest.low, digest.high,
+						  (uint32_t)++table->count };
 	return slot->number - 1;
+}
+
+uint32_t pd_digests_add(struct pd_digests *table, struct pd_str key, uint64_t salt)
+{
+	return pd_digests_add_prepared(table, pd_digests_prepare(table, key, salt));
 }
 
 void pd_digests_release(struct pd_digests *table)

@@ -35,6 +35,13 @@ struct pd_digests {
 
 /* Keys that differ only in their salt get different ids. A new one gets the old count. */
 uint32_t pd_digests_add(struct pd_digests *table, struct pd_str key, uint64_t salt);
+/* The same in two steps. The first also starts to fetch the key's place in the table, so taking it
+ * for several keys before the second hides the wait for memory. */
+struct pd_digest {
+	uint64_t low, high;
+} pd_digests_prepare(struct pd_digests *table, struct pd_str key, uint64_t salt);
+uint32_t pd_digests_add_prepared(struct pd_digests *table, struct pd_digest digest);
+
 void pd_digests_release(struct pd_digests *table);
 
 /* Maps any 64-bit key to a non-null pointer that the caller owns. To visit them all, walk

@@ -4,6 +4,7 @@
 
 #include "base/display.h"
 #include "cli/output.h"
+#include "profile/tree.h"
 
 uint32_t pd_folded_name(struct pd_folded *folded, const struct pd_frame *frame, bool with_object)
 {
@@ -26,8 +27,7 @@ uint32_t *pd_folded_add(struct pd_folded *folded, uint32_t depth, pd_weight befo
 		names[depth++] = pd_strings_add(&folded->names, PD_STR(""));
 	if (folded->two_counts)
 		pd_vec_push(&folded->before, before);
-	pd_vec_push(&folded->lines,
-		    (struct pd_folded_line){ weight, names, depth, (uint32_t)folded->lines.count });
+	pd_vec_push(&folded->lines, (struct pd_folded_line){ weight, names, depth });
 	return names;
 }
 
@@ -59,54 +59,78 @@ static void make_readable(struct pd_folded *folded, struct pd_folded_line *line)
 	line->names[0] = pd_strings_add(&folded->names, pd_buf_str(&folded->text));
 }
 
-/* The byte at an offset into one of a line's names, where ';' follows it; -1 at the line's end. */
-static int byte_at(const struct pd_folded_line *line, size_t position, struct pd_str name,
-		   size_t offset)
+/* A token is a name with what follows it: twice its id, plus 1 for a semicolon or 0 for the end of
+ * the stack. Lines are in byte order if their tokens are. */
+static int compare_tokens(const void *left, const void *right, void *context)
 {
-	if (offset < name.len)
-		return (unsigned char)name.ptr[offset];
-	return position + 1 < line->depth ? ';' : -1;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	const struct pd_str *names = context;
+	struct pd_str name_a = names[a / 2], name_b = names[b / 2];
+	size_t shared = PD_MIN(name_a.len, name_b.len);
+	int next_a = shared < name_a.len ? (unsigned char)name_a.ptr[shared] : a % 2 ? ';' : -1;
+	int next_b = shared < name_b.len ? (unsigned char)name_b.ptr[shared] : b % 2 ? ';' : -1;
+
+	return memcmp(name_a.ptr, name_b.ptr, shared) ?: next_a - next_b;
 }
 
-/* The byte order of the lines' texts. */
-static int compare_lines(const void *left, const void *right, void *context)
+/* Replace the lines' names with the ranks of their tokens, and sort the lines into the tree.
+ * Returns the names by rank, for the caller to free. */
+static struct pd_str *sort_lines(struct pd_folded *folded, struct pd_tree *tree)
 {
-	const struct pd_folded_line *a = left, *b = right;
-	const struct pd_str *names = context;
-	size_t depth = PD_MIN(a->depth, b->depth), at = 0, shared;
-	struct pd_str name_a, name_b;
+	size_t count = 2 * folded->names.keys.count;
+	uint32_t *tokens = pd_alloc(count, sizeof(*tokens)),
+		 *ranks = pd_alloc(count, sizeof(*ranks));
+	struct pd_str *names = pd_alloc(count, sizeof(*names));
 
-	/* Lines share long beginnings, which go faster four names at a time. */
-	while (at + 4 <= depth && !memcmp(a->names + at, b->names + at, 4 * sizeof(*a->names)))
-		at += 4;
-	while (at < depth && a->names[at] == b->names[at])
-		at++;
-	if (at == depth)
-		return (a->depth > b->depth) - (a->depth < b->depth);
-	name_a = names[a->names[at]];
-	name_b = names[b->names[at]];
-	shared = PD_MIN(name_a.len, name_b.len);
-	return memcmp(name_a.ptr, name_b.ptr, shared)
-		       ?: byte_at(a, at, name_a, shared) - byte_at(b, at, name_b, shared);
+	for (uint32_t i = 0; i < count; i++)
+		tokens[i] = i;
+	qsort_r(tokens, count, sizeof(*tokens), compare_tokens, folded->names.keys.items);
+	for (uint32_t rank = 0; rank < count; rank++) {
+		ranks[tokens[rank]] = rank;
+		names[rank] = folded->names.keys.items[tokens[rank] / 2];
+	}
+	for (uint32_t id = 0; id < folded->lines.count; id++) {
+		struct pd_folded_line *line = &folded->lines.items[id];
+
+		for (size_t i = 0; i < line->depth; i++)
+			line->names[i] = ranks[2 * line->names[i] + (i + 1 < line->depth)];
+		pd_tree_add(tree, (struct pd_stack){ line->names, line->depth }, line->weight, id);
+	}
+	pd_tree_sort(tree);
+	free(tokens);
+	free(ranks);
+	return names;
+}
+
+static bool are_equal(const struct pd_tree_path *a, const struct pd_tree_path *b)
+{
+	return a->depth == b->depth && !memcmp(a->frames, b->frames, a->depth * sizeof(*a->frames));
 }
 
 static void print_lines(struct pd_folded *folded, struct pd_buf *out)
 {
-	const struct pd_folded_line *end = folded->lines.items + folded->lines.count;
-	struct pd_str *names = folded->names.keys.items;
+	struct pd_tree tree = { .order = PD_BY_LABEL };
+	struct pd_str *names = sort_lines(folded, &tree);
+	size_t count = folded->lines.count;
 	bool terminal = isatty(STDOUT_FILENO);
 	pd_weight weight = 0, before = 0;
 
-	for (const struct pd_folded_line *line = folded->lines.items; line < end; line++) {
+	for (size_t at = 0; at < count; at++) {
+		const struct pd_tree_path *line = pd_tree_path_at(&tree, at);
+
+		__builtin_prefetch(pd_tree_path_at(&tree, PD_MIN(at + 8, count - 1)));
+		__builtin_prefetch(pd_tree_path_at(&tree, PD_MIN(at + 4, count - 1))->frames);
 		weight += line->weight;
-		before += folded->two_counts ? folded->before.items[line->position] : 0;
-		if (line + 1 < end && !compare_lines(line, line + 1, names))
+		before += folded->two_counts ? folded->before.items[line->id] : 0;
+		if (at + 1 < count && are_equal(line, pd_tree_path_at(&tree, at + 1)))
 			continue;
+		for (size_t i = 0; i < line->depth; i++)
+			__builtin_prefetch(names[line->frames[i]].ptr);
 		for (size_t i = 0; i < line->depth; i++) {
 			if (terminal)
-				pd_add_printable(out, names[line->names[i]]);
+				pd_add_printable(out, names[line->frames[i]]);
 			else
-				pd_buf_add_str(out, names[line->names[i]]);
+				pd_buf_add_str(out, names[line->frames[i]]);
 			pd_buf_add_char(out, i + 1 < line->depth ? ';' : ' ');
 		}
 		if (folded->two_counts) {
@@ -119,6 +143,8 @@ static void print_lines(struct pd_folded *folded, struct pd_buf *out)
 		weight = before = 0;
 	}
 	pd_flush(out);
+	pd_tree_release(&tree);
+	free(names);
 }
 
 void pd_folded_print(struct pd_folded *folded)
@@ -126,11 +152,8 @@ void pd_folded_print(struct pd_folded *folded)
 	for (size_t i = 0; i < folded->lines.count; i++)
 		make_readable(folded, &folded->lines.items[i]);
 	folded->text.len = 0;
-	if (folded->lines.count) {
-		qsort_r(folded->lines.items, folded->lines.count, sizeof(*folded->lines.items),
-			compare_lines, folded->names.keys.items);
+	if (folded->lines.count)
 		print_lines(folded, &folded->text);
-	}
 	free(folded->lines.items);
 	free(folded->before.items);
 	pd_strings_release(&folded->names);

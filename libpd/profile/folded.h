@@ -8,7 +8,7 @@
 struct pd_folded_line {
 	pd_weight weight;
 	uint32_t *names;
-	uint32_t depth, position;
+	uint32_t depth;
 };
 
 /* Set the options, and zero the rest. */
@@ -18,7 +18,7 @@ struct pd_folded {
 
 	struct pd_strings names;
 	PD_VEC(struct pd_folded_line) lines;
-	PD_VEC(pd_weight) before; /* by position */
+	PD_VEC(pd_weight) before; /* by line */
 	struct pd_arena arena;
 	struct pd_buf text;
 };

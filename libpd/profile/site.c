@@ -21,17 +21,17 @@ static struct pd_str frames_at_ip(struct pd_str stack, struct pd_str ip)
 	return pd_raw_frame_parse(frame, &raw) ? ip : pd_str_between(frame.ptr, end);
 }
 
-void pd_sites_add(struct pd_sites *sites, const struct pd_sample *sample)
+uint32_t pd_sites_add(struct pd_sites *sites, const struct pd_sample *sample)
 {
 	struct pd_str ip, base = PD_STR("_text");
 	struct pd_sample tail = *sample;
 	struct pd_raw_frame raw;
 
 	if (!pd_sample_field(sample, "ip", &ip) || !pd_raw_frame_parse(ip, &raw))
-		return;
+		return PD_NO_ID;
 	tail.stack = frames_at_ip(sample->stack, ip);
 	if (!tail.stack.len)
-		return;
+		return PD_NO_ID;
 	pd_sample_field(sample, "kernelbase", &base);
 	sites->key.len = 0;
 	pd_buf_add_str(&sites->key, tail.stack);
@@ -40,8 +40,8 @@ void pd_sites_add(struct pd_sites *sites, const struct pd_sample *sample)
 	pd_buf_add_text(&sites->key, "\tkernelbase=");
 	pd_buf_add_str(&sites->key, base);
 	sites->profile.commands = PD_NO_COMMANDS;
-	pd_profile_add(&sites->profile, &tail,
-		       pd_strings_add(&sites->keys, pd_buf_str(&sites->key)));
+	return pd_profile_add(&sites->profile, &tail,
+			      pd_strings_add(&sites->keys, pd_buf_str(&sites->key)));
 }
 
 struct pd_site pd_site_of(const struct pd_sites *sites, const struct pd_entry *entry)
@@ -62,7 +62,9 @@ void pd_sites_write(struct pd_buf *out, const struct pd_sites *sites,
 		const struct pd_entry *entry = &sites->profile.entries.items[id];
 		char *count = pd_format(PD_MERGED_SAMPLES "=%" PRIu64, entry->samples);
 
-		pd_write_sample(out, &(struct pd_sample){
+		if (entry->samples)
+			pd_write_sample(
+				out, &(struct pd_sample){
 					     .event = pd_str(events->all.items[entry->event].name),
 					     .weight = entry->weight,
 					     .stack = sites->keys.keys.items[entry->group],

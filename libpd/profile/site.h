@@ -18,10 +18,10 @@ struct pd_site {
 		kernel_base; /* what a kernel's offsets count from, or "none"; ends in a NUL */
 };
 
-/* Passes over a sample with no ip= field, which only a named sample stream has. */
-void pd_sites_add(struct pd_sites *sites, const struct pd_sample *sample);
+/* Returns its entry; PD_NO_ID for a sample with no ip= field, which only a named stream has. */
+uint32_t pd_sites_add(struct pd_sites *sites, const struct pd_sample *sample);
 struct pd_site pd_site_of(const struct pd_sites *sites, const struct pd_entry *entry);
-/* Append a line of the sample stream for each entry.  */
+/* Append a line of the sample stream for each entry that has samples.  */
 void pd_sites_write(struct pd_buf *out, const struct pd_sites *sites,
 		    const struct pd_events *events);
 void pd_sites_release(struct pd_sites *sites);

@@ -59,29 +59,47 @@ static uint32_t add_raw_frame(struct pd_stacks *table, struct pd_str object, uin
 	return id;
 }
 
-/* The frame for a text of one of the table's three kinds. Each text is parsed once. */
-static uint32_t add_spelling(struct pd_stacks *table, struct pd_spellings *kind, struct pd_str text)
+static struct pd_spelling spell(struct pd_stacks *table, struct pd_str text,
+				enum pd_spelling_kind kind)
 {
-	uint32_t id = pd_strings_add(&kind->texts, text);
-	bool folded = kind == &table->folded;
+	return (struct pd_spelling){ text, pd_digests_prepare(&table->spelling_ids, text, kind),
+				     kind };
+}
+
+/* The frame for a text, which for a raw frame is its object; PD_NO_ID if it is left out. Each text
+ * is parsed once. */
+static uint32_t add_spelling(struct pd_stacks *table, struct pd_spelling spelling)
+{
+	uint32_t id = pd_digests_add_prepared(&table->spelling_ids, spelling.digest);
+	bool folded = spelling.kind == PD_FOLDED_TEXT;
 	struct pd_named_frame named;
 
-	if (id < kind->frames.count)
-		return kind->frames.items[id];
-	(folded ? pd_folded_frame_parse : pd_named_frame_parse)(text, &named);
-	id = kind == &table->objects
-		     ? add_raw_frame(table, text, 0)
-		     : add_frame(table,
-				 (struct pd_frame){ named.object, named.function, named.source,
-						    named.mark, .folded = folded });
-	pd_vec_push(&kind->frames, id);
+	if (id < table->frame_by_spelling.count)
+		return table->frame_by_spelling.items[id];
+	(folded ? pd_folded_frame_parse : pd_named_frame_parse)(spelling.text, &named);
+	if (spelling.kind == PD_RAW_TEXT)
+		id = add_raw_frame(table, spelling.text, 0);
+	else if (table->no_inline && named.mark == PD_MARK_INLINED)
+		id = PD_NO_ID;
+	else
+		id = add_frame(table, (struct pd_frame){ named.object, named.function, named.source,
+							 named.mark, .folded = folded });
+	pd_vec_push(&table->frame_by_spelling, id);
 	return id;
+}
+
+static void resolve(struct pd_stacks *table)
+{
+	for (size_t i = 0; i < table->unresolved.count; i++)
+		pd_vec_push(&table->path, add_spelling(table, table->unresolved.items[i]));
+	table->unresolved.count = 0;
 }
 
 static uint32_t last_raw_frame(const struct pd_stacks *table)
 {
 	for (size_t i = table->path.count; i-- > 0;)
-		if (table->frames.items[table->path.items[i]].raw)
+		if (table->path.items[i] != PD_NO_ID &&
+		    table->frames.items[table->path.items[i]].raw)
 			return table->path.items[i];
 	return PD_NO_ID;
 }
@@ -91,28 +109,30 @@ static void take_apart(struct pd_stacks *table, struct pd_str stack, bool folded
 {
 	struct pd_str text, object = PD_STR("[unknown]");
 	struct pd_raw_frame raw;
-	uint32_t raw_id;
+	uint32_t raw_id = PD_NO_ID;
 
 	/* A "+OFFSET" needs the object of a frame before it, so with offsets none is skipped. */
 	if (table->raw_offsets && !folded)
 		table->splitter.frame_ends.count = 0;
 	table->path.count = pd_splitter_begin(&table->splitter, stack, folded);
-	raw_id = folded ? PD_NO_ID : last_raw_frame(table);
 	while ((stack.len || folded) && pd_splitter_next(&table->splitter, &text)) {
 		if (folded || !pd_raw_frame_parse(text, &raw)) {
-			pd_vec_push(
-				&table->path,
-				add_spelling(table, folded ? &table->folded : &table->named, text));
+			pd_vec_push(&table->unresolved,
+				    spell(table, text, folded ? PD_FOLDED_TEXT : PD_NAMED_TEXT));
 			continue;
 		}
+		resolve(table);
 		if (raw.object.len)
 			object = raw.object;
+		else if (raw_id == PD_NO_ID)
+			raw_id = last_raw_frame(table);
 		if (table->raw_offsets)
 			raw_id = add_raw_frame(table, object, raw.offset);
 		else if (raw.object.len || raw_id == PD_NO_ID)
-			raw_id = add_spelling(table, &table->objects, object);
+			raw_id = add_spelling(table, spell(table, object, PD_RAW_TEXT));
 		pd_vec_push(&table->path, raw_id);
 	}
+	resolve(table);
 }
 
 static uint32_t add_command_frame(struct pd_stacks *table, struct pd_str comm)
@@ -132,19 +152,27 @@ uint32_t pd_stacks_add(struct pd_stacks *table, const struct pd_sample *sample, 
 {
 	bool folded = sample->format == PD_FORMAT_FOLDED, rooted = with_command && !folded;
 	uint64_t salt = rooted ? 2 + pd_strings_add(&table->commands, sample->comm) : folded;
-	uint32_t id = pd_digests_add(&table->stack_ids, sample->stack, salt), depth = 0, *frames;
+	uint32_t id = (uint32_t)table->stacks.count, depth = 0, *frames;
 
+	/* Folded text comes sorted, and while it does, every stack is new and none need be hashed.
+	 */
+	if (folded && id == table->unhashed &&
+	    pd_str_compare(sample->stack, pd_buf_str(&table->splitter.text)) > 0)
+		table->unhashed++;
+	else
+		id = table->unhashed + pd_digests_add(&table->stack_ids, sample->stack, salt);
 	if (id < table->stacks.count)
 		return id;
 	take_apart(table, sample->stack, folded);
 	frames = pd_arena_alloc(&table->arena, (table->path.count + rooted) * sizeof(*frames));
 	if (rooted)
 		frames[depth++] = add_command_frame(table, sample->comm);
-	/* An inlined frame with nothing before it has no holder to take its weight. */
 	for (size_t i = 0; i < table->path.count; i++)
-		if (!table->no_inline || !i ||
-		    table->frames.items[table->path.items[i]].mark != PD_MARK_INLINED)
+		if (table->path.items[i] != PD_NO_ID)
 			frames[depth++] = table->path.items[i];
+	if (table->path.count && depth == rooted)
+		frames[depth++] =
+			add_spelling(table, spell(table, PD_STR("[unknown]"), PD_NAMED_TEXT));
 	pd_vec_push(&table->stacks, (struct pd_stack){ frames, depth });
 	table->stack_bytes += BYTES_PER_STACK + depth * sizeof(*frames);
 	return id;
@@ -159,18 +187,15 @@ bool pd_stacks_forget(struct pd_stacks *table)
 	pd_digests_release(&table->stack_ids);
 	pd_strings_release(&table->commands);
 	pd_arena_release(&table->arena);
-	table->stacks.count = table->stack_bytes = 0;
+	table->stacks.count = table->stack_bytes = table->unhashed = 0;
 	return false;
 }
 
 void pd_stacks_release(struct pd_stacks *table)
 {
-	struct pd_spellings *const kinds[] = { &table->named, &table->folded, &table->objects };
-
-	for (size_t i = 0; i < PD_COUNT(kinds); i++) {
-		pd_strings_release(&kinds[i]->texts);
-		free(kinds[i]->frames.items);
-	}
+	pd_digests_release(&table->spelling_ids);
+	free(table->frame_by_spelling.items);
+	free(table->unresolved.items);
 	free(table->stacks.items);
 	free(table->frames.items);
 	free(table->path.items);

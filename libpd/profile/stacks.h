@@ -28,8 +28,19 @@ struct pd_stack {
 	uint32_t depth;
 };
 
+/* A frame's text, on its way to an id. */
+struct pd_spelling {
+	struct pd_str text;
+	struct pd_digest digest;
+	enum pd_spelling_kind {
+		PD_NAMED_TEXT,
+		PD_FOLDED_TEXT,
+		PD_RAW_TEXT
+	} kind;
+};
+
 /* All zeroes is empty. Ids count from 0 in the order first seen. Equal frames share an id. Equal
- * stacks do too, unless they differ in the offsets of raw frames. */
+ * stacks mostly do, but may have a few: in folded text two, or one for each set of raw offsets. */
 struct pd_stacks {
 	PD_VEC(struct pd_stack) stacks;
 	PD_VEC(struct pd_frame) frames;
@@ -38,11 +49,11 @@ struct pd_stacks {
 	size_t stack_bytes, frame_bytes; /* about how much memory the table takes */
 
 	struct pd_digests stack_ids;
+	uint32_t unhashed; /* the first stacks, which are not in that table */
 	struct pd_strings commands, frame_keys;
-	struct pd_spellings {
-		struct pd_strings texts;
-		PD_VEC(uint32_t) frames;
-	} named, folded, objects;
+	struct pd_digests spelling_ids;
+	PD_VEC(uint32_t) frame_by_spelling;
+	PD_VEC(struct pd_spelling) unresolved;
 	struct pd_arena arena;
 	struct pd_buf key;
 	PD_VEC(uint32_t) path; /* the frames of the last stack that was taken apart */

@@ -2,6 +2,11 @@
  * so each item notes how many levels it shares with the one before, and few frames are read. */
 #include "profile/tree.h"
 
+enum {
+	FETCH_AHEAD = 12,
+	FEW_GROUPS = 16
+};
+
 uint32_t pd_labels_shared(struct pd_labels labels, struct pd_stack a, struct pd_stack b)
 {
 	uint32_t level = 0, limit = PD_MIN(a.depth, b.depth);
@@ -54,6 +59,21 @@ static uint32_t *slot_of(struct pd_tree *tree, uint32_t label)
 	return pd_vec_at(&tree->slots, (uint32_t)(label + 1));
 }
 
+/* Paths that were added in no order lie all over memory, and waiting for them is most of a sort. */
+static inline __attribute__((always_inline)) void
+fetch_ahead(const struct pd_tree *tree, uint32_t at, const struct pd_tree_node *node)
+{
+	if (at + 2 * FETCH_AHEAD < node->end)
+		__builtin_prefetch(pd_tree_path_at(tree, at + 2 * FETCH_AHEAD));
+	if (at + FETCH_AHEAD < node->end) {
+		const struct pd_tree_path *path = pd_tree_path_at(tree, at + FETCH_AHEAD);
+		uint32_t level = PD_MIN(node->depth, path->depth);
+
+		__builtin_prefetch(path->frames +
+				   (tree->labels.from_leaves ? path->depth - level : level));
+	}
+}
+
 /* A segment is a run of neighbours with one label. A group is all the segments of a label, and has
  * the number of their paths in `end`. */
 static void find_groups(struct pd_tree *tree, const struct pd_tree_node *node, bool weighed)
@@ -66,18 +86,18 @@ static void find_groups(struct pd_tree *tree, const struct pd_tree_node *node, b
 		uint32_t *slot = slot_of(tree, label);
 		struct pd_tree_node *group;
 
+		fetch_ahead(tree, first, node);
 		for (end = first + 1; end < node->end && items[end].shared > node->depth;)
 			end++;
 		items[first].shared = 0; /* it may be about to follow another item */
-		pd_vec_push(&tree->segments,
-			    (struct pd_tree_node){ .label = label, .first = first, .end = end });
+		pd_vec_push(&tree->segments, (struct pd_tree_segment){ label, first, end });
 		if (!*slot) {
 			pd_vec_push(
 				&tree->groups,
 				(struct pd_tree_node){ .label = label, .depth = node->depth + 1 });
 			*slot = (uint32_t)tree->groups.count;
 		}
-		group = pd_vec_at(&tree->groups, *slot - 1);
+		group = &tree->groups.items[*slot - 1];
 		/* Until the group is placed, `first` is its rank among those first seen. */
 		group->first = label == PD_NO_ID ? PD_NO_ID : *slot;
 		group->end += end - first;
@@ -96,6 +116,25 @@ static int compare_groups(const void *left, const void *right, void *context)
 	return (tree->order == PD_FIRST_SEEN ? a->first < b->first : a->label < b->label) ? -1 : 1;
 }
 
+/* Most nodes have few children, often in order, for which qsort costs more than the rest. */
+static void sort_groups(struct pd_tree *tree)
+{
+	struct pd_tree_node *groups = tree->groups.items;
+
+	if (tree->groups.count > FEW_GROUPS) {
+		qsort_r(groups, tree->groups.count, sizeof(*groups), compare_groups, tree);
+		return;
+	}
+	for (size_t i = 1; i < tree->groups.count; i++) {
+		struct pd_tree_node group = groups[i];
+		size_t at = i;
+
+		for (; at && compare_groups(&group, &groups[at - 1], tree) < 0; at--)
+			groups[at] = groups[at - 1];
+		groups[at] = group;
+	}
+}
+
 /* Leaves the node's children in tree->groups. The grouping is stable, so doing it again moves
  * nothing, and nodes that were handed out earlier keep their runs. */
 static void split(struct pd_tree *tree, const struct pd_tree_node *node, bool weighed)
@@ -103,9 +142,7 @@ static void split(struct pd_tree *tree, const struct pd_tree_node *node, bool we
 	uint32_t next = node->first;
 
 	find_groups(tree, node, weighed);
-	if (tree->groups.count > 1)
-		qsort_r(tree->groups.items, tree->groups.count, sizeof(*tree->groups.items),
-			compare_groups, tree);
+	sort_groups(tree);
 	for (size_t i = 0; i < tree->groups.count; i++) {
 		struct pd_tree_node *group = &tree->groups.items[i];
 
@@ -115,12 +152,11 @@ static void split(struct pd_tree *tree, const struct pd_tree_node *node, bool we
 	if (tree->groups.count > 1) {
 		pd_vec_reserve(&tree->spare, tree->items.count);
 		for (size_t i = 0; i < tree->segments.count; i++) {
-			const struct pd_tree_node *segment = &tree->segments.items[i];
+			const struct pd_tree_segment *segment = &tree->segments.items[i];
 			uint32_t *to = slot_of(tree, segment->label);
 
-			memcpy(tree->spare.items + *to, tree->items.items + segment->first,
-			       (segment->end - segment->first) * sizeof(struct pd_tree_item));
-			*to += segment->end - segment->first;
+			for (uint32_t at = segment->first; at < segment->end; at++)
+				tree->spare.items[(*to)++] = tree->items.items[at];
 		}
 		memcpy(tree->items.items + node->first, tree->spare.items + node->first,
 		       (node->end - node->first) * sizeof(struct pd_tree_item));
@@ -187,7 +223,8 @@ struct pd_tree pd_profile_tree(const struct pd_profile *profile, struct pd_selec
 		struct pd_str object =
 			stack.depth ? frames[stack.frames[stack.depth - 1]].object : PD_STR("");
 
-		if ((selection.event == PD_NO_ID ||
+		if (profile->entries.items[id].samples &&
+		    (selection.event == PD_NO_ID ||
 		     selection.event == profile->entries.items[id].event) &&
 		    (!selection.object.len || pd_str_equal(selection.object, object)) &&
 		    (selection.focus == PD_NO_ID ||

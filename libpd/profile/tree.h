@@ -53,6 +53,10 @@ struct pd_tree_item {
 	uint32_t shared; /* it has at least so many levels in common with the item before */
 };
 
+struct pd_tree_segment {
+	uint32_t label, first, end;
+};
+
 /* Set the first two members, and add all paths before anything else. */
 struct pd_tree {
 	struct pd_labels labels;
@@ -64,7 +68,8 @@ struct pd_tree {
 
 	PD_VEC(struct pd_tree_path) paths;
 	PD_VEC(struct pd_tree_item) items, spare;
-	PD_VEC(struct pd_tree_node) segments, groups;
+	PD_VEC(struct pd_tree_segment) segments;
+	PD_VEC(struct pd_tree_node) groups;
 	PD_VEC(uint32_t) slots;
 };
 
@@ -97,7 +102,8 @@ struct pd_selection {
 	struct pd_str object; /* unless empty, only the samples that were taken in it */
 };
 
-/* A tree whose labels are functions. No sample may be added while it is in use. */
+/* A tree of the entries that have samples, with functions for labels. No sample may be added while
+ * it is in use. */
 struct pd_tree pd_profile_tree(const struct pd_profile *profile, struct pd_selection selection);
 /* pd_tree_children, sorted for popping: the heaviest is last, and of equals the first by name. */
 void pd_profile_children(const struct pd_profile *profile, struct pd_tree *tree,

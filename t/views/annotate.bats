@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 
 load ../lib/helpers
+load ../lib/terminal
 load ../lib/annotate
 load ../lib/views
 
@@ -98,10 +99,12 @@ cache-misses: 1 sample, 5 events, 100.00% of the profile
 	contains "$output" 'has no source lines for it; build with -g'
 }
 
-@test "pd-annotate finds moved source with --source-dir, and warns of source that is newer" {
+@test "pd-annotate finds moved source with --source-dir, and shows no text that may have moved" {
 	touch -d tomorrow annotated.cpp
 	run -0 --separate-stderr pd-annotate named.txt
-	same "$stderr" "pd-annotate: $PWD/annotated.cpp is newer than $PWD/program, so its lines may have moved"
+	contains "$stderr" "pd-annotate: $PWD/annotated.cpp is newer than $PWD/program, so its lines may have moved"
+	[[ $output != *'inlined line'* ]]
+	contains "$(pd-annotate --force named.txt)" 'inlined line'
 	mkdir moved
 	sed 's/$/\r/' annotated.cpp >moved/annotated.cpp
 	rm annotated.cpp
@@ -176,4 +179,29 @@ cache-misses: 1 sample, 5 events, 100.00% of the profile
 	same "$output" 'pd-annotate: profile.folded: folded stacks do not say where in which file the code is; give pd-annotate the recording'
 	run -2 pd-annotate malloc profile.script
 	contains "$output" 'perf script text does not say where'
+}
+
+@test "--source needs no binary if the stream has lines" {
+	hit cycles 30 "$store" | pd-symbolize --lines >lines.txt
+	hit cycles 10 "$jump" | pd-symbolize --lines >>lines.txt
+	pd-annotate --source --tsv lines.txt | awk -F '\t' '$1 + 0' | cut -f 1-5,7,8 >expected
+	rm -rf program "$XDG_CACHE_HOME"
+	run -0 --separate-stderr pd-annotate --source --tsv lines.txt
+	same "$(tail -n +2 <<<"$output" | cut -f 1-5,7,8)" "$(<expected)"
+	contains "$(pd-annotate --source work lines.txt)" '75.00%      6      sink += value;'
+	run -2 pd-annotate lines.txt
+}
+
+@test "at a terminal a long listing shows its hot regions, and --all the rest" {
+	echo 'int main(void) { __asm__(".rept 100\nnop\n.endr\npause\n.rept 100\nnop\n.endr"); }' >long.c
+	cc -O1 -fPIE -pie -Wl,--build-id long.c -o long
+	hit cycles 1 "$(find_instruction main pause ./long)" long | pd-symbolize >long.txt
+	start 'pd-annotate long.txt' 100 40
+	see 'status 0'
+	screen_has '... 96 instructions with 0.00%; --all shows them'
+	same "$(screen | grep -c nop)" 8
+	same "$(pd-annotate long.txt | grep -c nop)" 200
+	terminal new-window 'pd-annotate --all long.txt; echo over; sleep 60'
+	see over
+	[ "$(screen | grep -c nop)" -gt 30 ]
 }

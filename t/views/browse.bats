@@ -148,6 +148,58 @@ setup() {
 	see 'program is not here;'
 }
 
+@test "Enter in a listing follows a call and a jump, and Backspace returns" {
+	need_x86
+	build_annotated
+	write_hits
+	hit cycles 10 "$(find_instruction main '^call')" | pd-symbolize >>named.txt
+	start 'pd-browse named.txt' 120 60
+	see step
+	press / step Enter a
+	cursor_on "$store:"
+	press n
+	cursor_on "$jump: ↑ jne"
+	press Enter
+	cursor_on '→'
+	press BSpace
+	cursor_on "$jump: ↑ jne"
+	press q / main Enter a
+	cursor_on '<work>'
+	press Enter
+	see 'work(long)'
+	press BSpace
+	see 'main in /'
+}
+
+@test "pd-browse opens where the time divides, and a search goes to the heaviest match first" {
+	printf '%s\n' "app$(printf ';start%d' {1..30});loop;"{'a;find 10','a 45','b;finder 45'} >folded
+	start 'pd-browse folded'
+	cursor_on '- loop'
+	press / find Enter
+	cursor_on finder
+	see '1 of 2; 55.00%'
+	press n
+	cursor_on '10.00%'
+}
+
+@test "t keeps one thread, T a span of time, and Esc undoes them" {
+	start 'pd-browse profile.txt' 100 24
+	see main
+	press t
+	see ' 45.00%  app 11'
+	press Down Down Enter
+	see 'Callees, thread app 11 | cpu-clock: 2 samples, 45 ns'
+	screen_lacks parse
+	press T 1.5, Enter
+	see 'thread app 11, 1.5 to 4 s | cpu-clock: 1 sample, 15 ns'
+	press T soon Enter
+	see 'Give two times'
+	press Escape
+	see 'thread app 11 | cpu-clock: 2 samples'
+	press Escape
+	see 'Callees | cpu-clock: 5 samples'
+}
+
 @test "a says what folded stacks lack" {
 	start 'pd-browse profile.folded'
 	see main
@@ -183,9 +235,9 @@ setup() {
 @test "pd-browse opens, searches and closes a stack of a million frames" {
 	deep_stack 1000000 >deep.folded
 	start 'pd-browse deep.folded'
-	see '- f2'
-	press End
 	cursor_on leaf
+	press Home
+	see '- f2'
 	press C / leaf Enter
 	see 'matches leaf'
 	cursor_on leaf
