@@ -125,7 +125,7 @@ void begin_row(struct printer *printer, const struct count *counts)
 {
 	const struct listing *listing = printer->listing;
 
-	if (printer->tsv) {
+	if (printer->tsv && counts) {
 		begin_tsv_row(printer, counts);
 		return;
 	}

@@ -173,18 +173,17 @@ static bool run_list(struct list *list, struct pd_str text)
 		move_by_key(key, &list->cursor, list->lines.count, page);
 		if (key == KEY_RIGHT)
 			list->skip += SIDEWAYS_STEP;
-		else if (key == KEY_LEFT && !list->skip)
+		else if ((key == KEY_LEFT && !list->skip) ||
+			 (key == KEY_BACKSPACE && !list->jumps.count))
 			break;
 		else if (key == KEY_LEFT)
 			list->skip -= SIDEWAYS_STEP;
 		else if (list->shares && (key == 'n' || key == 'N'))
 			go_to_next_share(list, key == 'n' ? 1 : list->lines.count - 1);
-		else if (key == KEY_ENTER && list->open)
+		else if (key == KEY_ENTER && list->open && list->lines.count)
 			follow(list);
-		else if (key == KEY_BACKSPACE && list->jumps.count)
-			list->cursor = list->jumps.items[--list->jumps.count];
 		else if (key == KEY_BACKSPACE)
-			break;
+			list->cursor = list->jumps.items[--list->jumps.count];
 	}
 	free(list->lines.items);
 	free(list->jumps.items);

@@ -2,17 +2,43 @@
 
 #include <math.h>
 
+#include "cmd/diff/moves.h"
+
 /* Values this close, relative to their size, differ only by rounding. */
 #define ROUNDING 1e-13
 
-bool row_exceeds(const struct row *row, double amount, double percent)
+#define NEARLY_ALL 0.9
+/* Of a function and the system's code that it calls, the function is the likelier to have changed.
+ */
+#define SYSTEM_BLAME 0.7
+/* Of two changes of about one size, growth is the news. */
+#define SHRINKING_BLAME 0.5
+/* In standard deviations. Runs differ by more than counting alone would have them. */
+#define COUNTING_REACH 3.5
+
+enum {
+	/* So many weights have no common divisor by chance. */
+	ENOUGH_STACKS = 20
+};
+
+bool row_exceeds(const struct row *row, double amount, double allowances)
 {
-	return amount > row->total.before * (percent / 100 + ROUNDING);
+	return amount > row->allowance * allowances + row->base * ROUNDING;
+}
+
+/* Of callers that changed alike, prefer the one that did the work. */
+bool row_is_likelier_cause(const struct row *row, const struct row *than)
+{
+	if (row->blame != than->blame)
+		return row->blame > than->blame;
+	if (fabs(row->self.absolute) != fabs(than->self.absolute))
+		return fabs(row->self.absolute) > fabs(than->self.absolute);
+	return row < than;
 }
 
 double row_percent(const struct row *row, double amount)
 {
-	return 100 * amount / row->total.before;
+	return 100 * amount / row->base;
 }
 
 bool row_is_mark(const struct row *row)
@@ -27,7 +53,8 @@ const char *row_presence(const struct row *row)
 
 const char *verdict_name(enum verdict verdict)
 {
-	static const char *const names[] = { "-", "slower", "faster", "same", "inconclusive" };
+	static const char *const names[] = { "-",    "slower",	     "faster",
+					     "same", "inconclusive", "moved" };
 
 	return names[verdict];
 }
@@ -44,28 +71,97 @@ static struct change change_of(const struct series sides[SIDES])
 	return change;
 }
 
-static const struct measure *measure_of(const struct comparison *comparison, uint32_t function)
+static const struct measure *measure_of(const struct comparison *comparison, const struct row *row)
 {
 	const struct measures *measures = &comparison->measures;
 
-	return function == PD_NO_ID ? &measures->whole : &measures->functions[function];
+	if (row->is_time)
+		return row == &comparison->elapsed ? &measures->elapsed : &measures->blocked;
+	return row->function == PD_NO_ID ? &measures->whole : &measures->functions[row->function];
 }
 
-static struct row make_row(const struct comparison *comparison, uint32_t function)
+/* Absolute growth alone would blame main, and relative growth alone some small function. Callers of
+ * nearly everything answer only for their own time. */
+static float blame_of(const struct comparison *comparison, const struct row *row)
 {
-	const struct measure *measure = measure_of(comparison, function);
-	const struct change *whole = &comparison->whole.total;
-	double least = comparison->min_share / 100 - ROUNDING;
-	struct row row = { .function = function,
-			   .total = change_of(measure->total),
+	const struct change *whole = &comparison->whole.total, *change = &row->total;
+
+	if (change->before > NEARLY_ALL * whole->before &&
+	    change->after > NEARLY_ALL * whole->after)
+		change = &row->self;
+	if (change->absolute * row->total.absolute <= 0)
+		return 0;
+	return (float)(change->absolute * change->absolute / (change->before + change->after) *
+		       (comparison->runs->names.is_system.items[row->function] ? SYSTEM_BLAME : 1) *
+		       (change->absolute < 0 ? SHRINKING_BLAME : 1));
+}
+
+static struct row make_row(const struct comparison *comparison, const struct measure *measure,
+			   struct pd_str name)
+{
+	struct row row = { PD_NO_ID, name, change_of(measure->total),
 			   .self = change_of(measure->self) };
 
-	row.tested = function == PD_NO_ID || row.total.before > fmax(0, least * whole->before) ||
-		     row.total.after > fmax(0, least * whole->after);
-	if (function != PD_NO_ID)
-		row.name = comparison->runs->names.shown.items[function];
-	row.tested &= !row_is_mark(&row);
+	row.base = row.total.before;
+	row.allowance = row.base * comparison->margin / 100;
 	return row;
+}
+
+/* What a function's growth is weighed against. */
+static double size_of(const struct comparison *comparison, const struct row *row)
+{
+	return row->function == PD_NO_ID || comparison->exact
+		       ? row->base
+		       : fmax(row->base, SMALL_SHARE * comparison->whole.base);
+}
+
+static void add_function(struct comparison *comparison, uint32_t function)
+{
+	struct row row = make_row(comparison, &comparison->measures.functions[function],
+				  comparison->runs->names.shown.items[function]);
+	const struct change *whole = &comparison->whole.total;
+	double least = fmax(0, comparison->min_share / 100 - ROUNDING);
+
+	row.function = function;
+	row.tested = (row.total.before > least * whole->before ||
+		      row.total.after > least * whole->after) &&
+		     !row_is_mark(&row);
+	row.allowance = size_of(comparison, &row) * comparison->margin / 100;
+	row.blame = blame_of(comparison, &row);
+	if (row.total.before || row.total.after)
+		pd_vec_push(&comparison->rows, row);
+}
+
+/* Elapsed time is tested where it is the program's own doing. Where runs waited for a CPU, blocked
+ * time stands in for it, as a share of how long a run would take alone. */
+static void add_times(struct comparison *comparison)
+{
+	const struct runs *runs = comparison->runs;
+	struct row *elapsed = &comparison->elapsed, *blocked = &comparison->blocked;
+	size_t sharing = 0, attached = 0;
+	bool testable = !runs->normalize && !comparison->exact && !runs->input.weight_field;
+
+	if (!comparison->measures.elapsed.total[BEFORE].sum)
+		return;
+	for (size_t i = 0; i < runs->all.count; i++) {
+		sharing += runs->all.items[i].shares_cpus;
+		attached += runs->all.items[i].is_attached;
+	}
+	comparison->shared_cpus = sharing * 4 >= runs->all.count;
+	*elapsed = make_row(comparison, &comparison->measures.elapsed, PD_STR("elapsed time"));
+	elapsed->is_time = true;
+	if (!comparison->measures.blocked.total[BEFORE].count) {
+		elapsed->tested =
+			testable && comparison->repeated && !attached && !comparison->shared_cpus;
+		return;
+	}
+	*blocked = make_row(comparison, &comparison->measures.blocked, PD_STR("blocked time"));
+	blocked->is_time = true;
+	blocked->base = elapsed->base;
+	if (pd_unit_is_time(runs->unit) && !runs->count_samples && !runs->normalize)
+		blocked->base = fmin(elapsed->base, blocked->total.before + comparison->whole.base);
+	blocked->allowance = blocked->base * comparison->margin / 100;
+	(comparison->shared_cpus ? blocked : elapsed)->tested = testable;
 }
 
 /* Callers that only pass their time on, such as main, repeat one test. */
@@ -79,10 +175,9 @@ static size_t count_tests(const struct comparison *comparison)
 		const struct row *row = &comparison->rows.items[i];
 
 		if (row->tested)
-			pd_map_put(&distinct, measure_of(comparison, row->function)->class,
-				   &distinct);
+			pd_map_put(&distinct, measure_of(comparison, row)->class, &distinct);
 	}
-	count = distinct.count;
+	count = distinct.count + (comparison->elapsed.tested || comparison->blocked.tested);
 	pd_map_release(&distinct, NULL);
 	return count;
 }
@@ -102,25 +197,72 @@ static double variance_of_ties(const struct measures *measures)
 	return 0;
 }
 
-static void judge(const struct comparison *comparison, struct row *row,
-		  struct critical_values *critical, double tie_variance)
+/* What one sample adds to a value. Folded text shows that only in the divisor of its weights. */
+static double value_of_sample(const struct comparison *comparison)
 {
-	const struct series *totals = measure_of(comparison, row->function)->total;
-	double change = row->total.absolute, reach, tail;
+	const struct runs *runs = comparison->runs;
+	double weight = (double)PD_WEIGHT_ONE;
 
-	row->noise = noise_between(&totals[BEFORE], &totals[AFTER], change ? tie_variance : 0);
-	reach = critical_value(critical, row->noise.freedom) * row->noise.error;
+	if (runs->samples)
+		weight = ((double)runs->weight[BEFORE] + (double)runs->weight[AFTER]) /
+			 (double)runs->samples;
+	else if (runs->profile.entries.count >= ENOUGH_STACKS ||
+		 comparison->measures.grain < PD_WEIGHT_ONE)
+		weight = (double)comparison->measures.grain;
+	return weight / runs_divisor(runs, runs->all.items);
+}
+
+struct judge {
+	struct critical_values critical;
+	double significance, tie_variance, sample;
+};
+
+static void judge_single(const struct comparison *comparison, struct row *row,
+			 const struct judge *judge)
+{
+	double reach = 0;
+
+	if (!comparison->exact) {
+		row->counting_noise =
+			row->is_time
+				? 0
+				: COUNTING_REACH * sqrt((row->total.before + row->total.after) *
+							judge->sample);
+		reach = hypot(row->counting_noise,
+			      size_of(comparison, row) * comparison->drift / 100);
+	}
+	row->low = fmax(row->total.absolute - reach, -row->total.before);
+	row->high = row->total.absolute + reach;
+}
+
+static void judge_row(const struct comparison *comparison, struct row *row, struct judge *judge)
+{
+	const struct measure *measure = measure_of(comparison, row);
+	double change = row->total.absolute, reach, tail;
+	double least = change && !row->is_time ? judge->tie_variance : 0;
+	double ratio = row->base && row != &comparison->blocked ? row->total.after / row->base : 1;
+
+	if (!comparison->repeated) {
+		judge_single(comparison, row, judge);
+		return;
+	}
+	row->noise =
+		comparison->runs->paired
+			? noise_of_pairs(measure->total, measure->products, ratio, least)
+			: noise_between(&measure->total[BEFORE], &measure->total[AFTER], least);
+	reach = critical_value(&judge->critical, row->noise.freedom);
+	reach = comparison->exact ? 0 : isinf(reach) ? reach : reach * row->noise.error;
 	row->low = fmax(change - reach, -row->total.before);
 	row->high = change + reach;
-	tail = row->noise.error ? student_tail(change / row->noise.error, row->noise.freedom)
-				: change <= 0;
-	row->p_value = fmin(1, tail * SIGNIFICANCE / critical->tail);
-
+	tail = !row->noise.error ? change <= 0
+				 : (comparison->sequential ? sequential_tail : student_tail)(
+					   change / row->noise.error, row->noise.freedom);
+	row->p_value = fmin(1, tail * judge->significance / judge->critical.tail);
 	if (row->low > 0)
 		row->verdict = VERDICT_SLOWER;
 	else if (row->high < 0)
 		row->verdict = VERDICT_FASTER;
-	else if (row_exceeds(row, fmax(row->high, -row->low), comparison->margin))
+	else if (row_exceeds(row, fmax(row->high, -row->low), 1))
 		row->verdict = VERDICT_INCONCLUSIVE;
 	else
 		row->verdict = VERDICT_SAME;
@@ -130,20 +272,29 @@ static void judge(const struct comparison *comparison, struct row *row,
  * they neither weaken the tests nor fill the table with chance findings. */
 static void judge_all(struct comparison *comparison)
 {
-	struct critical_values tested = { .tail = SIGNIFICANCE / (double)comparison->tests };
-	struct critical_values small = { .tail = SIGNIFICANCE /
-						 (double)(comparison->rows.count + 1) };
-	double tie_variance =
-		comparison->runs->normalize ? 0 : variance_of_ties(&comparison->measures);
+	struct judge tested = { .critical.sequential = comparison->sequential,
+				.significance = comparison->sequential ? SEQUENTIAL_SIGNIFICANCE
+								       : SIGNIFICANCE,
+				.tie_variance = comparison->runs->normalize
+							? 0
+							: variance_of_ties(&comparison->measures),
+				.sample = value_of_sample(comparison) };
+	struct judge small = tested;
 
-	judge(comparison, &comparison->whole, &tested, tie_variance);
+	tested.critical.tail = tested.significance / (double)comparison->tests;
+	small.critical.tail = small.significance / (double)(comparison->rows.count + 1);
+	judge_row(comparison, &comparison->whole, &tested);
+	if (comparison->elapsed.name.len)
+		judge_row(comparison, &comparison->elapsed, &tested);
+	if (comparison->blocked.name.len)
+		judge_row(comparison, &comparison->blocked, &tested);
 	for (size_t i = 0; i < comparison->rows.count; i++) {
 		struct row *row = &comparison->rows.items[i];
 
-		judge(comparison, row, row->tested ? &tested : &small, tie_variance);
+		judge_row(comparison, row, row->tested ? &tested : &small);
 	}
-	free(tested.known.items);
-	free(small.known.items);
+	free(tested.critical.known.items);
+	free(small.critical.known.items);
 }
 
 /* At single precision, so that rounding in the means breaks no tie. */
@@ -173,16 +324,14 @@ void comparison_make(struct comparison *comparison, const struct runs *runs)
 	comparison->runs = runs;
 	comparison->measures = measures_take(runs);
 	comparison->repeated = runs->count[BEFORE] > 1 || runs->count[AFTER] > 1;
-	comparison->whole = make_row(comparison, PD_NO_ID);
-	for (uint32_t function = 0; function < comparison->measures.function_count; function++) {
-		struct row row = make_row(comparison, function);
-
-		if (row.total.before || row.total.after)
-			pd_vec_push(&comparison->rows, row);
-	}
+	comparison->whole = make_row(comparison, &comparison->measures.whole, PD_STR("the whole"));
+	comparison->whole.tested = true;
+	add_times(comparison);
+	for (uint32_t function = 0; function < comparison->measures.function_count; function++)
+		add_function(comparison, function);
 	comparison->tests = count_tests(comparison);
-	if (comparison->repeated)
-		judge_all(comparison);
+	judge_all(comparison);
+	find_moves(comparison);
 	qsort_r(comparison->rows.items, comparison->rows.count, sizeof(struct row), compare_rows,
 		&comparison->sort_by_self);
 }

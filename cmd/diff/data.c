@@ -39,7 +39,8 @@ static double two_decimals(double percent)
 
 static struct numbers numbers_of(const struct row *row)
 {
-	double low = row->verdict ? row->low : NAN, high = row->verdict ? row->high : NAN;
+	bool measured = row->noise.freedom;
+	double low = measured ? row->low : NAN, high = measured ? row->high : NAN;
 
 	return (struct numbers){ {
 		row->total.before,
@@ -52,9 +53,9 @@ static struct numbers numbers_of(const struct row *row)
 		two_decimals(row->self.percent),
 		low,
 		high,
-		row->total.before ? two_decimals(row_percent(row, low)) : NAN,
-		row->total.before ? two_decimals(row_percent(row, high)) : NAN,
-		row->verdict ? row->p_value : NAN,
+		row->base ? two_decimals(row_percent(row, low)) : NAN,
+		row->base ? two_decimals(row_percent(row, high)) : NAN,
+		measured ? row->p_value : NAN,
 	} };
 }
 
@@ -113,8 +114,20 @@ static void add_json_row(struct pd_buf *out, const struct row *row, const struct
 	pd_buf_add_text(out, ", \"verdict\": ");
 	add_string_or_null(out, row->verdict ? verdict_name(row->verdict) : NULL);
 	pd_buf_add_text(out, ", \"gate\": ");
-	add_string_or_null(out, gate && row->tested ? outcome_name(gate_outcome(gate, row)) : NULL);
+	add_string_or_null(out, gate && !gate->unsound && row->tested
+					? outcome_name(gate_outcome(gate, row))
+					: NULL);
 	pd_buf_add_char(out, '}');
+}
+
+static void add_json_time(struct pd_buf *out, const char *key, const struct row *row,
+			  const struct gate *gate)
+{
+	pd_buf_printf(out, ",\n  \"%s\": ", key);
+	if (row->name.len)
+		add_json_row(out, row, gate);
+	else
+		pd_buf_add_text(out, "null");
 }
 
 static void add_json_gate(struct pd_buf *out, const struct gate *gate)
@@ -163,6 +176,8 @@ void print_json(const struct comparison *comparison, const struct gate *gate, si
 		pd_buf_add_text(&out, "null");
 	pd_buf_add_text(&out, ",\n  \"whole\": ");
 	add_json_row(&out, &comparison->whole, gate);
+	add_json_time(&out, "elapsed", &comparison->elapsed, gate);
+	add_json_time(&out, "blocked", &comparison->blocked, gate);
 	pd_buf_add_text(&out, ",\n  \"functions\": [");
 	for (size_t i = 0; i < PD_MIN(limit, comparison->rows.count); i++) {
 		pd_buf_add_text(&out, i ? ",\n    " : "\n    ");

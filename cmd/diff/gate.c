@@ -1,116 +1,77 @@
 #include "cmd/diff/gate.h"
 
-#include <math.h>
-
-#define NEARLY_ALL 0.9
+#include "cmd/diff/soundness.h"
 
 const char *outcome_name(enum outcome outcome)
 {
-	static const char *const names[] = { "pass", "inconclusive", "fail" };
+	static const char *const names[] = { "pass", "inconclusive", "fail", "trouble" };
 
 	return names[outcome];
 }
 
-static bool looks_too_slow(const struct gate *gate, const struct row *row)
+static bool looks_too_slow(const struct row *row)
 {
-	return row_exceeds(row, row->total.absolute, gate->comparison->margin);
+	return row_exceeds(row, row->total.absolute, 1);
 }
 
+/* The two sure answers mirror each other about the allowance: the estimate is above it and no
+ * growth is ruled out, or the estimate is not and twice the allowance is ruled out. */
 enum outcome gate_outcome(const struct gate *gate, const struct row *row)
 {
-	if (!row->tested)
+	if (!row || !row->tested || row->verdict == VERDICT_MOVED)
 		return GATE_PASS;
-	if (!gate->comparison->repeated)
-		return looks_too_slow(gate, row) ? GATE_FAIL : GATE_PASS;
-	if (looks_too_slow(gate, row) && row->verdict == VERDICT_SLOWER)
-		return GATE_FAIL;
-	return row_exceeds(row, row->high, gate->comparison->margin) ? GATE_INCONCLUSIVE
-								     : GATE_PASS;
+	if (looks_too_slow(row))
+		return row->low > 0 ? GATE_FAIL : GATE_INCONCLUSIVE;
+	return gate->comparison->repeated && row_exceeds(row, row->high, 2) ? GATE_INCONCLUSIVE
+									    : GATE_PASS;
 }
 
-/* Absolute growth alone would blame main, and relative growth alone some small function. Callers of
- * nearly everything answer only for their own time. */
-static float blame(const struct gate *gate, const struct row *row)
+static const struct row *likelier_cause(const struct row *known, const struct row *row)
 {
-	const struct change *whole = &gate->comparison->whole.total, *change = &row->total;
-
-	if (change->before > NEARLY_ALL * whole->before &&
-	    change->after > NEARLY_ALL * whole->after)
-		change = &row->self;
-	if (change->absolute <= 0)
-		return 0;
-	return (float)(change->absolute * change->absolute / (change->before + change->after));
+	return !known || row_is_likelier_cause(row, known) ? row : known;
 }
 
-/* Of callers that grew alike, prefer the one that did the work. */
-static const struct row *likelier_cause(const struct gate *gate, const struct row *known,
-					const struct row *row)
+/* How far the estimate is from the value that must be ruled out. */
+static double distance_to_settle(const struct row *row)
 {
-	if (!known)
-		return row;
-	if (blame(gate, row) != blame(gate, known))
-		return blame(gate, row) > blame(gate, known) ? row : known;
-	return row->self.absolute > known->self.absolute ? row : known;
+	return looks_too_slow(row) ? row->total.absolute : 2 * row->allowance - row->total.absolute;
 }
 
-static double threshold_of(const struct gate *gate, const struct row *row)
+static const struct row *noisier(const struct row *known, const struct row *row)
 {
-	return row->total.before * gate->comparison->margin / 100;
-}
-
-/* The growth that runs must be able to show. */
-static double growth_to_detect(const struct gate *gate, const struct row *row)
-{
-	return fmax(threshold_of(gate, row), fabs(row->total.absolute));
-}
-
-static size_t runs_to_settle(const struct gate *gate, const struct row *row)
-{
-	const size_t *count = gate->comparison->runs->count;
-	size_t done = PD_MIN(count[BEFORE], count[AFTER]);
-	double tail = SIGNIFICANCE / (double)gate->comparison->tests;
-	double gap = threshold_of(gate, row) - row->total.absolute;
-	size_t needed = runs_to_detect(growth_to_detect(gate, row), row->noise.deviation, tail);
-
-	/* The runs are precise enough, but the estimate lies just under the threshold. */
-	if (needed <= done && !looks_too_slow(gate, row))
-		needed = runs_to_detect(gap, row->noise.deviation, tail);
-	return PD_MAX(needed, done + 1);
-}
-
-static const struct row *noisier(const struct gate *gate, const struct row *known,
-				 const struct row *row)
-{
-	return !known || row->noise.deviation * growth_to_detect(gate, known) >
-				       known->noise.deviation * growth_to_detect(gate, row)
+	return !known || row->noise.deviation * distance_to_settle(known) >
+				       known->noise.deviation * distance_to_settle(row)
 		       ? row
 		       : known;
 }
 
-static void advise_runs(struct gate *gate)
+static void weigh_doubts(struct gate *gate)
 {
 	const struct comparison *comparison = gate->comparison;
+	const size_t *count = comparison->runs->count;
 	const struct row *hardest = NULL;
 
 	if (gate_outcome(gate, &comparison->whole) == GATE_INCONCLUSIVE)
 		hardest = &comparison->whole;
+	if (gate_outcome(gate, gate->time) == GATE_INCONCLUSIVE)
+		hardest = noisier(hardest, gate->time);
 	for (size_t i = 0; i < comparison->rows.count; i++) {
 		const struct row *row = &comparison->rows.items[i];
 
 		if (gate_outcome(gate, row) != GATE_INCONCLUSIVE)
 			continue;
 		gate->open_functions++;
-		hardest = noisier(gate, hardest, row);
-		if (looks_too_slow(gate, row))
-			gate->suspect = likelier_cause(gate, gate->suspect, row);
+		hardest = noisier(hardest, row);
+		if (looks_too_slow(row))
+			gate->suspect = likelier_cause(gate->suspect, row);
 	}
-	if (!hardest)
-		return;
-	gate->outcome = GATE_INCONCLUSIVE;
-	gate->runs_needed = runs_to_settle(gate, hardest);
-	if (gate->suspect)
-		gate->runs_for_suspect = runs_to_settle(gate, gate->suspect);
-	gate->runs_needed = PD_MAX(gate->runs_needed, gate->runs_for_suspect);
+	if (hardest)
+		gate->outcome = GATE_INCONCLUSIVE;
+	if (hardest && comparison->repeated && !comparison->sequential)
+		gate->runs_needed =
+			PD_MAX(runs_to_detect(distance_to_settle(hardest), hardest->noise.deviation,
+					      SIGNIFICANCE / (double)comparison->tests),
+			       PD_MIN(count[BEFORE], count[AFTER]) + 1);
 }
 
 /* The whole may fail through many small functions, and then the likeliest of all is named. */
@@ -122,8 +83,9 @@ static void find_culprit(struct gate *gate)
 		const struct row *row = &comparison->rows.items[i];
 
 		if (gate->failures ? gate_outcome(gate, row) == GATE_FAIL
-				   : row->total.absolute > 0 && !row_is_mark(row))
-			gate->culprit = likelier_cause(gate, gate->culprit, row);
+				   : row->total.absolute > 0 && !row_is_mark(row) &&
+					     row->verdict != VERDICT_MOVED)
+			gate->culprit = likelier_cause(gate->culprit, row);
 	}
 	if (gate->culprit)
 		gate->path = tree_growth_path(comparison->runs, gate->culprit->function);
@@ -132,13 +94,21 @@ static void find_culprit(struct gate *gate)
 void gate_decide(struct gate *gate, const struct comparison *comparison)
 {
 	*gate = (struct gate){ .comparison = comparison };
+	gate->time = comparison->elapsed.tested	  ? &comparison->elapsed
+		     : comparison->blocked.tested ? &comparison->blocked
+						  : NULL;
+	gate->unsound = find_unsound_run(comparison, &gate->fault);
 	for (size_t i = 0; i < comparison->rows.count; i++)
 		gate->failures += gate_outcome(gate, &comparison->rows.items[i]) == GATE_FAIL;
-	if (gate->failures || gate_outcome(gate, &comparison->whole) == GATE_FAIL) {
+	if (gate->unsound) {
+		gate->outcome = GATE_TROUBLE;
+	} else if (gate->failures || gate_outcome(gate, &comparison->whole) == GATE_FAIL) {
 		gate->outcome = GATE_FAIL;
 		find_culprit(gate);
+	} else if (gate_outcome(gate, gate->time) == GATE_FAIL) {
+		gate->outcome = GATE_FAIL;
 	} else {
-		advise_runs(gate);
+		weigh_doubts(gate);
 	}
 }
 

@@ -8,21 +8,25 @@
 enum outcome {
 	GATE_PASS,
 	GATE_INCONCLUSIVE,
-	GATE_FAIL
+	GATE_FAIL,
+	GATE_TROUBLE
 };
 
 struct gate {
 	const struct comparison *comparison; /* its margin is the threshold */
 	enum outcome outcome;
 
+	const struct run *unsound; /* the run that is trouble, and why */
+	const char *fault;
+
 	size_t failures;	   /* functions that fail */
 	const struct row *culprit; /* the function that best explains a failure, or NULL */
+	const struct row *time;	   /* the one of the two that is tested, or NULL */
 	struct call_path path;	   /* to the culprit */
 
-	size_t open_functions;	   /* those that neither fail nor pass */
-	size_t runs_needed;	   /* a side, to settle them and the whole */
+	size_t open_functions; /* those that neither fail nor pass */
+	size_t runs_needed;    /* a side, to settle them and the whole; 0 if that is not known */
 	const struct row *suspect; /* of those, one whose estimate is too high; or NULL */
-	size_t runs_for_suspect;
 };
 
 void gate_decide(struct gate *gate, const struct comparison *comparison);
@@ -30,7 +34,7 @@ void gate_decide(struct gate *gate, const struct comparison *comparison);
 /* How one row, or the whole, fares. */
 enum outcome gate_outcome(const struct gate *gate, const struct row *row);
 
-/* "pass", "inconclusive" or "fail". */
+/* "pass", "inconclusive", "fail" or "trouble". */
 const char *outcome_name(enum outcome outcome);
 
 void gate_release(struct gate *gate);

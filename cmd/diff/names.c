@@ -51,6 +51,7 @@ static void add_frame(struct names *names, const struct pd_frame *frame)
 {
 	struct spelling spelling = { keep_spelling(names, frame->function), .mark = frame->mark };
 	struct pd_str name = spelling.text, key = name;
+	uint32_t function;
 
 	if (frame->folded && (frame->object.len || frame->source.len)) {
 		names->key.len = 0;
@@ -64,7 +65,11 @@ static void add_frame(struct names *names, const struct pd_frame *frame)
 		spelling_add_key(&names->key, name);
 		key = pd_buf_str(&names->key);
 	}
-	pd_vec_push(&names->function_by_frame, function_named(names, name, key));
+	function = function_named(names, name, key);
+	*pd_vec_at(&names->is_system, function) |=
+		frame->mark == PD_MARK_KERNEL || pd_str_starts(frame->object, "libc.so") ||
+		pd_str_starts(frame->object, "ld-") || pd_str_starts(frame->object, "libstdc++");
+	pd_vec_push(&names->function_by_frame, function);
 	pd_vec_push(&names->spelling_by_frame, spelling);
 }
 
@@ -79,6 +84,7 @@ void names_release(struct names *names)
 	free(names->function_by_frame.items);
 	free(names->spelling_by_frame.items);
 	free(names->shown.items);
+	free(names->is_system.items);
 	pd_strings_release(&names->keys);
 	pd_arena_release(&names->arena);
 	pd_buf_release(&names->text);

@@ -20,6 +20,7 @@ struct names {
 	PD_VEC(struct spelling) spelling_by_frame;
 	PD_VEC(struct pd_str) shown; /* by function: the short form of its first spelling */
 
+	PD_VEC(bool) is_system; /* by function: it is the kernel's, or the C or C++ library's */
 	struct pd_strings keys;
 	struct pd_arena arena;
 	struct pd_buf text, decoded, name, key;

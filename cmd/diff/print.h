@@ -5,9 +5,15 @@
 
 #include "cmd/diff/gate.h"
 
-void print_table(const struct comparison *comparison, size_t limit);
-void print_markdown(const struct comparison *comparison, const struct gate *gate, size_t limit);
+struct listing {
+	size_t limit;
+	bool all;    /* every function, not the highlights */
+	bool sorted; /* in the comparison's order, not the likeliest cause first */
+	bool markdown;
+};
 
+void print_report(const struct comparison *comparison, const struct gate *gate,
+		  const struct listing *listing);
 void print_tsv(const struct comparison *comparison, size_t limit);
 void print_json(const struct comparison *comparison, const struct gate *gate, size_t limit);
 

@@ -75,38 +75,98 @@ static void check_unit(struct runs *runs, enum side side, const struct pd_text_e
 	runs->kinds[side] = kind;
 }
 
-static void read_run(struct runs *runs, enum side side, char *file)
+/* The recorder's own options end at the first word that can be neither one nor its argument. */
+static void read_command(struct run *run, struct pd_str rest)
 {
-	struct pd_input_options options = { .one_event = true,
-					    .event = runs->input.event,
-					    .weight_field = runs->input.weight_field,
-					    .accept_mixed_units = runs->count_samples };
-	struct run run = { side, .first = runs->profile.entries.count };
-	struct pd_totals totals = { 0 };
-	struct pd_input *input = pd_input_open(&file, 1, &options, &totals);
-	pd_weight weight = 0;
+	static const char *const attaching[] = { "-p", "--pid", "-t", "--tid", "-a", "--all-cpus",
+						 "-C", "--cpu", "-u", "--uid", "-G", "--comm" };
+	struct pd_str word;
+	bool may_be_argument = true;
+
+	pd_str_split(&rest, ' ', &word);
+	while (pd_str_split(&rest, ' ', &word) && !pd_str_is(word, "--") &&
+	       (may_be_argument || pd_str_starts(word, "-"))) {
+		for (size_t i = 0; i < PD_COUNT(attaching); i++)
+			run->is_attached |= pd_str_starts(word, attaching[i]);
+		may_be_argument = pd_str_starts(word, "-") || pd_str_is(word, "record");
+	}
+	run->is_launched = !run->is_attached;
+}
+
+static bool read_seconds(struct pd_str line, const char *key, double *nanoseconds)
+{
+	pd_weight billionths;
+
+	if (!pd_str_skip(&line, key) || !pd_weight_parse(pd_str_trim(line), &billionths))
+		return false;
+	*nanoseconds = (double)billionths;
+	return true;
+}
+
+static void read_metadata(void *context, struct pd_str line)
+{
+	struct run *run = context;
+
+	run->is_timed |= read_seconds(line, "#elapsed ", &run->elapsed);
+	read_seconds(line, "#blocked ", &run->blocked);
+	run->shares_cpus |= pd_str_starts(line, "#shared-cpus");
+	run->ran_together |= pd_str_is(line, "#shared-cpus together");
+	if (pd_str_skip(&line, "#command "))
+		read_command(run, line);
+}
+
+static void read_samples(struct runs *runs, struct run *run, struct pd_input *input)
+{
+	uint64_t start = UINT64_MAX, end = 0, time;
 	struct pd_sample sample;
-	int status;
 
 	while (pd_input_next(input, &sample)) {
 		if (runs->count_samples && sample.format != PD_FORMAT_FOLDED)
 			sample.weight = sample.count * PD_WEIGHT_ONE;
 		pd_profile_add(&runs->profile, &sample, (uint32_t)runs->all.count);
-		weight += sample.weight;
+		run->weight += sample.weight;
+		if (pd_sample_nanoseconds(&sample, &time)) {
+			start = PD_MIN(start, time);
+			end = PD_MAX(end, time);
+		}
 	}
-	file = (char *)pd_input_name(input);
+	if (!run->is_timed && start < end)
+		run->elapsed = (double)(end - start);
+	run->end = runs->profile.entries.count;
+}
+
+static void read_run(struct runs *runs, enum side side, char *file)
+{
+	struct run run = { side, .first = runs->profile.entries.count, .elapsed = -1,
+			   .blocked = -1 };
+	struct pd_input_options options = { .reader = { &run, read_metadata },
+					    .one_event = true,
+					    .event = runs->input.event,
+					    .weight_field = runs->input.weight_field,
+					    .accept_mixed_units = runs->count_samples };
+	struct pd_totals totals = { 0 };
+	struct pd_input *input = pd_input_open(&file, 1, &options, &totals);
+	const struct pd_text_event *event;
+	int status;
+
+	read_samples(runs, &run, input);
+	run.file = pd_strdup(pd_input_name(input));
 	status = pd_input_close(input);
-	if (!weight && status)
-		exit(status);
-	if (!weight)
-		pd_die("%s: every weight is 0, so there is nothing to compare", file);
-	check_event(runs, &totals.events.all.items[pd_events_first(&totals.events)], file);
-	check_unit(runs, side, &totals.events.all.items[pd_events_first(&totals.events)], file);
-	pd_losses_merge(&runs->losses[side], &totals.losses);
-	run.end = runs->profile.entries.count;
+	run.losses = totals.losses;
 	pd_vec_push(&runs->all, run);
+	if (!run.weight && status)
+		exit(status);
+	if (!run.weight)
+		pd_die("%s: every weight is 0, so there is nothing to compare", run.file);
+	event = &totals.events.all.items[pd_events_first(&totals.events)];
+	check_event(runs, event, run.file);
+	check_unit(runs, side, event, run.file);
+	pd_losses_merge(&runs->losses[side], &totals.losses);
+	runs->samples = event->folded || (!runs->samples && runs->all.count > 1)
+				? 0
+				: runs->samples + event->samples;
 	runs->status |= status;
-	runs->weight[side] += weight;
+	runs->weight[side] += run.weight;
 	runs->count[side]++;
 	pd_events_release(&totals.events);
 }
@@ -157,6 +217,9 @@ void runs_read(struct runs *runs, char *before, char *after)
 	/* AFTER goes first so that its spellings are the ones shown. */
 	read_side(runs, AFTER, after);
 	read_side(runs, BEFORE, before);
+	if (runs->paired && runs->count[BEFORE] != runs->count[AFTER])
+		pd_die("--paired needs as many runs on each side, not %zu and %zu",
+		       runs->count[BEFORE], runs->count[AFTER]);
 	simplify_stacks(runs);
 }
 
@@ -167,8 +230,29 @@ long double runs_scale(const struct runs *runs, enum side side)
 	return (long double)runs->weight[AFTER] / runs->weight[side] / runs->count[AFTER];
 }
 
+double runs_value(const struct runs *runs, size_t entry)
+{
+	const struct pd_entry *sum = &runs->profile.entries.items[entry];
+	const struct run *run = &runs->all.items[sum->group];
+
+	return (double)sum->weight / runs_divisor(runs, run) / (double)runs->count[run->side];
+}
+
+struct pd_tally runs_tally(const struct runs *runs, const struct run *run)
+{
+	struct pd_tally tally = { 0 };
+
+	for (size_t i = run->first; i < run->end; i++)
+		pd_tally_add(&tally, pd_entry_stack(&runs->profile, i),
+			     runs->names.function_by_frame.items,
+			     runs->profile.entries.items[i].weight, 1);
+	return tally;
+}
+
 void runs_release(struct runs *runs)
 {
+	for (size_t i = 0; i < runs->all.count; i++)
+		free(runs->all.items[i].file);
 	free(runs->all.items);
 	free(runs->event);
 	free(runs->unit);

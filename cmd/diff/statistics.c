@@ -4,6 +4,9 @@
 
 #define FREEDOM_STEPS 100
 #define MAX_FREEDOM 1000 /* by then, t is all but normal */
+/* The variance of the effects that the sequential test looks for, in units of one run's variance.
+ */
+#define EFFECT_VARIANCE 4
 
 double series_mean(const struct series *series)
 {
@@ -19,6 +22,13 @@ void series_add(struct series *series, double value)
 		series->squares += gap * gap * had / (had + 1);
 	series->sum += value;
 	series->count++;
+}
+
+double series_product(const struct series pair[2], double first, double second)
+{
+	double had = (double)pair[0].count;
+
+	return (first - series_mean(&pair[0])) * (second - series_mean(&pair[1])) * had / (had + 1);
 }
 
 static double variance(const struct series *series, const struct series *stand_in)
@@ -43,6 +53,38 @@ struct noise noise_between(const struct series *a, const struct series *b, doubl
 			  (part_a * part_a / (count_a - 1) + part_b * part_b / (count_b - 1));
 	freedom = floor(fmin(freedom, MAX_FREEDOM) * FREEDOM_STEPS + 1e-6) / FREEDOM_STEPS;
 	return (struct noise){ sqrt(part_a + part_b), freedom, sqrt(variance_a + variance_b) };
+}
+
+struct noise noise_of_pairs(const struct series pair[2], double products, double ratio,
+			    double min_variance)
+{
+	double count = (double)pair[0].count,
+	       size = pair[1].squares + ratio * ratio * pair[0].squares;
+	double squares =
+		fmin(size - 2 * ratio * products, pair[0].squares + pair[1].squares - 2 * products);
+	double variance = squares > 1e-12 * size ? squares / (count - 1) : 2 * min_variance;
+
+	return (struct noise){ sqrt(variance / count), fmin(count - 1, MAX_FREEDOM),
+			       sqrt(variance) };
+}
+
+/* The Bayes factor of a t test, with a normal prior on the effect, is a martingale if there is no
+ * effect. By Ville's inequality it ever reaches k with a chance of at most 1 / k. Looking to one
+ * side only doubles it. */
+double sequential_tail(double t, double freedom)
+{
+	double spread = 1 + (freedom + 1) * EFFECT_VARIANCE, share = t * t / freedom;
+	double factor = pow((1 + share) / (1 + share / spread), (freedom + 1) / 2) / sqrt(spread);
+
+	return t > 0 ? fmin(1, 0.5 / factor) : 1;
+}
+
+static double sequential_quantile(double tail, double freedom)
+{
+	double spread = 1 + (freedom + 1) * EFFECT_VARIANCE;
+	double level = pow(sqrt(spread) / (2 * tail), 2 / (freedom + 1));
+
+	return level < spread ? sqrt(freedom * (level - 1) / (1 - level / spread)) : INFINITY;
 }
 
 /* The regularized incomplete beta function, from its hypergeometric series. All terms are positive,
@@ -89,7 +131,8 @@ double critical_value(struct critical_values *values, double freedom)
 	double *known = pd_vec_at(&values->known, (size_t)lround(freedom * FREEDOM_STEPS));
 
 	if (!*known)
-		*known = student_quantile(values->tail, freedom);
+		*known = (values->sequential ? sequential_quantile : student_quantile)(values->tail,
+										       freedom);
 	return *known;
 }
 

@@ -1,6 +1,9 @@
-/* Means, and Welch's t test of the difference between two. */
+/* Means, and t tests of the difference between two: Welch's, one for pairs, and one that may be
+ * repeated after every run. */
 #ifndef DIFF_STATISTICS_H
 #define DIFF_STATISTICS_H
+
+#include <stdbool.h>
 
 #include "base/alloc.h"
 
@@ -14,6 +17,9 @@ struct series {
 void series_add(struct series *series, double value);
 double series_mean(const struct series *series);
 
+/* What a pair of values, about to be added to two series, adds to their sum of products. */
+double series_product(const struct series pair[2], double first, double second);
+
 /* How uncertain a difference of two means is. */
 struct noise {
 	double error;	  /* its standard error */
@@ -25,6 +31,15 @@ struct noise {
  * much. `min_variance` stands in if neither varies at all. */
 struct noise noise_between(const struct series *a, const struct series *b, double min_variance);
 
+/* For two or more pairs: the noise of what is left of each second value after `ratio` times the
+ * first. With the ratio of the means, a slowdown that both of a pair share is no noise. Plain
+ * differences stand in if they vary less, as where the first values are small counts. */
+struct noise noise_of_pairs(const struct series pair[2], double products, double ratio,
+			    double min_variance);
+
+/* A bound on the chance that t ever gets this high, if it is worked out anew after each run. */
+double sequential_tail(double t, double freedom);
+
 /* The chance that Student's t is above a value. */
 double student_tail(double t, double freedom);
 
@@ -32,6 +47,7 @@ double student_tail(double t, double freedom);
  * at most a half; free(known.items) releases it. */
 struct critical_values {
 	double tail;
+	bool sequential; /* by sequential_tail; with too few runs the value is infinite */
 	PD_VEC(double) known;
 };
 

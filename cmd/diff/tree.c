@@ -92,12 +92,18 @@ struct call_path tree_growth_path(const struct runs *runs, uint32_t function)
 	struct pd_tree_node node;
 
 	node = find_call(&search, function);
-	path.focus = node.depth - 1;
 	node = follow_growth(&search, node);
-	for (uint32_t i = 0; i < node.depth; i++)
-		pd_vec_push(
-			&path.functions,
-			pd_tree_label(&search.tree, pd_tree_path_at(&search.tree, node.first), i));
+	path.focus = SIZE_MAX;
+	for (uint32_t i = 0, previous = PD_NO_ID; i < node.depth; i++) {
+		uint32_t label =
+			pd_tree_label(&search.tree, pd_tree_path_at(&search.tree, node.first), i);
+
+		if (label == function && path.focus == SIZE_MAX)
+			path.focus = path.functions.count;
+		if (label != previous)
+			pd_vec_push(&path.functions, label);
+		previous = label;
+	}
 	free(search.nodes.items);
 	pd_tree_release(&search.tree);
 	return path;

@@ -17,7 +17,7 @@ bool tree_sum(const struct runs *runs, const struct pd_tree *tree, struct pd_tre
 	      bool only_self, pd_weight sums[SIDES]);
 
 /* The path to the call of a function that grew most, and on through each callee that has more than
- * half of that growth. */
+ * half of that growth. A function that calls itself is there once. */
 struct call_path tree_growth_path(const struct runs *runs, uint32_t function);
 
 #endif

@@ -101,6 +101,6 @@ everywhere() {
 	same "$(pd-top bare | head -n 1)" 'cpu-clock: 10 samples, 10.0 µs'
 	same "$(pd-callgraph bare | head -n 1)" 'cpu-clock: 10 samples, 10.0 µs'
 	contains "$(pd-flame bare)" 'all (10,000 nanoseconds'
-	contains "$(pd-diff bare bare)" '10.0us before'
+	contains "$(pd-diff bare bare)" 'from 10.0 µs'
 	contains "$(pd-export --to speedscope bare)" '"unit":"nanoseconds"'
 }

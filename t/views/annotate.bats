@@ -193,7 +193,7 @@ cache-misses: 1 sample, 5 events, 100.00% of the profile
 }
 
 @test "at a terminal a long listing shows its hot regions, and --all the rest" {
-	echo 'int main(void) { __asm__(".rept 100\nnop\n.endr\npause\n.rept 100\nnop\n.endr"); }' >long.c
+	printf '%s\n' 'int main(void) { __asm__(".rept 100\nnop\n.endr\npause\n.rept 100\nnop\n.endr"); }' >long.c
 	cc -O1 -fPIE -pie -Wl,--build-id long.c -o long
 	hit cycles 1 "$(find_instruction main pause ./long)" long | pd-symbolize >long.txt
 	start 'pd-annotate long.txt' 100 40

@@ -15,19 +15,18 @@ changes() {
 	pd-diff --tsv "$@" | awk -F '\t' 'NR > 1 && $5 != 0 { print $1, $5 }' || echo "status $?"
 }
 
-@test "pd-diff lists total and self change, largest first, and marks new and vanished functions" {
+@test "pd-diff opens with the culprit, folds its callers away, and marks new and vanished functions" {
 	run -0 --separate-stderr pd-diff before after
 	same "$stderr" ''
-	same "$output" 'The whole: 200 before, 265 after, +32.5%.
+	same "$output" 'lex grew from 50 to 150, +200.0%; the whole went from 200 to 265, +32.5%.
 
------------- total ------------  ------------ self -------------
-before  after  change  relative  before  after  change  relative  function
-    50    150    +100   +200.0%      50    150    +100   +200.0%  lex
-   150    240     +90    +60.0%     100     90     -10    -10.0%  parse
-   200    265     +65    +32.5%       0      0       0         -  app
-   200    265     +65    +32.5%      20     20       0      0.0%  main
-    30      0     -30  vanished      30      0     -30  vanished  old
-     0      5      +5       new       0      5      +5       new  fresh'
+before  after    change  in itself  function
+    50    150   +200.0%       +100  lex
+    30      0  vanished        -30  old
+     0      5       new         +5  fresh
+
+--all lists 3 more functions'
+	same "$(pd-diff --all before after | awk 'NR > 3 { print $NF }' | xargs)" 'lex parse app main old fresh'
 }
 
 @test "pd-diff --tsv, --sort and --limit give scripts plain columns" {
@@ -178,9 +177,9 @@ spin 0'
 	same "$(changes -e cpu-clock "$stream" "$stream")" ''
 	same "$(changes folded "$stream" 2>/dev/null)" ''
 	run -0 pd-diff -e cpu-clock "$stream" "$stream"
-	same "${lines[0]}" 'The whole: 31.0us before, 31.0us after, 0.0%.'
+	same "${lines[0]}" 'No function changed; the whole went from 31.0 µs to 31.0 µs, 0.0%.'
 	run -0 pd-diff -e cpu-clock --samples "$stream" "$stream"
-	same "${lines[0]}" 'The whole: 5 before, 5 after, 0.0%.'
+	same "${lines[0]}" 'No function changed; the whole went from 5 to 5 samples, 0.0%.'
 }
 
 @test "pd-diff refuses to compare the weights of unlike events" {
@@ -246,26 +245,27 @@ pick one with --event, or compare shares with --normalize"
 	pd-diff --exact-names --json before after | jq -r '.functions[].function' >names
 	grep -qFx "$shown" names
 
-	run -1 --separate-stderr pd-diff --exact-names --markdown --fail-above 5 before after
+	run -1 --separate-stderr pd-diff --exact-names --all --markdown --fail-above 5 before after
 	cmark-gfm --unsafe -e table -e autolink -e strikethrough <<<"$output" >page.html
 	same "$(grep -o '<[a-z]*' page.html | sort -u | tr -d '<' | xargs)" \
 		'code li p strong table tbody td th thead tr ul'
-	same "$(grep -c '<td' page.html)" $((8 * 9))
+	same "$(grep -c '<td' page.html)" $((8 * 5))
 	grep -qF '<code>[x](http://example.com) &lt;script&gt;|*a*\|`` @b &amp;lt &quot;\x1b' page.html
 }
 
-@test "pd-diff --markdown lists 20 functions, and says so" {
-	seq -f 'app;f%g 1' 30 >after
+@test "the report lists 10 functions, and says how to get the rest" {
+	seq 30 | sed 's/.*/f& 1000/' >before
+	seq 30 | sed 's/.*/f& 2001/' >after
 	run -0 pd-diff --markdown before after
-	same "$(grep -c '^|`' <<<"$output")" 20
-	same "${lines[-1]}" 'These are the 20 of 35 functions that changed most.'
+	same "$(grep -c '^|`' <<<"$output")" 10
+	same "${lines[-1]}" '- --all lists 20 more functions'
 }
 
 @test "pd-diff takes a stack a million frames deep" {
 	seq -f 'f%.0f' 1000 | awk '{ all = all $0 ";" } END { for (; i < 1000; i++) printf "%s", all }' >deep
 	{ cat deep && echo 'leaf 1'; } >before
 	{ cat deep && echo 'leaf 2'; } >after
-	run -1 timeout 60 pd-diff --limit 1 --fail-above 5 before after
-	contains "$output" 'the call path that grew most: ...;f989;'
+	run -1 timeout 60 pd-diff --limit 1 --exact --fail-above 5 before after
+	contains "$output" 'the call path that grew most: ...;f993;'
 	same "$(timeout 60 pd-diff --folded before after | tail -c 15)" 'f1000;leaf 1 2'
 }
