@@ -83,12 +83,11 @@ static bool wait_for_end(struct session *session)
 {
 	const struct options *opt = &session->opt;
 	struct sink *sink = &session->sink;
-	struct pollfd set[] = { { session->signals, .events = POLLIN }, { .fd = sink->fd } };
+	struct pollfd output = { .fd = sink->fd };
 
 	do {
-		poll(set, PD_COUNT(set),
-		     opt->max_output ? SIZE_CHECK_MILLISECONDS : CHECK_MILLISECONDS);
-		if (set[1].revents && !sink->error)
+		pd_signals_wait(opt->max_output ? SIZE_CHECK_MILLISECONDS : CHECK_MILLISECONDS);
+		if (poll(&output, 1, 0) > 0 && !sink->error)
 			sink->error = EPIPE;
 		report_progress(&session->report);
 		if (sink->error || (opt->max_output && sink->given >= opt->max_output) ||

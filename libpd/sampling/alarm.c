@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -44,6 +43,12 @@ static void set_descriptors(const struct pd_alarm *alarm, bool on)
 	}
 }
 
+static void interrupt(int signal)
+{
+	(void)signal;
+}
+
+/* A signalfd would not do: each signal wakes all threads that poll one. */
 void pd_alarm_turn_on(struct pd_alarm *alarm, bool real_time)
 {
 	const struct pd_sampling *sampling = alarm->plan->sampling;
@@ -53,9 +58,11 @@ void pd_alarm_turn_on(struct pd_alarm *alarm, bool real_time)
 		return;
 	sigemptyset(&set);
 	sigaddset(&set, SIGNAL);
-	pthread_sigmask(SIG_BLOCK, &set, NULL);
-	alarm->signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
-	alarm->is_real_time = alarm->signals >= 0 && real_time && pd_schedule_in_real_time(true);
+	pthread_sigmask(SIG_BLOCK, &set, &alarm->mask);
+	sigdelset(&alarm->mask, SIGNAL);
+	sigaction(SIGNAL, &(struct sigaction){ .sa_handler = interrupt, .sa_flags = SA_RESTART },
+		  NULL);
+	alarm->is_real_time = real_time && pd_schedule_in_real_time(true);
 	if (sampling->blocked && sampling->target.scope == PD_SCOPE_CPUS)
 		alarm->interval.tv_nsec = PD_MILLISECOND;
 	set_descriptors(alarm, true);
@@ -69,17 +76,6 @@ void pd_alarm_turn_off(struct pd_alarm *alarm)
 	set_descriptors(alarm, false);
 	if (alarm->is_real_time)
 		pd_schedule_in_real_time(false);
-	if (alarm->signals >= 0)
-		close(alarm->signals);
-	alarm->signals = -1;
 	alarm->interval.tv_nsec = 0;
 	alarm->is_on = alarm->is_real_time = false;
-}
-
-void pd_alarm_clear(const struct pd_alarm *alarm)
-{
-	struct signalfd_siginfo signal;
-
-	while (read(alarm->signals, &signal, sizeof(signal)) < 0 && errno == EINTR)
-		continue;
 }

@@ -5,17 +5,18 @@
 #ifndef PD_SAMPLING_ALARM_H
 #define PD_SAMPLING_ALARM_H
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
 
 #include "sampling/plan.h"
 
-/* Set the first two, and `signals` to -1. Only the reader calls these. */
+/* Set the first two and zero the rest. Only the reader calls these. */
 struct pd_alarm {
 	const struct pd_plan *plan;
 	int cpu;
 
-	int signals; /* to poll while it is on */
+	sigset_t mask; /* while it is on, it interrupts a ppoll that is given this */
 	atomic_bool is_on;
 	bool is_real_time;
 	struct timespec interval; /* if not 0, wait no longer: blocked threads send no signal */
@@ -27,8 +28,5 @@ bool pd_alarm_covers(const struct pd_plan *plan, const struct pd_source *source)
 /* Both are cheap if they change nothing. */
 void pd_alarm_turn_on(struct pd_alarm *alarm, bool real_time);
 void pd_alarm_turn_off(struct pd_alarm *alarm);
-
-/* After it has gone off. */
-void pd_alarm_clear(const struct pd_alarm *alarm);
 
 #endif

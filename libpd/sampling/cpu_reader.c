@@ -228,16 +228,15 @@ static void empty_rings(struct pd_cpu_reader *reader)
 	empty_ring(reader, TRACKING);
 }
 
-/* Before it waits. Gives a descriptor to poll, or -1. */
-static int set_alarm(struct pd_cpu_reader *reader)
+/* Before it waits. */
+static void set_alarm(struct pd_cpu_reader *reader)
 {
-	if (!reader->shared->plan->sampling->runtimes->running) {
+	if (!reader->capture || !reader->shared->plan->sampling->runtimes->running) {
 		pd_alarm_turn_off(&reader->alarm);
-		return -1;
+		return;
 	}
 	pd_alarm_turn_on(&reader->alarm, reader->is_privileged);
 	reader->slept = pd_clock(CLOCK_MONOTONIC);
-	return reader->alarm.signals;
 }
 
 /* Until it is stopped, or would do better in a session of its own. */
@@ -248,7 +247,6 @@ static int keep_reading(void *argument)
 		{ reader->wakeup, .events = POLLIN },
 		{ reader->rings[SAMPLES].page ? reader->rings[SAMPLES].fd : -1, .events = POLLIN },
 		{ reader->rings[TRACKING].fd, .events = POLLIN },
-		{ -1, .events = POLLIN },
 	};
 	struct timespec pause = { .tv_nsec = reader->rings[TRACKING].page->data_size *
 					     PAUSE_NANOSECONDS_A_BYTE };
@@ -266,14 +264,11 @@ static int keep_reading(void *argument)
 		const struct timespec *patience = prompt ? NULL : &pause;
 
 		set[2].fd = prompt ? reader->rings[TRACKING].fd : -1;
-		if (reader->capture) {
-			set[3].fd = set_alarm(reader);
-			patience =
-				reader->alarm.interval.tv_nsec ? &reader->alarm.interval : patience;
-		}
-		ppoll(set, PD_COUNT(set), patience, NULL);
-		if (set[3].revents)
-			pd_alarm_clear(&reader->alarm);
+		set[0].revents = set[2].revents = 0;
+		set_alarm(reader);
+		ppoll(set, PD_COUNT(set),
+		      reader->alarm.interval.tv_nsec ? &reader->alarm.interval : patience,
+		      reader->alarm.is_on ? &reader->alarm.mask : NULL);
 		if (set[0].revents)
 			eventfd_read(reader->wakeup, &requests);
 		if (set[2].revents)
@@ -307,7 +302,7 @@ static void *run(void *argument)
 
 int pd_cpu_reader_open(struct pd_cpu_reader *reader, struct pd_error *err)
 {
-	reader->alarm = (struct pd_alarm){ reader->shared->plan, reader->cpu, .signals = -1 };
+	reader->alarm = (struct pd_alarm){ reader->shared->plan, .cpu = reader->cpu };
 	if (reader->shared->plan->sampling->runtimes && reader->rings[SAMPLES].page)
 		reader->capture = pd_capture_new();
 	reader->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);

@@ -34,6 +34,18 @@ int pd_signals_open(struct pd_error *err)
 	return fd;
 }
 
+void pd_signals_wait(int milliseconds)
+{
+	struct timespec patience = { milliseconds / 1000, milliseconds % 1000 * 1000000L };
+	sigset_t set = stop_signals();
+	int signal;
+
+	sigaddset(&set, SIGCHLD);
+	signal = sigtimedwait(&set, NULL, &patience);
+	if (signal > 0)
+		raise(signal);
+}
+
 bool pd_signals_take(int fd)
 {
 	struct signalfd_siginfo taken;

@@ -11,6 +11,10 @@
  * and the workload can be ended. Call it before pd_workload_start and any thread. */
 int pd_signals_open(struct pd_error *err);
 
+/* Wait until the descriptor is readable, or so long. Unlike a poll, this is not woken by the
+ * signals that other threads get. */
+void pd_signals_wait(int milliseconds);
+
 /* Take the pending signals, without blocking. True if one of them asks to stop. */
 bool pd_signals_take(int fd);
 

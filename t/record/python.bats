@@ -62,7 +62,7 @@ every_scene() {
 	always spin_b ';<module>;forks;repeat;b'
 	profile "$python" scenes.py deep 0.1
 	same "$(grep ';spin_a ' short | grep -v unread | awk -F ';descend' '{ print NF - 1 }' | sort -u)" 900
-	profile "$python" scenes.py churn 0.15 70
+	profile "$python" scenes.py churn 0.25 70
 	for name in a b c; do
 		always "spin_$name" ";<module>;churn;<module>:made_$name;$name:made_$name"
 	done

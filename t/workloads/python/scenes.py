@@ -110,8 +110,9 @@ def deep() -> None:
 
 def churn() -> None:
     """Each function is freed, and leaves its addresses to the next."""
-    for index in range(int(SECONDS * 1e6 / UNIT)):
-        letter = "abc"[index % 3]
+    import random
+
+    for letter in random.Random(1).choices("abc", k=int(SECONDS * 1e6 / UNIT)):
         scope = {"spin": getattr(native, "spin_" + letter)}
         exec(compile(f"def {letter}(): spin({UNIT})\n{letter}()", f"made_{letter}", "exec"), scope)
         scope.clear()
