@@ -78,5 +78,5 @@ _pd() {
 	return 0
 }
 
-complete -F _pd pd-annotate pd-browse pd-callgraph pd-decode pd-diff pd-export pd-flame pd-fold \
+complete -F _pd pd-annotate pd-archive pd-browse pd-callgraph pd-decode pd-diff pd-export pd-flame pd-fold \
 	pd-grep pd-hist pd-list pd-record pd-span pd-stat pd-symbolize pd-top

@@ -1,4 +1,4 @@
-#compdef pd-annotate pd-browse pd-callgraph pd-decode pd-diff pd-export pd-flame pd-fold pd-grep pd-hist pd-list pd-record pd-span pd-stat pd-symbolize pd-top
+#compdef pd-annotate pd-archive pd-browse pd-callgraph pd-decode pd-diff pd-export pd-flame pd-fold pd-grep pd-hist pd-list pd-record pd-span pd-stat pd-symbolize pd-top
 # Options are read from --help, where the name of an argument says what to offer: FILE, DIR, PID,
 # TID, EVENT, or choices written "a|b|c".
 

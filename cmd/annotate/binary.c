@@ -107,7 +107,7 @@ int binary_line(struct binary *binary, uint64_t address, struct pd_buf *path)
 			binary->dwarf = pd_dwarf_open(debug, PD_DWARF_UNITS | PD_DWARF_LINES,
 						      binary->object->search);
 		if (binary->dwarf)
-			pd_units_index(&binary->units, binary->dwarf->dwarf);
+			pd_units_index(&binary->units, binary->dwarf);
 	}
 	return binary->dwarf ? pd_units_line(&binary->units, address, path) : 0;
 }

@@ -78,6 +78,7 @@ static void parse_options(int argc, char **argv, struct annotate *annotate,
 		optind++;
 	}
 	input->one_event = input->event;
+	printer->sources.no_cache = annotate->binaries.search.no_cache;
 	printer->sources.symfs = annotate->binaries.search.symfs;
 	printer->sources.force = annotate->binaries.search.force;
 	printer->hot_only = !all && !printer->tsv && isatty(STDOUT_FILENO);

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "cli/output.h"
+#include "elf/store.h"
 
 enum {
-	MAX_FILE_BYTES = 64 << 20,
 	TAB_WIDTH = 4
 };
 
@@ -16,7 +16,7 @@ static bool read_under(const char *folder, const char *path, const struct pd_elf
 
 	/* Files in /proc claim to be empty, and reading some of them blocks. */
 	file->found = stat(whole, &status) == 0 && status.st_size &&
-		      pd_read_file(whole, MAX_FILE_BYTES, &file->text) == 0;
+		      pd_read_file(whole, PD_MAX_SOURCE_BYTES, &file->text) == 0;
 	if (file->found && !*folder && binary && binary->status.st_mtime &&
 	    status.st_mtime > binary->status.st_mtime) {
 		pd_warn("%s is newer than %s, so its lines may have moved and its text is left out; give the recorded sources with --source-dir, or use --force",
@@ -24,6 +24,18 @@ static bool read_under(const char *folder, const char *path, const struct pd_elf
 		file->found = false;
 	}
 	free(whole);
+	return file->found;
+}
+
+/* pd-archive --sources brings the very files that a build was made from. */
+static bool read_stored(const char *path, const struct pd_elf *binary, struct source_file *file)
+{
+	struct pd_build_id id = pd_elf_id(binary);
+	char *name = pd_store_source_name(&id, path), *stored = pd_store_find(name);
+
+	file->found = stored && pd_read_file(stored, PD_MAX_SOURCE_BYTES, &file->text) == 0;
+	free(stored);
+	free(name);
 	return file->found;
 }
 
@@ -35,6 +47,8 @@ static bool find(const struct sources *sources, const char *path, const struct p
 		for (size_t i = 0; i < sources->folders.count; i++)
 			if (read_under(sources->folders.items[i], tail, binary, file))
 				return true;
+	if (binary && !sources->no_cache && read_stored(path, binary, file))
+		return true;
 	return read_under(sources->symfs ?: "", path, sources->force ? NULL : binary, file);
 }
 

@@ -17,6 +17,7 @@ struct sources {
 	const char *symfs;
 	bool force; /* take files that are newer than their binary */
 	PD_VEC(const char *) folders;
+	bool no_cache;
 
 	struct pd_strings paths;
 	PD_VEC(struct source_file) files;

@@ -156,6 +156,7 @@ static void check_files(const struct jit *jit, struct process *process, struct p
 	if (names->started && !jit->settings->search.no_cache) {
 		prefer_stored(&names->map_file, pid, names->started, "map");
 		prefer_stored(&names->dump_file, pid, names->started, "dump");
+		prefer_stored(&process->parent.map_file, pid, names->started, "parent.map");
 	}
 	if (pd_jit_names_update(names))
 		forget_frames(process);

@@ -120,6 +120,10 @@ int main(int argc, char **argv)
 	}
 	relay_finish(&relay);
 	report(&relay, &totals.events);
+	/* The next stage need not wait for this. */
+	close(STDOUT_FILENO);
+	pd_files_save(&namer.files);
+	pd_kernel_names_save(namer.kernel, &namer.files.store);
 	/* The tables are left to the exit, which frees them many times faster. */
 	return pd_input_close(input);
 }

@@ -1,19 +1,19 @@
 #include "elf/dwarf.h"
 
-#include <libdeflate.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include "base/file.h"
 #include "base/load.h"
 #include "elf/find.h"
+#include "elf/inflated.h"
 
 enum {
-	COMPRESSED_WITH_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
-	MAX_EXPANSION = 1100,	  /* deflate's best is 1032 */
+	MAX_EXPANSION = 1100, /* deflate's best is 1032 */
 	MIN_MAPPED_BYTES = 64 << 10,
+	MIN_STORED_BYTES = 256 << 10,
+	MIN_RELEASED_BYTES = 64 << 20,
 	MAX_SECTIONS = 32,
 	NAMES_AT = 3 << 10, /* after the headers of that many sections */
 	MAX_HEADER_BYTES = 4 << 10,
@@ -43,24 +43,6 @@ static bool is_wanted(struct pd_str kind, unsigned parts)
 		if (pd_str_is(kind, debug_sections[i].name))
 			return debug_sections[i].parts & parts;
 	return false;
-}
-
-static bool inflate(const struct pd_dwarf_section *section, char *out)
-{
-	struct pd_str packed = section->bytes;
-	struct libdeflate_decompressor *inflater;
-	bool done;
-
-	if (section->compression == COMPRESSED_WITH_ZSTD)
-		return ZSTD_decompress(out, section->size, packed.ptr, packed.len) == section->size;
-	inflater = libdeflate_alloc_decompressor();
-	if (!inflater)
-		pd_out_of_memory();
-	done = section->compression == ELFCOMPRESS_ZLIB &&
-	       !libdeflate_zlib_decompress(inflater, packed.ptr, packed.len, out, section->size,
-					   NULL);
-	libdeflate_free_decompressor(inflater);
-	return done;
 }
 
 /* Take the compression header off the section's bytes. False if that is damaged. */
@@ -116,9 +98,10 @@ static size_t lay_out(struct pd_dwarf *dwarf, const struct pd_elf *file)
 			section->size = section->bytes.len;
 		section->offset = end;
 		end += section->size;
-		if (is_mappable(file, section)) {
-			section->offset = ((section->offset + page - 1) & -page) +
-					  (section->bytes.ptr - file->image) % page;
+		if (section->stored || is_mappable(file, section)) {
+			section->offset =
+				((section->offset + page - 1) & -page) +
+				(section->stored ? 0 : (section->bytes.ptr - file->image) % page);
 			end = (section->offset + section->size + page - 1) & -page;
 		}
 	}
@@ -128,10 +111,12 @@ static size_t lay_out(struct pd_dwarf *dwarf, const struct pd_elf *file)
 static void fill_section(const struct pd_elf *file, struct pd_dwarf_section *section, char *out)
 {
 	if (section->compression)
-		section->bytes = inflate(section, out) ? (struct pd_str){ out, section->size }
-						       : (struct pd_str){ 0 };
-	else if (section->size &&
-		 !(is_mappable(file, section) && map_section(file, section->bytes, out)))
+		section->bytes = section->stored || pd_inflate_section(section, out)
+					 ? (struct pd_str){ out, section->size }
+					 : (struct pd_str){ 0 };
+	else if (!(section->stored =
+			   is_mappable(file, section) && map_section(file, section->bytes, out)) &&
+		 section->size)
 		memcpy(out, section->bytes.ptr, section->size);
 }
 
@@ -192,6 +177,7 @@ static struct pd_dwarf *begin(struct pd_dwarf *dwarf, const struct pd_elf *file)
 	if (!dwarf->image)
 		pd_out_of_memory();
 	madvise(dwarf->image->start, size, MADV_HUGEPAGE);
+	pd_map_inflated(file, dwarf->sections.items, dwarf->sections.count, dwarf->image->start);
 	for (size_t i = 0; i < dwarf->sections.count; i++)
 		fill_section(file, &dwarf->sections.items[i],
 			     dwarf->image->start + dwarf->sections.items[i].offset);
@@ -226,7 +212,8 @@ struct pd_str pd_dwarf_section(const struct pd_dwarf *dwarf, const char *name)
 
 /* Sets *link to the contents of .gnu_debugaltlink, which stays out of the image so that libdw never
  * opens that path unchecked. */
-static struct pd_dwarf *open_alone(const struct pd_elf *file, unsigned parts, struct pd_str *link)
+static struct pd_dwarf *open_alone(const struct pd_elf *file, unsigned parts,
+				   const struct pd_search *search, struct pd_str *link)
 {
 	struct pd_dwarf *dwarf = pd_alloc(1, sizeof(*dwarf));
 	Elf *elf = elf_memory((char *)file->image, file->size);
@@ -252,6 +239,8 @@ static struct pd_dwarf *open_alone(const struct pd_elf *file, unsigned parts, st
 		if ((gnu_style || header.sh_flags & SHF_COMPRESSED) &&
 		    !read_compression(&section, elf, source, gnu_style))
 			continue;
+		section.stored =
+			section.size >= MIN_STORED_BYTES && file->build_id.len && !search->no_cache;
 		snprintf(section.name, sizeof(section.name), ".debug_%.16s", name.ptr);
 		if (section.bytes.len && !pd_dwarf_section(dwarf, section.name).ptr)
 			pd_vec_push(&dwarf->sections, section);
@@ -289,18 +278,33 @@ struct pd_dwarf *pd_dwarf_open(const struct pd_elf *file, unsigned parts,
 			       const struct pd_search *search)
 {
 	struct pd_str link = { 0 }, ignored;
-	struct pd_dwarf *dwarf = open_alone(file, parts, &link);
+	struct pd_dwarf *dwarf = open_alone(file, parts, search, &link);
 
 	if (!dwarf || !(parts & WITH_DIES) || !link.len || !memchr(link.ptr, '\0', link.len))
 		return dwarf;
 	dwarf->alternate_file = pd_find_alternate(file, link, search);
 	if (dwarf->alternate_file)
-		dwarf->alternate = open_alone(dwarf->alternate_file, parts, &ignored);
+		dwarf->alternate = open_alone(dwarf->alternate_file, parts, search, &ignored);
 	if (dwarf->alternate)
 		dwarf_setalt(dwarf->dwarf, dwarf->alternate->dwarf);
 	else
 		dwarf->missing_alternate = link.ptr;
 	return dwarf;
+}
+
+void pd_dwarf_release_pages(const struct pd_dwarf *dwarf)
+{
+	size_t page = getpagesize();
+
+	for (; dwarf && dwarf->image->size >= MIN_RELEASED_BYTES; dwarf = dwarf->alternate) {
+		for (size_t i = 0; i < dwarf->sections.count; i++) {
+			const struct pd_dwarf_section *section = &dwarf->sections.items[i];
+
+			if (section->stored)
+				madvise(dwarf->image->start + section->offset / page * page,
+					section->offset % page + section->size, MADV_DONTNEED);
+		}
+	}
 }
 
 static void close_alone(struct pd_dwarf *dwarf)

@@ -21,6 +21,7 @@ struct pd_dwarf_section {
 
 	uint32_t compression;  /* ELFCOMPRESS_*, or 0 */
 	uint64_t size, offset; /* once inflated; in the image */
+	bool stored;	       /* it is mapped from a file: its own, or one in the store */
 };
 
 struct pd_dwarf {
@@ -50,6 +51,8 @@ struct pd_str pd_dwarf_section(const struct pd_dwarf *dwarf, const char *name);
  * Large sections that lie in that file are not copied. */
 struct pd_dwarf *pd_dwarf_of_sections(const struct pd_elf *file,
 				      const struct pd_dwarf_section *sections, size_t count);
+/* Keep what has been read of large, mapped sections from counting as this process's memory. */
+void pd_dwarf_release_pages(const struct pd_dwarf *dwarf);
 void pd_dwarf_close(struct pd_dwarf *dwarf);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -300,6 +301,12 @@ void pd_elf_pin(struct pd_elf *file)
 	pd_mapped_copy(file->map);
 	if (was_written(file))
 		file->map->cut = true;
+}
+
+void pd_elf_release_pages(const struct pd_elf *file)
+{
+	if (file->map && !file->map->copied)
+		madvise(file->map->start, file->map->size, MADV_DONTNEED);
 }
 
 /* Of a huge file only both ends count: the code is at one, and the symbols at the other. */

@@ -51,6 +51,9 @@ bool pd_elf_may_be_rewritten(const struct pd_elf *file);
 /* Copy a small file that may be rewritten into memory, where that cannot harm it. */
 void pd_elf_pin(struct pd_elf *file);
 
+/* Keep what has been read of it from counting as this process's memory. */
+void pd_elf_release_pages(const struct pd_elf *file);
+
 /* Whether two looks at a path saw the same file with the same contents. */
 bool pd_is_same_version(const struct stat *a, const struct stat *b);
 

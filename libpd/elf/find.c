@@ -71,6 +71,22 @@ void pd_places_by_id(struct pd_places *places, const struct pd_search *search,
 	}
 }
 
+void pd_places_of_kallsyms(struct pd_places *places, const struct pd_search *search,
+			   const struct pd_build_id *id)
+{
+	char *name = pd_format("%s.kallsyms", pd_build_id_hex(id).text);
+	char *stored = search->no_cache ? NULL : pd_store_find(name);
+	struct pd_places folders = { 0 };
+
+	if (stored)
+		pd_vec_push(&places->paths, stored);
+	pd_places_by_id(&folders, search, id);
+	for (size_t i = 0; i < folders.paths.count; i++)
+		pd_places_add(places, "%s/kallsyms", folders.paths.items[i]);
+	pd_places_release(&folders);
+	free(name);
+}
+
 /* Copies and debug files of a path, under --symfs and the debug folders. */
 static void add_by_path(struct pd_places *places, const struct pd_search *search,
 			const struct pd_places *folders, const char *path)

@@ -38,6 +38,9 @@ void pd_places_add(struct pd_places *places, const char *format, ...) PD_PRINTF(
 /* Add the build-id trees, perf's ~/.debug and the store. */
 void pd_places_by_id(struct pd_places *places, const struct pd_search *search,
 		     const struct pd_build_id *id);
+/* Add the copies of kallsyms that pd-record keeps in the store, and perf record in its cache. */
+void pd_places_of_kallsyms(struct pd_places *places, const struct pd_search *search,
+			   const struct pd_build_id *id);
 void pd_places_release(struct pd_places *places);
 
 #endif

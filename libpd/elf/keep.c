@@ -72,11 +72,6 @@ void pd_object_files(struct pd_object *object, pd_file_fn take, void *context)
 		give_split_files(&taker, object);
 }
 
-static bool is_kernel(const struct pd_object *object)
-{
-	return !strcmp(object->path, "[kernel]") || pd_object_module(object).len;
-}
-
 static bool list_functions(struct pd_str module, struct pd_buf *text)
 {
 	struct pd_error ignored;
@@ -108,7 +103,7 @@ bool pd_object_kallsyms(const struct pd_object *object, struct pd_buf *out)
 	struct pd_buf text = { 0 };
 	size_t size = 0;
 
-	if (is_kernel(object) && pd_build_id_equal(&running, &object->build_id) &&
+	if (pd_object_is_kernel(object) && pd_build_id_equal(&running, &object->build_id) &&
 	    list_functions(pd_object_module(object), &text)) {
 		size = ZSTD_compressBound(text.len);
 		size = ZSTD_compress(pd_buf_room(out, size), size, text.ptr, text.len, 1);
@@ -158,15 +153,13 @@ static bool save_file(void *context, const char *name, const struct pd_elf *file
 static void save_kernel(struct pd_keep_job *job)
 {
 	char *name = pd_format("%s.kallsyms", pd_build_id_hex(&job->object.build_id).text);
-	char *stored = pd_store_find(name);
 	struct pd_buf contents = { 0 };
 	struct pd_error err;
 
-	if (!stored && pd_object_kallsyms(&job->object, &contents) &&
+	if (!pd_store_has(name, 0) && pd_object_kallsyms(&job->object, &contents) &&
 	    pd_store_save(job->store, name, pd_buf_str(&contents), job->object.path, &err) < 0)
 		note_failure(job, job->object.path, &err);
 	pd_buf_release(&contents);
-	free(stored);
 	free(name);
 }
 
@@ -180,11 +173,10 @@ static void run_job(struct pd_keep_job *job)
 	search.debug_dirs = object->search->debug_dirs;
 	search.debug_index = object->search->debug_index;
 	object->search = &search;
-	if (!job->store->opened.tv_sec && pd_store_open(job->store, true, &err) < 0) {
+	if (pd_store_open_once(job->store, &err) < 0) {
 		note_failure(job, object->path, &err);
 		job->failure.code = ENOENT;
-		pd_store_close(job->store);
-	} else if (is_kernel(object)) {
+	} else if (pd_object_is_kernel(object)) {
 		save_kernel(job);
 	} else {
 		pd_object_files(object, save_file, job);
@@ -247,7 +239,8 @@ void pd_object_keep(struct pd_object *object)
 	struct pd_keep_job *job;
 
 	object->sampled = true;
-	if (object->search->no_cache || !object->build_id.len || !(was_held || is_kernel(object)))
+	if (object->search->no_cache || !object->build_id.len ||
+	    !(was_held || pd_object_is_kernel(object)))
 		return;
 	job = pd_alloc(1, sizeof(*job));
 	job->object = (struct pd_object){ object->path, object->build_id, .search = object->search,

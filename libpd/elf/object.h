@@ -40,6 +40,11 @@ struct pd_object *pd_objects_get(struct pd_objects *objects, struct pd_str path,
 /* The NAME of "[module:NAME]"; empty for any other object. */
 struct pd_str pd_object_module(const struct pd_object *object);
 
+static inline bool pd_object_is_kernel(const struct pd_object *object)
+{
+	return !strcmp(object->path, "[kernel]") || pd_object_module(object).len;
+}
+
 /* The file with the code, the dynamic symbols and .eh_frame; or NULL, with object->absence set.
  * Nothing proves a file for an object without an id, so that is taken only from a folder that the
  * user gave, or with --force. The absence's code is then ENOKEY. */

@@ -8,16 +8,19 @@
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/file.h"
 
 #define DEFAULT_LIMIT (4ULL << 30)
 #define ORIGIN ".from"
+#define DRAFT "draft-"
 
 enum {
 	/* Other processes add files too, so the folder is looked at again after this share of it.
 	 */
-	SCANS_PER_FILL = 16
+	SCANS_PER_FILL = 16,
+	MAX_DRAFT_SECONDS = 3600 /* an older one was left by a run that was killed */
 };
 
 bool pd_store_parse_size(const char *text, uint64_t *bytes)
@@ -117,21 +120,26 @@ int pd_store_open(struct pd_store *store, bool create, struct pd_error *err)
 	return 0;
 }
 
+int pd_store_open_once(struct pd_store *store, struct pd_error *err)
+{
+	if (store->opened.tv_sec)
+		return 0;
+	pd_store_close(store);
+	return pd_store_open(store, true, err);
+}
+
 void pd_store_close(struct pd_store *store)
 {
 	free(store->path);
-	store->path = NULL;
+	*store = (struct pd_store){ 0 };
 }
 
-/* An entry's atime is its last use. Its mtime is that of the original, given here once, so that
- * source files can be compared with it. */
-static bool mark_used(const char *path, const struct pd_elf *original)
+/* An entry's atime is its last use. */
+static bool mark_used(const char *path)
 {
 	struct timespec times[2] = { [1].tv_nsec = UTIME_OMIT };
 
 	clock_gettime(CLOCK_REALTIME, &times[0]);
-	if (original && original->status.st_ino)
-		times[1] = original->status.st_mtim;
 	return !utimensat(AT_FDCWD, path, times, 0) || !access(path, R_OK);
 }
 
@@ -144,10 +152,26 @@ char *pd_store_find(const char *name)
 			     : pd_format("%s/%s", store.path, name);
 
 	pd_store_close(&store);
-	if (path && mark_used(path, NULL))
+	if (path && mark_used(path))
 		return path;
 	free(path);
 	return NULL;
+}
+
+bool pd_store_has(const char *name, uint64_t size)
+{
+	char *path = pd_store_find(name);
+	struct stat status;
+	bool present = path && !stat(path, &status) && (uint64_t)status.st_size >= size;
+
+	free(path);
+	return present;
+}
+
+char *pd_store_source_name(const struct pd_build_id *id, const char *path)
+{
+	return pd_format("%s.%016" PRIx64 ".source", pd_build_id_hex(id).text,
+			 (uint64_t)XXH3_64bits(path, strlen(path)));
 }
 
 static bool is_replaceable(const struct pd_store_entry *entry)
@@ -158,9 +182,10 @@ static bool is_replaceable(const struct pd_store_entry *entry)
 	struct pd_elf *file;
 	bool found;
 
-	if (!pd_str_split(&name, '.', &hex) || !pd_build_id_parse(hex, &id) ||
-	    pd_str_is(origin, "[debuginfod]"))
+	if (pd_str_is(origin, "[debuginfod]"))
 		return true;
+	if (!pd_str_split(&name, '.', &hex) || !pd_build_id_parse(hex, &id))
+		return false;
 	if (pd_str_is(origin, "[kernel]") || pd_str_skip(&origin, "[module:")) {
 		running = pd_build_id_of_running(
 			origin.ptr == entry->origin || !origin.len
@@ -187,6 +212,8 @@ static int first_dropped_first(const void *left, const void *right)
 {
 	const struct pd_store_entry *a = left, *b = right;
 
+	if (a->derived != b->derived)
+		return b->derived - a->derived;
 	if (a->replaceable != b->replaceable)
 		return b->replaceable - a->replaceable;
 	return compare_times(&a->used, &b->used) ?: strcmp(a->name, b->name);
@@ -207,25 +234,35 @@ static struct pd_store_list scan(const struct pd_store *store)
 				    (struct pd_store_entry){
 					    pd_arena_copy(&list.texts, found->d_name,
 							  strlen(found->d_name)),
-					    "", status.st_size, status.st_atim, false });
+					    "", status.st_size, .used = status.st_atim });
 	if (folder)
 		closedir(folder);
 	return list;
 }
 
-static void order(const struct pd_store *store, struct pd_store_list *list)
+static bool is_derived(const struct pd_store *store, const struct pd_store_entry *entry)
+{
+	return pd_str_ends(pd_str(entry->name), PD_CACHE_ENDING) ||
+	       (pd_str_starts(pd_str(entry->name), DRAFT) &&
+		store->opened.tv_sec - entry->used.tv_sec > MAX_DRAFT_SECONDS);
+}
+
+/* Opening every origin takes long, so it is done only where originals may go. */
+static void order(const struct pd_store *store, struct pd_store_list *list, bool with_originals)
 {
 	for (size_t i = 0; i < list->entries.count; i++) {
 		struct pd_store_entry *entry = &list->entries.items[i];
 		char *link = pd_format("%s/%s" ORIGIN, store->path, entry->name), origin[PATH_MAX];
-		ssize_t len = readlink(link, origin, sizeof(origin));
+		ssize_t len = with_originals ? readlink(link, origin, sizeof(origin)) : 0;
 
 		free(link);
+		entry->replaceable = entry->derived = is_derived(store, entry);
 		if (len <= 0)
 			continue;
 		entry->origin = pd_arena_copy(&list->texts, origin, len);
 		entry->replaceable =
-			compare_times(&entry->used, &store->opened) < 0 && is_replaceable(entry);
+			entry->derived ||
+			(compare_times(&entry->used, &store->opened) < 0 && is_replaceable(entry));
 	}
 	if (list->entries.count)
 		qsort(list->entries.items, list->entries.count, sizeof(*list->entries.items),
@@ -236,7 +273,7 @@ struct pd_store_list pd_store_list(const struct pd_store *store)
 {
 	struct pd_store_list list = scan(store);
 
-	order(store, &list);
+	order(store, &list, true);
 	return list;
 }
 
@@ -256,15 +293,26 @@ void pd_store_remove(const struct pd_store *store, const char *name)
 	free(path);
 }
 
-void pd_store_trim(struct pd_store *store, uint64_t bytes)
+/* Make room for an entry of so many bytes, if any. False if there is none to be had. */
+static bool trim(struct pd_store *store, uint64_t bytes, bool with_originals)
 {
 	struct pd_store_list list = scan(store);
-	uint64_t total = bytes, files = list.entries.count + !!bytes;
+	uint64_t total = bytes, files = list.entries.count + !!bytes, fixed = bytes,
+		 fixed_files = 1;
 
-	for (size_t i = 0; i < list.entries.count; i++)
+	for (size_t i = 0; i < list.entries.count; i++) {
+		bool stays = !with_originals && !is_derived(store, &list.entries.items[i]);
+
 		total += list.entries.items[i].size;
+		fixed += stays ? list.entries.items[i].size : 0;
+		fixed_files += stays;
+	}
+	if (fixed > store->limit || fixed_files > PD_STORE_MAX_FILES) {
+		pd_store_list_release(&list);
+		return false;
+	}
 	if (total > store->limit || files > PD_STORE_MAX_FILES)
-		order(store, &list);
+		order(store, &list, with_originals);
 	for (size_t i = 0;
 	     i < list.entries.count && (total > store->limit || files > PD_STORE_MAX_FILES);
 	     i++, files--) {
@@ -276,70 +324,100 @@ void pd_store_trim(struct pd_store *store, uint64_t bytes)
 	store->files_left = 1 + PD_MIN(PD_STORE_MAX_FILES - files,
 				       (uint64_t)PD_STORE_MAX_FILES / SCANS_PER_FILL);
 	pd_store_list_release(&list);
+	return true;
 }
 
-static int make_room(struct pd_store *store, uint64_t size, struct pd_error *err)
+void pd_store_trim(struct pd_store *store)
 {
-	if (size > store->limit)
+	trim(store, 0, true);
+}
+
+int pd_store_begin(struct pd_store *store, const char *name, uint64_t size,
+		   struct pd_store_draft *draft, struct pd_error *err)
+{
+	char *path;
+
+	if ((size > store->bytes_left || !store->files_left) &&
+	    !trim(store, size, !pd_str_ends(pd_str(name), PD_CACHE_ENDING)))
 		return pd_fail_code(err, EFBIG,
 				    "it is larger than the %" PRIu64
 				    " MiB that %s may hold; raise PD_STORE_SIZE",
 				    store->limit >> 20, store->path);
-	if (size > store->bytes_left || !store->files_left)
-		pd_store_trim(store, size);
 	store->bytes_left -= size;
 	store->files_left--;
+	path = pd_format("%s/" DRAFT "XXXXXX", store->path);
+	draft->fd = mkostemp(path, O_CLOEXEC);
+	if (draft->fd < 0) {
+		pd_error_set(err, errno, "%s: %m", store->path);
+		free(path);
+		return -1;
+	}
+	draft->path = path;
 	return 0;
 }
 
-/* The contents are those of the source, unless that is NULL. */
-static int add_entry(struct pd_store *store, const char *name, struct pd_str contents,
-		     const struct pd_elf *source, const char *origin, struct pd_error *err)
+void pd_store_abandon(struct pd_store_draft *draft)
 {
-	char *draft = pd_format("%s/draft-XXXXXX", store->path),
-	     *path = pd_format("%s/%s", store->path, name);
-	char *link = pd_format("%s" ORIGIN, path);
-	int fd = mkostemp(draft, O_CLOEXEC), result = 0;
+	close(draft->fd);
+	unlink(draft->path);
+	free(draft->path);
+}
 
-	if (fd < 0 || pd_write_all(fd, contents.ptr, contents.len) < 0)
-		result = pd_fail_errno(err, "%s: %m", store->path);
-	if (fd >= 0 && close(fd) < 0)
-		result = pd_fail_errno(err, "%s: %m", store->path);
-	if (source && !pd_elf_intact(source))
-		result = pd_fail(err, "it was overwritten first");
-	if (!result && (!mark_used(draft, source) || rename(draft, path) < 0))
-		result = pd_fail_errno(err, "%s: %m", path);
-	unlink(result ? draft : link);
+int pd_store_commit(const struct pd_store *store, struct pd_store_draft *draft, const char *name,
+		    const char *origin, struct pd_error *err)
+{
+	char *path = pd_format("%s/%s", store->path, name), *link = pd_format("%s" ORIGIN, path);
+	int result =
+		close(draft->fd) < 0 || !mark_used(draft->path) || rename(draft->path, path) < 0
+			? pd_fail_errno(err, "%s: %m", path)
+			: 0;
+
+	unlink(result ? draft->path : link);
 	if (!result)
 		(void)!symlink(origin, link);
-	free(draft);
+	free(draft->path);
 	free(path);
 	free(link);
 	return result;
 }
 
+/* With a source, the contents are its bytes. The entry then gets its mtime, so that source files
+ * can be compared with it. */
+static int add_entry(struct pd_store *store, const char *name, struct pd_str contents,
+		     const struct pd_elf *source, const char *origin, struct pd_error *err)
+{
+	struct pd_store_draft draft;
+	int result = 0;
+
+	if (pd_store_begin(store, name, contents.len, &draft, err) < 0)
+		return -1;
+	if (pd_write_all(draft.fd, contents.ptr, contents.len) < 0)
+		result = pd_fail_errno(err, "%s: %m", store->path);
+	if (source && !pd_elf_intact(source))
+		result = pd_fail(err, "it was overwritten first");
+	if (result < 0) {
+		pd_store_abandon(&draft);
+		return -1;
+	}
+	if (source && source->status.st_ino)
+		futimens(draft.fd,
+			 (struct timespec[]){ { .tv_nsec = UTIME_OMIT }, source->status.st_mtim });
+	return pd_store_commit(store, &draft, name, origin, err);
+}
+
 int pd_store_save(struct pd_store *store, const char *name, struct pd_str contents,
 		  const char *origin, struct pd_error *err)
 {
-	if (make_room(store, contents.len, err) < 0)
-		return -1;
 	return add_entry(store, name, contents, NULL, origin, err);
 }
 
 int pd_store_save_file(struct pd_store *store, const char *name, const struct pd_elf *file,
 		       const char *origin, struct pd_error *err)
 {
-	char *path = pd_format("%s/%s", store->path, name);
-	struct stat status;
-	bool present = !stat(path, &status) && (size_t)status.st_size >= file->size &&
-		       mark_used(path, NULL);
-
-	free(path);
-	if (present)
+	if (pd_store_has(name, file->size))
 		return 0;
-	if (make_room(store, file->size, err) < 0 ||
-	    add_entry(store, name, (struct pd_str){ file->image, file->size }, file, origin, err) <
-		    0)
-		return -1;
-	return 1;
+	return add_entry(store, name, (struct pd_str){ file->image, file->size }, file, origin,
+			 err) < 0
+		       ? -1
+		       : 1;
 }

@@ -177,7 +177,7 @@ static int add_functions(struct planner *planner, const symbol_list *functions)
 	int status = 0;
 
 	if (dwarf)
-		pd_units_index(&units, dwarf->dwarf);
+		pd_units_index(&units, dwarf);
 	for (size_t i = 0; i < functions->count && status == 0; i++)
 		status = add_function(planner, functions->items[i], dwarf ? &units : NULL);
 	pd_units_release(&units);

@@ -127,7 +127,9 @@ struct pd_jit *pd_jit_new(struct pd_jits *jits, pid_t pid, uint64_t address, uin
 		jit->names.uid = status.uid;
 		jit->inner_pid = status.inner_pid;
 	}
-	if (jits->live && started)
+	if (jits->key)
+		jit->names.started = jits->key;
+	else if (jits->live && started)
 		jit->names.started = to_wall_time(CLOCK_MONOTONIC, started);
 	else if (jit->running) /* in whole seconds, so that each reading gives the same */
 		jit->names.started = to_wall_time(CLOCK_BOOTTIME, pd_task_start_time(pid)) /

@@ -9,11 +9,12 @@
 
 struct pd_jit;
 
-/* What all processes share. Set the first three and zero the rest; free(watched.items). */
+/* What all processes share. Set the first four and zero the rest; free(watched.items). */
 struct pd_jits {
 	bool live;
 	const struct pd_search *search;
 	pd_warn_fn warn;
+	uint64_t key; /* if not 0, it is given as the start of every process */
 
 	PD_VEC(struct pd_jit *) watched;
 };
@@ -44,5 +45,12 @@ void pd_jit_add_fields(struct pd_jit *jit, bool has_monotonic_time, struct pd_bu
 
 /* The name in the store of a process's "map" or "dump", for free(). */
 char *pd_jit_store_name(struct pd_str pid, uint64_t started, const char *kind);
+
+/* An archive's JIT files are stored under a key for their recording, in place of a start that is
+ * not known. As a time it is long past, so that no file seems older. */
+static inline uint64_t pd_jit_key(uint64_t digest)
+{
+	return digest >> 8 | 1;
+}
 
 #endif

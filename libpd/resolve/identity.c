@@ -9,6 +9,7 @@
 #include "perfdata/features.h"
 #include "procfs/kallsyms.h"
 #include "resolve/kernel.h"
+#include "text/escape.h"
 
 enum {
 	MAX_MODULES_BYTES = 4 << 20,
@@ -18,17 +19,36 @@ enum {
 	MAX_SECONDS_TO_FINISH = 10 /* from perf's last sample until it has read the build ids */
 };
 
-/* What is now at the path of a mapping. */
-struct pd_present_file {
+#define ANY_INODE "- - " /* in the key of the kernel, a module or the vDSO */
+
+/* The file of some mappings. */
+struct pd_mapped_file {
+	/* What is at its path now. */
 	bool exists, has_inode, read;
 	struct stat status;
 	struct pd_build_id id;
+
+	/* The id that was given where it differs from the listed one, and the first time for which.
+	 */
+	struct pd_build_id proved;
+	uint64_t since;
+	bool proved_elsewhere;
 };
+
+static struct pd_mapped_file *file_with_key(struct pd_identity *identity, struct pd_str key)
+{
+	return pd_vec_at(&identity->files, pd_strings_add(&identity->file_keys, key));
+}
 
 static void fill_in(struct pd_identity *identity, struct pd_str path, const struct pd_build_id *id)
 {
-	if (id->len && pd_strings_find(&identity->listed, path) == PD_NO_ID)
+	char *key = pd_format(ANY_INODE "%.*s", PD_STR_ARG(path));
+
+	if (id->len && pd_strings_find(&identity->listed, path) == PD_NO_ID) {
 		pd_resolver_add_build_id(identity->resolver, path, id);
+		file_with_key(identity, pd_str(key))->proved = *id;
+	}
+	free(key);
 }
 
 static struct pd_build_id own_vdso(void)
@@ -197,23 +217,22 @@ void pd_identity_preview(struct pd_identity *identity, const struct pd_perf_reco
 	pd_buf_release(&module);
 }
 
-static struct pd_present_file *look_at(struct pd_identity *identity,
-				       const struct pd_perf_mmap *mmap, const char *path)
+static struct pd_mapped_file *look_at(struct pd_identity *identity, const struct pd_perf_mmap *mmap,
+				      const char *path)
 {
 	char *key = pd_format("%" PRIx64 " %" PRIx64 " %s", mmap->inode, mmap->generation, path);
-	size_t known = identity->files.count,
-	       index = pd_strings_add(&identity->file_keys, pd_str(key));
-	struct pd_present_file *file = pd_vec_at(&identity->files, index);
+	size_t known = identity->files.count;
+	struct pd_mapped_file *file = file_with_key(identity, pd_str(key));
 
 	free(key);
-	if (index == known) {
+	if (identity->files.count > known && !identity->is_foreign) {
 		file->has_inode = pd_mapping_has_inode(mmap, path, &file->status);
 		file->exists = S_ISREG(file->status.st_mode);
 	}
 	return file;
 }
 
-static const struct pd_build_id *id_of(struct pd_present_file *file, const char *path)
+static const struct pd_build_id *id_of(struct pd_mapped_file *file, const char *path)
 {
 	struct pd_error ignored;
 	struct pd_elf *elf = file->read ? NULL : pd_elf_open(path, &ignored);
@@ -227,7 +246,7 @@ static const struct pd_build_id *id_of(struct pd_present_file *file, const char 
 
 /* Whether the file came to its path between a mapping and the end of the recording. perf links the
  * files that it lists into its cache, which changes their ctime. */
-static bool came_later(struct pd_wall_clock *clock, const struct pd_present_file *file,
+static bool came_later(struct pd_wall_clock *clock, const struct pd_mapped_file *file,
 		       uint64_t time)
 {
 	uint64_t changed =
@@ -242,29 +261,82 @@ static bool came_later(struct pd_wall_clock *clock, const struct pd_present_file
 				       clock->last);
 }
 
+static bool is_unchanged(struct pd_identity *identity, const struct pd_mapped_file *file,
+			 const struct pd_perf_mmap *mmap, uint64_t time)
+{
+	return file->has_inode && (mmap->inode || identity->has_names) &&
+	       !pd_wall_clock_is_after(&identity->clock, pd_nanoseconds(file->status.st_ctim),
+				       time);
+}
+
 void pd_identity_of_file(struct pd_identity *identity, const struct pd_perf_mmap *mmap,
 			 uint64_t time, struct pd_build_id *id)
 {
-	struct pd_present_file *file;
+	struct pd_mapped_file *file;
+	bool refused = false;
 	char *path;
 
 	if (pd_str_is(mmap->path, "[vdso]") && !id->len && identity->kernel == KERNEL_UNDECIDED &&
-	    identity->has_names && identity->may_be_this_boot)
+	    identity->has_names && identity->may_be_this_boot) {
 		*id = own_vdso();
-	if (identity->is_foreign || !pd_str_starts(mmap->path, "/"))
+		fill_in(identity, mmap->path, id);
+	}
+	if (!pd_str_starts(mmap->path, "/"))
 		return;
 	path = pd_strndup(mmap->path.ptr, mmap->path.len);
 	file = look_at(identity, mmap, path);
-	if (file->exists && id->len) {
-		if (came_later(&identity->clock, file, time) &&
-		    pd_build_id_equal(id, id_of(file, path)))
-			*id = (struct pd_build_id){ 0 };
-	} else if (file->exists && file->has_inode && (mmap->inode || identity->has_names) &&
-		   !pd_wall_clock_is_after(&identity->clock, pd_nanoseconds(file->status.st_ctim),
-					   time)) {
-		*id = *id_of(file, path);
+	if (file->proved_elsewhere) {
+		refused = time < file->since;
+		*id = id->len ? *id : file->proved;
+	} else if (file->exists && id->len) {
+		refused = came_later(&identity->clock, file, time) &&
+			  pd_build_id_equal(id, id_of(file, path));
+	} else if (file->exists) {
+		refused = !is_unchanged(identity, file, mmap, time);
+		if (!refused)
+			*id = file->proved = *id_of(file, path);
+	}
+	if (refused) {
+		*id = (struct pd_build_id){ 0 };
+		file->since = PD_MAX(file->since, time + 1);
 	}
 	free(path);
+}
+
+void pd_identity_write_proofs(const struct pd_identity *identity, struct pd_buf *out)
+{
+	for (size_t i = 0; i < identity->files.count; i++) {
+		const struct pd_mapped_file *file = &identity->files.items[i];
+
+		if (!file->proved.len && !file->since)
+			continue;
+		pd_buf_printf(out, "%s %" PRIu64 " ", pd_build_id_hex(&file->proved).text,
+			      file->since);
+		pd_escape(out, identity->file_keys.keys.items[i]);
+		pd_buf_add_char(out, '\n');
+	}
+}
+
+void pd_identity_read_proofs(struct pd_identity *identity, struct pd_str text)
+{
+	struct pd_mapped_file file = { .proved_elsewhere = true };
+	struct pd_str line, hex, since, path;
+	struct pd_buf key = { 0 };
+
+	while (pd_str_split(&text, '\n', &line)) {
+		if (!pd_str_split(&line, ' ', &hex) || !pd_str_split(&line, ' ', &since) ||
+		    !line.len || !pd_build_id_parse(hex, &file.proved) ||
+		    !pd_str_to_u64(since, &file.since))
+			continue;
+		key.len = 0;
+		pd_unescape(&key, line);
+		path = pd_buf_str(&key);
+		if (pd_str_skip(&path, ANY_INODE))
+			fill_in(identity, path, &file.proved);
+		else
+			*file_with_key(identity, pd_buf_str(&key)) = file;
+	}
+	pd_buf_release(&key);
 }
 
 void pd_identity_release(struct pd_identity *identity)

@@ -16,7 +16,7 @@ struct pd_identity {
 	bool has_names; /* of its host, release and architecture */
 	bool is_foreign, may_be_this_boot;
 	struct pd_strings file_keys; /* an inode, its generation and a path */
-	PD_VEC(struct pd_present_file) files;
+	PD_VEC(struct pd_mapped_file) files;
 	enum {
 		KERNEL_UNDECIDED,
 		KERNEL_RUNNING,
@@ -33,6 +33,12 @@ void pd_identity_preview(struct pd_identity *identity, const struct pd_perf_reco
 /* As the resolver's `identify`. */
 void pd_identity_of_file(struct pd_identity *identity, const struct pd_perf_mmap *mmap,
 			 uint64_t time, struct pd_build_id *id);
+
+/* What this machine has proved, as text that another can read before pd_identity_begin. Each line
+ * has an id, the time from which it holds, an inode, its generation and a path. */
+void pd_identity_write_proofs(const struct pd_identity *identity, struct pd_buf *out);
+void pd_identity_read_proofs(struct pd_identity *identity, struct pd_str text);
+
 void pd_identity_release(struct pd_identity *identity);
 
 #endif

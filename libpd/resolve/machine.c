@@ -7,9 +7,10 @@ void pd_machine_init(struct pd_machine *machine, const struct pd_resolver_option
 {
 	struct pd_images *images = &machine->images;
 
-	*machine = (struct pd_machine){ .options = options,
-					.jits = { options->live, options->search,
-						  .warn = options->warn } };
+	*machine =
+		(struct pd_machine){ .options = options,
+				     .jits = { options->live, options->search,
+					       .warn = options->warn, .key = options->jit_key } };
 	pd_kernel_init(&machine->kernel, images, options->live ? options->objects : NULL);
 	machine->jit = pd_images_get(images, PD_IMAGE_JIT, PD_STR("[jit]"), NULL);
 	machine->unknown = pd_images_get(images, PD_IMAGE_UNKNOWN, PD_STR("[unknown]"), NULL);
@@ -100,6 +101,7 @@ void pd_machine_add_build_id(struct pd_machine *machine, struct pd_str path,
 				     .start = UINT64_MAX };
 	struct pd_image *mapped;
 
+	machine->changes++;
 	if (pd_str_is(path, PD_KERNEL_PATH)) {
 		pd_kernel_set_build_id(&machine->kernel, id);
 		return;
@@ -272,6 +274,9 @@ void pd_machine_apply(struct pd_machine *machine, const struct pd_perf_event *ev
 	struct pd_perf_task task;
 	uint64_t time = pd_perf_record_time(event, record), lost;
 
+	machine->changes +=
+		record->type != PERF_RECORD_SWITCH && record->type != PERF_RECORD_SWITCH_CPU_WIDE &&
+		record->type != PERF_RECORD_THROTTLE && record->type != PERF_RECORD_UNTHROTTLE;
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:

@@ -13,6 +13,7 @@ struct pd_machine {
 	struct pd_tasks tasks;
 	struct pd_kernel kernel;
 	struct pd_map cgroups; /* paths by id, each malloced */
+	uint64_t changes;      /* grows whenever a mapping, a task or a name may have changed */
 	struct pd_jits jits;
 	struct pd_map noted; /* images by their numbers in a file's notes */
 	const struct pd_image *jit, *unknown, *guest, *hypervisor;

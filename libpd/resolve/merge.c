@@ -1,7 +1,7 @@
 #include "resolve/merge.h"
 
 enum {
-	MAX_BYTES = 24 << 20,
+	MAX_BYTES = 20 << 20,
 	TABLE_BYTES = 64 /* roughly, for each entry */
 };
 
@@ -25,7 +25,7 @@ static uint32_t find_line(struct pd_merger *merger, const struct pd_resolved *sa
 {
 	struct pd_buf *text = &merger->stream->text;
 	struct pd_resolved bare = *sample;
-	size_t start = text->len;
+	size_t start = text->len, known = merger->lines.keys.count;
 	uint32_t id;
 
 	bare.has_time = false;
@@ -35,7 +35,7 @@ static uint32_t find_line(struct pd_merger *merger, const struct pd_resolved *sa
 	merger->stream->losses.kept--;
 	id = pd_strings_add(&merger->lines,
 			    (struct pd_str){ text->ptr + start, text->len - 1 - start });
-	merger->bytes += text->len - start + 2 * TABLE_BYTES;
+	merger->bytes += TABLE_BYTES + (id < known ? 0 : text->len - start + TABLE_BYTES);
 	text->len = start;
 	for (size_t i = 0; i < sample->depth; i++)
 		if (sample->frames[i].image->kind == PD_IMAGE_JIT &&
@@ -44,16 +44,30 @@ static uint32_t find_line(struct pd_merger *merger, const struct pd_resolved *sa
 	return id;
 }
 
-void pd_merger_add(struct pd_merger *merger, const struct pd_resolved *sample)
+static uint32_t line_of(struct pd_merger *merger, const struct pd_resolved *sample)
 {
 	struct pd_str frames = { (const char *)sample->frames,
 				 sample->depth * sizeof(*sample->frames) };
-	uint32_t id = pd_digests_add(&merger->samples, frames, hash_of_columns(sample));
-	struct pd_merged_line *line;
+	uintptr_t id;
 
+	if (sample->repeat && !sample->fields.len && sample->event == sample->parsed->event) {
+		id = (uintptr_t)pd_map_get(&merger->line_of_repeat, sample->repeat);
+		if (!id)
+			pd_map_put(&merger->line_of_repeat, sample->repeat,
+				   (void *)(id = find_line(merger, sample) + 1UL));
+		return id - 1;
+	}
+	id = pd_digests_add(&merger->samples, frames, hash_of_columns(sample));
 	if (id == merger->line_of_sample.count)
 		pd_vec_push(&merger->line_of_sample, find_line(merger, sample));
-	line = pd_vec_at(&merger->sums, merger->line_of_sample.items[id]);
+	return merger->line_of_sample.items[id];
+}
+
+void pd_merger_add(struct pd_merger *merger, const struct pd_resolved *sample)
+{
+	uint32_t id = line_of(merger, sample);
+	struct pd_merged_line *line = pd_vec_at(&merger->sums, id);
+
 	if (line->needs_time || sample->weight > UINT64_MAX - line->weight) {
 		pd_stream_add_sample(merger->stream, sample);
 		return;
@@ -86,6 +100,7 @@ void pd_merger_empty(struct pd_merger *merger, void (*added)(struct pd_buf *text
 		pd_buf_add_char(out, '\n');
 		added(out);
 	}
+	pd_map_release(&merger->line_of_repeat, NULL);
 	pd_digests_release(&merger->samples);
 	pd_strings_release(&merger->lines);
 	free(merger->line_of_sample.items);

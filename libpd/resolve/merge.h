@@ -8,7 +8,9 @@
 struct pd_merger {
 	struct pd_stream *stream;
 
-	struct pd_digests samples; /* spares formatting a sample to find its line */
+	/* These spare formatting a sample to find its line. The first has its number plus 1. */
+	struct pd_map line_of_repeat;
+	struct pd_digests samples;
 	PD_VEC(uint32_t) line_of_sample;
 	struct pd_strings lines; /* with a weight of 0 */
 	PD_VEC(struct pd_merged_line) sums;

@@ -1,7 +1,19 @@
 #include "resolve/replay.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+#include <xxhash.h>
+
+#include "base/file.h"
+#include "elf/store.h"
+#include "jit/process.h"
 #include "perfdata/features.h"
 #include "resolve/identity.h"
+
+enum {
+	DIGESTED_BYTES = 64 << 10,
+	MAX_PROOFS_BYTES = 64 << 20
+};
 
 struct player {
 	struct pd_replay *replay;
@@ -73,9 +85,40 @@ static void identify(void *context, const struct pd_perf_mmap *mapping, uint64_t
 	pd_identity_of_file(&player->identity, mapping, time, id);
 }
 
+uint64_t pd_replay_proofs_key(const struct pd_perfdata *reader)
+{
+	struct pd_str bytes = reader->main.bytes;
+
+	return reader->main.streamed
+		       ? 0
+		       : XXH3_64bits_withSeed(bytes.ptr, PD_MIN(bytes.len, (size_t)DIGESTED_BYTES),
+					      bytes.len);
+}
+
+struct pd_proofs_name pd_proofs_name(uint64_t key)
+{
+	struct pd_proofs_name name;
+
+	snprintf(name.text, sizeof(name.text), "%016" PRIx64 ".proofs", key);
+	return name;
+}
+
+/* Gives their key, or 0 if there are none. */
+static uint64_t read_proofs(const struct player *player, struct pd_buf *text)
+{
+	uint64_t key = player->replay->search->no_cache ? 0 : pd_replay_proofs_key(player->reader);
+	char *path = key ? pd_store_find(pd_proofs_name(key).text) : NULL;
+	bool found = path && pd_read_file(path, MAX_PROOFS_BYTES, text) == 0;
+
+	free(path);
+	return found ? key : 0;
+}
+
 static void open_resolver(struct player *player)
 {
 	struct pd_recording *recording = &player->reader->recording;
+	struct pd_buf proofs = { 0 };
+	uint64_t key = read_proofs(player, &proofs);
 
 	player->arch = pd_recording_arch(recording);
 	player->resolver = pd_resolver_open(&(struct pd_resolver_options){
@@ -85,6 +128,7 @@ static void open_resolver(struct player *player)
 		.search = player->replay->search,
 		.formats = &recording->formats,
 		.lbr_depth = pd_recording_lbr_depth(recording),
+		.jit_key = key ? pd_jit_key(key) : 0,
 		.warn = recording->warn,
 		.context = player,
 		.on_sample = give_sample,
@@ -93,6 +137,8 @@ static void open_resolver(struct player *player)
 	});
 	player->identity =
 		(struct pd_identity){ .recording = recording, .resolver = player->resolver };
+	pd_identity_read_proofs(&player->identity, pd_buf_str(&proofs));
+	pd_buf_release(&proofs);
 	pd_identity_begin(&player->identity);
 }
 
@@ -144,6 +190,8 @@ int pd_replay(struct pd_replay *replay, struct pd_perfdata *reader, struct pd_er
 	if (player.lost_by_tally > player.lost)
 		give_loss(&player, PD_LOST_SAMPLES, player.lost_by_tally - player.lost);
 	pd_resolver_close(player.resolver);
+	if (replay->proofs)
+		pd_identity_write_proofs(&player.identity, replay->proofs);
 	pd_identity_release(&player.identity);
 	pd_objects_free(player.objects);
 	free(player.arch);

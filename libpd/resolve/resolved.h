@@ -29,6 +29,8 @@ struct pd_resolved {
 	size_t depth;
 	size_t kernel_depth; /* so many frames, from the leaf, are the kernel's */
 	enum pd_cut cut;
+	/* Unless 0, samples with the same number have the same thread, comm, frames and cut. */
+	uint64_t repeat;
 
 	struct pd_str fields; /* stream text, with a tab before each key=value; cut= is not in it */
 	size_t jit_fields_len; /* so much of its end is about [jit] frames */

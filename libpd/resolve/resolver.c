@@ -72,6 +72,7 @@ static struct pd_str add_names(struct pd_resolver *resolver, struct pd_resolved 
 				 resolved);
 	} else if (kind == PD_NOTE_STACK) {
 		fields = pd_notes_take_stack(&resolver->stack, body, resolved);
+		resolved->repeat = 0;
 		resolver->stack.jit = NULL;
 		resolver->stack.has_jit_frames = false;
 	}
@@ -102,8 +103,10 @@ static void resolve_sample(void *context, const struct pd_ordered_sample *ordere
 	resolved.unread = NULL;
 	resolved.read_until = 0;
 	pd_stack_build(&resolver->stack, thread->process, ordered->deferred, &resolved);
-	if (ordered->lacks_deferred)
+	if (ordered->lacks_deferred) {
 		resolved.cut = PD_CUT_DEFERRED;
+		resolved.repeat = 0;
+	}
 	noted_fields = add_names(resolver, &resolved);
 	resolver->fields.len = 0;
 	pd_add_sample_fields(&resolver->fields, sample, &resolver->stack);

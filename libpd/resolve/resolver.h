@@ -26,6 +26,7 @@ struct pd_resolver_options {
 	const struct pd_search *search;	  /* that of the objects */
 	const struct pd_formats *formats; /* the caller's; may be NULL */
 	uint32_t lbr_depth;		  /* how many branches the CPU keeps; 0 for the usual 32 */
+	uint64_t jit_key;		  /* as in struct pd_jits */
 	pd_warn_fn warn;
 
 	void *context;

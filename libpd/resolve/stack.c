@@ -351,8 +351,8 @@ static void begin(struct pd_stack_builder *builder, struct pd_process *process, 
 	pd_vec_reserve(&builder->user_chain, room);
 }
 
-void pd_stack_build(struct pd_stack_builder *builder, struct pd_process *process,
-		    const struct pd_words *deferred, struct pd_resolved *resolved)
+static void build(struct pd_stack_builder *builder, struct pd_process *process,
+		  const struct pd_words *deferred, struct pd_resolved *resolved)
 {
 	const struct pd_perf_sample *sample = resolved->parsed;
 	uint64_t context = sampled_context(sample);
@@ -360,8 +360,6 @@ void pd_stack_build(struct pd_stack_builder *builder, struct pd_process *process
 	enum pd_cut marked = PD_CUT_NONE;
 	size_t addresses;
 
-	begin(builder, process,
-	      sample->chain.count + sample->branches.count + (deferred ? deferred->count : 0) + 2);
 	if (context == PERF_CONTEXT_USER && process->maps_before_exec.root)
 		pd_maps_release(&process->maps_before_exec);
 	if (sample->event->attr.sample_max_stack == PD_UNWOUND_CHAINS)
@@ -382,14 +380,64 @@ void pd_stack_build(struct pd_stack_builder *builder, struct pd_process *process
 	    sample->event->attr.sample_type & PERF_SAMPLE_IP &&
 	    builder->frames.items[0].address != sample->ip)
 		take_precise_leaf(builder, context, sample->ip, &resolved->kernel_depth);
-	resolved->frames = builder->frames.items;
-	resolved->depth = builder->frames.count;
 	note_images(builder);
 	builder->has_jit_frames = builder->jit;
 }
 
+/* NULL unless the chain is all there is to the stack. While recording, a file may yet turn up. */
+static struct pd_repeat **find_repeat(struct pd_stack_builder *builder,
+				      const struct pd_perf_sample *sample)
+{
+	uint64_t words[] = { (uint64_t)sample->pid << 32 | (uint32_t)sample->tid, sample->ip,
+			     builder->machine->changes << 1 | builder->limit_was_passed,
+			     (uint64_t)sample->event->index << 32 | sample->misc };
+
+	if (builder->machine->options->live || !sample->chain.count || sample->user_registers.abi ||
+	    sample->branches.count || builder->process->maps_before_exec.root)
+		return NULL;
+	return pd_repeats_find(
+		&builder->repeats,
+		(struct pd_str){ sample->chain.bytes, sample->chain.count * sizeof(uint64_t) },
+		pd_hash(words, sizeof(words)));
+}
+
+void pd_stack_build(struct pd_stack_builder *builder, struct pd_process *process,
+		    const struct pd_words *deferred, struct pd_resolved *resolved)
+{
+	const struct pd_perf_sample *sample = resolved->parsed;
+	struct pd_repeat **place, *repeat;
+
+	begin(builder, process,
+	      sample->chain.count + sample->branches.count + (deferred ? deferred->count : 0) + 2);
+	place = deferred ? NULL : find_repeat(builder, sample);
+	repeat = place ? *place : NULL;
+	if (repeat) {
+		pd_vec_reserve(&builder->frames, repeat->depth);
+		memcpy(builder->frames.items, repeat->frames,
+		       repeat->depth * sizeof(*repeat->frames));
+		builder->frames.count = repeat->depth;
+		builder->in_kernel_image = repeat->in_kernel_image;
+		resolved->kernel_depth = repeat->kernel_depth;
+		resolved->cut = repeat->cut;
+	} else {
+		build(builder, process, deferred, resolved);
+	}
+	if (place && !repeat && !builder->jit) {
+		*place = repeat = pd_repeats_add(&builder->repeats, &builder->frames);
+		repeat->in_kernel_image = builder->in_kernel_image;
+		repeat->kernel_depth = resolved->kernel_depth;
+		repeat->cut = resolved->cut;
+	}
+	resolved->repeat = repeat ? repeat->id : 0;
+	resolved->frames = builder->frames.items;
+	resolved->depth = builder->frames.count;
+}
+
 void pd_stack_builder_release(struct pd_stack_builder *builder)
 {
+	if (!builder->machine->options->live)
+		pd_unwinder_save(builder->unwinder);
+	pd_repeats_release(&builder->repeats);
 	pd_unwinder_free(builder->unwinder);
 	free(builder->frames.items);
 	free(builder->spare_frames.items);

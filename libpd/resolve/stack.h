@@ -3,6 +3,7 @@
 #define PD_RESOLVE_STACK_H
 
 #include "resolve/machine.h"
+#include "resolve/repeats.h"
 
 struct pd_stack_builder {
 	struct pd_machine *machine;
@@ -11,6 +12,7 @@ struct pd_stack_builder {
 	/* The kernel's limit on a chain, where the attr does not give it. */
 	uint64_t assumed_limit;
 	bool limit_was_passed;
+	struct pd_repeats repeats;
 
 	/* Of the latest sample. */
 	struct pd_process *process;

@@ -1,7 +1,11 @@
 #include "symbols/files.h"
 
 #include <time.h>
+#include <xxhash.h>
 
+#include "elf/cache.h"
+#include "elf/dwarf.h"
+#include "symbols/inlines.h"
 #include "symbols/object.h"
 
 enum {
@@ -12,7 +16,9 @@ enum {
 struct open_file {
 	struct pd_objects *set; /* of this one object, so that it can be closed alone */
 	struct pd_object *object;
-	struct pd_object_names names;
+	struct pd_cache answers;      /* by offset: the frames, then the outcome in a byte */
+	struct pd_object_names names; /* empty until an answer is not in the cache */
+	bool loaded;
 	enum pd_outcome when_unnamed;
 	time_t opened;
 	int retries;
@@ -58,6 +64,29 @@ static enum pd_outcome load_symbols(struct open_file *file)
 								    : PD_STRIPPED;
 }
 
+/* A debug file or a dwz file that comes or goes changes the stamp. */
+static void open_answers(struct open_file *file, const struct pd_naming *settings)
+{
+	const struct pd_object *object = file->object;
+	const struct pd_elf *debug = object->debug;
+	struct pd_str name = pd_str_basename(pd_str(object->path));
+	struct pd_elf *alternate =
+		debug && (settings->inlines || settings->lines) && !settings->search.no_cache
+			? pd_find_alternate(debug, pd_elf_section_bytes(debug, ".gnu_debugaltlink"),
+					    object->search)
+			: NULL;
+	char *kind =
+		pd_format("%s%s%s", settings->form == PD_NAME_FULL ? "full-names" : "names",
+			  settings->inlines ? "" : "-no-inline", settings->lines ? "-lines" : "");
+	uint64_t stamp = pd_cache_stamp(
+		pd_cache_stamp(XXH3_64bits(name.ptr, name.len), object->binary), debug);
+
+	if (object->binary)
+		pd_cache_open(&file->answers, object, kind, pd_cache_stamp(stamp, alternate));
+	pd_elf_close(alternate);
+	free(kind);
+}
+
 static struct open_file *open_file(const struct pd_naming *settings, const char *path,
 				   const struct pd_build_id *id)
 {
@@ -68,13 +97,14 @@ static struct open_file *open_file(const struct pd_naming *settings, const char 
 	file->names.settings = settings;
 	file->names.object = file->object;
 	file->names.debug = pd_object_debug(file->object);
-	file->when_unnamed = load_symbols(file);
+	open_answers(file, settings);
 	file->opened = time(NULL);
 	return file;
 }
 
 static void close_file(struct open_file *file)
 {
+	pd_cache_close(&file->answers);
 	pd_object_names_release(&file->names);
 	pd_objects_free(file->set);
 	free(file);
@@ -102,8 +132,11 @@ static void bring_to_front(struct pd_files *files, const char *path, const struc
 
 	while (at < files->open.count && !is_file(files->open.items[at], path, id))
 		at++;
-	if (at == MAX_OPEN_FILES)
-		close_file(files->open.items[at = --files->open.count]);
+	if (at == MAX_OPEN_FILES) {
+		at = --files->open.count;
+		pd_cache_save(&files->open.items[at]->answers, &files->store);
+		close_file(files->open.items[at]);
+	}
 	if (at == files->open.count)
 		pd_vec_push(&files->open, open_file(files->settings, path, id));
 	file = files->open.items[at];
@@ -119,18 +152,44 @@ static bool is_intact(const struct open_file *file)
 	       (!object->debug || pd_elf_intact(object->debug));
 }
 
+static enum pd_outcome work_out(struct open_file *file, uint64_t offset,
+				const struct pd_answer *answer)
+{
+	uint64_t address;
+
+	if (!file->loaded)
+		file->when_unnamed = load_symbols(file);
+	file->loaded = true;
+	return pd_object_address(file->object, offset, &address) &&
+			       pd_object_names_answer(&file->names, address, answer)
+		       ? PD_NAMED
+		       : file->when_unnamed;
+}
+
 static enum pd_outcome answer_from(struct open_file *file, uint64_t offset,
 				   const struct pd_answer *answer)
 {
-	size_t start = answer->text->len;
-	uint64_t address;
-	bool named = pd_object_address(file->object, offset, &address) &&
-		     pd_object_names_answer(&file->names, address, answer);
+	const struct pd_object_names *names = &file->names;
+	struct pd_buf *text = answer->text;
+	size_t start = text->len;
+	enum pd_outcome outcome;
+	struct pd_str known;
 
-	if (is_intact(file))
-		return named ? PD_NAMED : file->when_unnamed;
-	answer->text->len = start;
-	return PD_FILE_OVERWRITTEN;
+	if (pd_cache_get(&file->answers, offset, &known)) {
+		pd_buf_add(text, known.ptr, known.len - 1);
+		return (enum pd_outcome)known.ptr[known.len - 1];
+	}
+	outcome = work_out(file, offset, answer);
+	if (!is_intact(file)) {
+		text->len = start;
+		return PD_FILE_OVERWRITTEN;
+	}
+	*pd_buf_room(text, 1) = (char)outcome;
+	if (!names->sought_inlines || !names->debug || !names->debug->has_dwarf ||
+	    pd_inlines_are_settled(names->inlines))
+		pd_cache_put(&file->answers, offset,
+			     (struct pd_str){ text->ptr + start, text->len + 1 - start });
+	return outcome;
 }
 
 enum pd_outcome pd_files_answer(struct pd_files *files, const char *path,
@@ -164,4 +223,18 @@ bool pd_files_look_again(struct pd_files *files)
 		found |= (*slot)->object->binary != NULL;
 	}
 	return found;
+}
+
+void pd_files_save(struct pd_files *files)
+{
+	for (size_t i = 0; i < files->open.count; i++)
+		pd_cache_save(&files->open.items[i]->answers, &files->store);
+}
+
+void pd_files_release(struct pd_files *files)
+{
+	for (size_t i = 0; i < files->open.count; i++)
+		close_file(files->open.items[i]);
+	free(files->open.items);
+	pd_store_close(&files->store);
 }

@@ -7,7 +7,8 @@
 #include "symbols/units.h"
 
 enum {
-	MAX_ENTRY_DEPTH = 1024
+	MAX_ENTRY_DEPTH = 1024,
+	ANSWERS_BETWEEN_RELEASES = 4
 };
 
 struct call {
@@ -42,6 +43,8 @@ struct pd_inlines {
 	struct pd_map endings; /* by address: on how many different lines a sequence ends */
 	struct pd_split_files split;
 	struct pd_die_names names;
+	bool met_skeleton;
+	size_t answers;
 
 	PD_VEC(Dwarf_Die) chain; /* the calls at one address, innermost first */
 	struct pd_buf source;
@@ -76,7 +79,7 @@ struct pd_inlines *pd_inlines_open(const struct pd_object *object, const struct 
 						  .debug = debug,
 						  .skeletons = dwarf,
 						  .search = &settings->search };
-	pd_units_index(&inlines->index, dwarf->dwarf);
+	pd_units_index(&inlines->index, dwarf);
 	return inlines;
 }
 
@@ -162,6 +165,7 @@ static struct unit *unit_by_id(struct pd_inlines *inlines, uint32_t id)
 	unit = pd_alloc(1, sizeof(*unit));
 	unit->root = *root;
 	dwarf_cu_info(root->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
+	inlines->met_skeleton |= type == DW_UT_skeleton;
 	if (type == DW_UT_skeleton && pd_split_unit(&inlines->split, root, &whole)) {
 		unit->root = whole;
 		dwarf_lowpc(root, &unit->split_base);
@@ -285,6 +289,8 @@ bool pd_inlines_answer(struct pd_inlines *inlines, uint64_t address, const char 
 		unit ? function_at(unit_by_id(inlines, unit->id), address) : NULL;
 	size_t inner;
 
+	if (++inlines->answers % ANSWERS_BETWEEN_RELEASES == 0)
+		pd_dwarf_release_pages(inlines->dwarf);
 	if (!name && !(name = pd_inlines_function(inlines, address)))
 		return false;
 	inlines->chain.count = 0;
@@ -303,6 +309,11 @@ bool pd_inlines_answer(struct pd_inlines *inlines, uint64_t address, const char 
 				      true);
 	}
 	return true;
+}
+
+bool pd_inlines_are_settled(const struct pd_inlines *inlines)
+{
+	return inlines && !inlines->dwarf->missing_alternate && !inlines->met_skeleton;
 }
 
 static void free_unit(void *value)

@@ -26,4 +26,8 @@ bool pd_inlines_has_rival_lines(struct pd_inlines *inlines, uint64_t address, ui
 bool pd_inlines_answer(struct pd_inlines *inlines, uint64_t address, const char *name,
 		       bool use_line_table, const struct pd_answer *answer);
 
+/* Whether the answers so far depend only on the debug file and its dwz file, and earned no warning.
+ * False for NULL. */
+bool pd_inlines_are_settled(const struct pd_inlines *inlines);
+
 #endif

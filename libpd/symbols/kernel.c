@@ -2,8 +2,9 @@
 
 #include <pthread.h>
 
+#include "base/load.h"
+#include "elf/cache.h"
 #include "elf/find.h"
-#include "elf/store.h"
 #include "procfs/kallsyms.h"
 #include "symbols/kernel_list.h"
 #include "symbols/object.h"
@@ -20,6 +21,10 @@ struct part {
 	struct pd_object_names names;
 	uint64_t text, stext; /* a module has only the first */
 	bool from_given_list;
+	/* The running kernel's functions by address, each a size and a name. Row 0 has the two
+	 * bases. */
+	struct pd_cache table;
+	bool from_table, from_running_list;
 };
 
 struct pd_kernel_names {
@@ -168,26 +173,93 @@ static bool use_list_at(struct part *part, const char *path)
 	return found;
 }
 
-/* pd-record keeps a copy of the list in the store, and perf record in its folder for the build id.
- */
 static bool use_saved_list(struct part *part)
 {
-	char *name = pd_format("%s.kallsyms", pd_build_id_hex(&part->object->build_id).text);
-	char *stored = part->object->search->no_cache ? NULL : pd_store_find(name);
-	bool found = stored && use_list_at(part, stored);
 	struct pd_places places = { 0 };
+	bool found = false;
 
-	free(name);
-	free(stored);
-	pd_places_by_id(&places, part->object->search, &part->object->build_id);
-	for (size_t i = 0; !found && i < places.paths.count; i++) {
-		char *path = pd_format("%s/kallsyms", places.paths.items[i]);
-
-		found = use_list_at(part, path);
-		free(path);
-	}
+	pd_places_of_kallsyms(&places, part->object->search, &part->object->build_id);
+	for (size_t i = 0; !found && i < places.paths.count; i++)
+		found = use_list_at(part, places.paths.items[i]);
 	pd_places_release(&places);
 	return found;
+}
+
+/* The table must not give what the kernel hides from this process. */
+static bool may_see_addresses(void)
+{
+	struct pd_kallsyms list;
+	struct pd_kallsym symbol = { 0 };
+	struct pd_error ignored;
+
+	if (pd_kallsyms_open(&list, PD_KALLSYMS, &ignored) < 0)
+		return false;
+	while (pd_kallsyms_next(&list, &symbol, &ignored) > 0 && !pd_kallsym_is_function(&symbol))
+		continue;
+	pd_kallsyms_close(&list);
+	return symbol.address;
+}
+
+static bool use_table(struct part *part)
+{
+	struct pd_str bases;
+
+	pd_cache_open(&part->table, part->object, "symbols", 0);
+	if (!pd_cache_get(&part->table, 0, &bases) || bases.len != 2 * sizeof(uint64_t) ||
+	    !may_see_addresses())
+		return false;
+	part->text = pd_load_u64(bases.ptr, false);
+	part->stext = pd_load_u64(bases.ptr + sizeof(uint64_t), false);
+	return part->from_table = true;
+}
+
+static bool answer_from_table(const struct part *part, uint64_t address,
+			      const struct pd_answer *answer)
+{
+	uint64_t start = address;
+	struct pd_str row;
+
+	if (!pd_cache_floor(&part->table, &start, &row) || !start || row.len <= sizeof(uint32_t) ||
+	    address - start >= pd_load_u32(row.ptr, false))
+		return false;
+	pd_answer_add_symbol(answer, pd_str_between(row.ptr + sizeof(uint32_t), row.ptr + row.len),
+			     part->names.settings->form);
+	return true;
+}
+
+static void fill_table(struct part *part)
+{
+	const struct pd_symbols *symbols = &part->names.symbols;
+	uint64_t bases[] = { part->text, part->stext };
+	struct pd_buf row = { 0 };
+
+	pd_cache_put(&part->table, 0, PD_BYTES(bases));
+	for (size_t i = 0; i < symbols->all.count; i++) {
+		const struct pd_symbol *symbol = &symbols->all.items[i];
+		uint64_t address = symbol->address;
+
+		if (i + 1 < symbols->all.count && symbol[1].address == address)
+			continue;
+		if (i && symbol[-1].address == address)
+			symbol = pd_symbols_at(symbols, address);
+		row.len = 0;
+		pd_buf_add(&row, &symbol->size, sizeof(symbol->size));
+		pd_buf_add_text(&row, symbol->name);
+		pd_cache_put(&part->table, address, pd_buf_str(&row));
+	}
+	pd_buf_release(&row);
+}
+
+void pd_kernel_names_save(struct pd_kernel_names *kernel, struct pd_store *store)
+{
+	for (size_t i = 0; i < kernel->parts.count; i++) {
+		struct part *part = kernel->parts.items[i];
+
+		if (part->from_running_list && part->table.name) {
+			fill_table(part);
+			pd_cache_save(&part->table, store);
+		}
+	}
 }
 
 static enum pd_outcome choose_source(struct pd_kernel_names *kernel, struct part *part)
@@ -196,7 +268,7 @@ static enum pd_outcome choose_source(struct pd_kernel_names *kernel, struct part
 	    use_file(part, pd_object_debug(part->object)))
 		return PD_NAMED;
 	if (is_running(part))
-		return PD_LATER;
+		return use_table(part) ? PD_NAMED : PD_LATER;
 	if (use_saved_list(part))
 		return PD_NAMED;
 	if (part->module.len)
@@ -227,7 +299,8 @@ static enum pd_outcome use_running_kernel(struct pd_kernel_names *kernel, struct
 	if (kernel->reading)
 		pthread_join(kernel->reader, NULL);
 	kernel->reading = false;
-	if (use_list(part, &kernel->running_list))
+	part->from_running_list = use_list(part, &kernel->running_list);
+	if (part->from_running_list)
 		return PD_NAMED;
 	if (!kernel->running_list.symbols.count)
 		return use_saved_list(part) ? PD_NAMED : PD_KERNEL_HIDDEN;
@@ -268,6 +341,8 @@ enum pd_outcome pd_kernel_names_answer(struct pd_kernel_names *kernel,
 	base = kind == PD_BASE_TEXT ? part->text : kind == PD_BASE_STEXT ? part->stext : 0;
 	if (!base && !part->module.len && kind != PD_BASE_NONE)
 		return PD_KERNEL_UNPLACED;
+	if (part->from_table)
+		return answer_from_table(part, base + at->offset, answer) ? PD_NAMED : PD_NO_SYMBOL;
 	return pd_object_names_answer(&part->names, base + at->offset, answer) ? PD_NAMED
 									       : PD_NO_SYMBOL;
 }

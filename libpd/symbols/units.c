@@ -2,15 +2,19 @@
 
 #include <dwarf.h>
 
+enum {
+	UNITS_BETWEEN_RELEASES = 16
+};
+
 /* From the units themselves, since clang writes no .debug_aranges. */
-void pd_units_index(struct pd_units *units, Dwarf *dwarf)
+void pd_units_index(struct pd_units *units, const struct pd_dwarf *dwarf)
 {
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die root;
 	uint8_t type;
 
 	*units = (struct pd_units){ 0 };
-	while (!dwarf_get_units(dwarf, unit, &unit, NULL, &type, &root, NULL)) {
+	while (!dwarf_get_units(dwarf->dwarf, unit, &unit, NULL, &type, &root, NULL)) {
 		Dwarf_Addr base, low, high;
 
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
@@ -18,6 +22,8 @@ void pd_units_index(struct pd_units *units, Dwarf *dwarf)
 		for (ptrdiff_t at = 0; (at = dwarf_ranges(&root, at, &base, &low, &high)) > 0;)
 			pd_spans_add(&units->spans, low, high, (uint32_t)units->roots.count);
 		pd_vec_push(&units->roots, root);
+		if (units->roots.count % UNITS_BETWEEN_RELEASES == 0)
+			pd_dwarf_release_pages(dwarf);
 	}
 	pd_spans_sort(&units->spans);
 }

@@ -3,9 +3,7 @@
 #ifndef PD_SYMBOLS_UNITS_H
 #define PD_SYMBOLS_UNITS_H
 
-#include <elfutils/libdw.h>
-
-#include "base/buf.h"
+#include "elf/dwarf.h"
 #include "symbols/spans.h"
 
 struct pd_units {
@@ -13,8 +11,8 @@ struct pd_units {
 	struct pd_spans spans;
 };
 
-/* The handle, from elf/dwarf.h, must outlive the index. */
-void pd_units_index(struct pd_units *units, Dwarf *dwarf);
+/* The handle must outlive the index. */
+void pd_units_index(struct pd_units *units, const struct pd_dwarf *dwarf);
 void pd_units_release(struct pd_units *units);
 
 /* The line of the code at an address, in the innermost inlined function, with the whole path of its

@@ -10,6 +10,20 @@ enum {
 	MAX_PROLOGUE_STEPS = 8
 };
 
+/* With an offset, each makes a key of the cache. */
+enum question {
+	RULE,
+	RULE_OF_RETURN,
+	ENDS_CALL,
+	IN_PROLOGUE,
+	QUESTION_COUNT
+};
+
+struct cached_rule {
+	struct pd_rule rule;
+	uint32_t debug_stamp; /* 0 unless a debug file may have a say */
+};
+
 struct pd_rules *pd_rules_new(struct pd_object *object)
 {
 	struct pd_rules *rules = pd_alloc(1, sizeof(*rules));
@@ -26,6 +40,7 @@ struct pd_rules *pd_rules_new(struct pd_object *object)
 		rules->eh_frame_cfi = dwarf_getcfi_elf(binary->elf);
 		pd_frame_table_of_eh_frame(&rules->eh_frame, binary, rules->eh_frame_cfi);
 		rules->is_go = pd_go_table_find(binary, &rules->go);
+		pd_cache_open(&rules->cache, object, "rules", pd_cache_stamp(0, binary));
 	}
 	return rules;
 }
@@ -34,6 +49,8 @@ void pd_rules_free(struct pd_rules *rules)
 {
 	if (!rules)
 		return;
+	pd_cache_close(&rules->cache);
+	pd_map_release(&rules->answers, NULL);
 	pd_map_release(&rules->rows, free);
 	pd_map_release(&rules->by_place, NULL);
 	pd_strings_release(&rules->distinct);
@@ -66,6 +83,7 @@ static Dwarf_Frame *row_at(struct pd_rules *rules, uint64_t address)
 {
 	Dwarf_Frame *row = pd_frame_table_row(&rules->eh_frame, address);
 
+	rules->passed_eh_frame = !row;
 	if (!row && !rules->sought_debug_frame)
 		open_debug_frame(rules);
 	return row ? row : pd_frame_table_row(&rules->debug_frame, address);
@@ -88,7 +106,7 @@ static bool can_read_code(const struct pd_rules *rules)
 	return rules->facts->word == 8;
 }
 
-bool pd_rules_may_end_call(struct pd_rules *rules, uint64_t offset)
+static bool may_end_call(struct pd_rules *rules, uint64_t offset)
 {
 	uint64_t address;
 
@@ -99,7 +117,7 @@ bool pd_rules_may_end_call(struct pd_rules *rules, uint64_t offset)
 	       pd_is_v8(&rules->landmarks);
 }
 
-bool pd_rules_in_prologue_or_epilogue(struct pd_rules *rules, uint64_t offset)
+static bool in_prologue_or_epilogue(struct pd_rules *rules, uint64_t offset)
 {
 	uint64_t address;
 
@@ -117,6 +135,36 @@ bool pd_rules_in_prologue_or_epilogue(struct pd_rules *rules, uint64_t offset)
 		address += next->size;
 	}
 	return false;
+}
+
+static bool answer(struct pd_rules *rules, uint64_t offset, enum question question)
+{
+	static const bool truths[] = { false, true };
+	uint64_t key = QUESTION_COUNT * offset + question;
+	const bool *known = pd_map_get(&rules->answers, key);
+	struct pd_str value;
+
+	if (known)
+		return *known;
+	if (pd_cache_get(&rules->cache, key, &value)) {
+		known = &truths[*value.ptr != 0];
+	} else {
+		known = &truths[(question == ENDS_CALL ? may_end_call
+						       : in_prologue_or_epilogue)(rules, offset)];
+		pd_cache_put(&rules->cache, key, PD_BYTES(*known));
+	}
+	pd_map_put(&rules->answers, key, (void *)known);
+	return *known;
+}
+
+bool pd_rules_may_end_call(struct pd_rules *rules, uint64_t offset)
+{
+	return answer(rules, offset, ENDS_CALL);
+}
+
+bool pd_rules_in_prologue_or_epilogue(struct pd_rules *rules, uint64_t offset)
+{
+	return answer(rules, offset, IN_PROLOGUE);
 }
 
 static bool narrow(uint64_t wide, int32_t *offset)
@@ -295,9 +343,32 @@ static struct pd_rule work_out(struct pd_rules *rules, uint64_t offset, bool is_
 	return rule.kind == PD_RULE_NONE ? rule_without_table(rules, &place, offset) : rule;
 }
 
+static uint32_t debug_stamp(struct pd_rules *rules)
+{
+	return (uint32_t)pd_cache_stamp(0, pd_object_debug(rules->object)) | 1;
+}
+
+static struct pd_rule recall_or_work_out(struct pd_rules *rules, uint64_t offset, bool is_return)
+{
+	uint64_t key = QUESTION_COUNT * offset + (is_return ? RULE_OF_RETURN : RULE);
+	struct cached_rule cached;
+	struct pd_str value;
+
+	if (pd_cache_get(&rules->cache, key, &value) && value.len == sizeof(cached)) {
+		memcpy(&cached, value.ptr, sizeof(cached));
+		if (!cached.debug_stamp || cached.debug_stamp == debug_stamp(rules))
+			return cached.rule;
+	}
+	rules->passed_eh_frame = false;
+	cached.rule = work_out(rules, offset, is_return);
+	cached.debug_stamp = rules->passed_eh_frame ? debug_stamp(rules) : 0;
+	pd_cache_put(&rules->cache, key, PD_BYTES(cached));
+	return cached.rule;
+}
+
 const struct pd_rule *pd_rules_add(struct pd_rules *rules, uint64_t offset, bool is_return)
 {
-	struct pd_rule rule = work_out(rules, offset, is_return);
+	struct pd_rule rule = recall_or_work_out(rules, offset, is_return);
 	struct pd_rule **shared = pd_vec_at(
 		&rules->by_number,
 		pd_strings_add(&rules->distinct, (struct pd_str){ (char *)&rule, sizeof(rule) }));

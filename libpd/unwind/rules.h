@@ -3,8 +3,8 @@
 #ifndef PD_UNWIND_RULES_H
 #define PD_UNWIND_RULES_H
 
+#include "elf/cache.h"
 #include "elf/go_table.h"
-#include "elf/object.h"
 #include "unwind/arch.h"
 #include "unwind/landmarks.h"
 #include "unwind/rule.h"
@@ -14,12 +14,15 @@ struct pd_rules {
 	struct pd_map by_place;
 	struct pd_strings distinct; /* they are few, so sharing them keeps them in the cache */
 	PD_VEC(struct pd_rule *) by_number;
-	struct pd_map rows; /* by offset, for pd_rules_row */
+	struct pd_map rows;    /* by offset, for pd_rules_row */
+	struct pd_map answers; /* to the questions below, by the key of each */
+	struct pd_cache cache; /* of rules and answers */
 	struct pd_object *object;
 	/* Both are NULL if the file is missing, or is for a processor that pd cannot unwind. */
 	const struct pd_elf *binary;
 	const struct pd_arch_facts *facts;
 	bool file_found, sought_debug_frame, is_go;
+	bool passed_eh_frame; /* in working out the latest rule */
 
 	Dwarf_CFI *eh_frame_cfi;
 	struct pd_dwarf *dwarf;

@@ -17,6 +17,19 @@ struct pd_unwinder *pd_unwinder_new(void)
 	return pd_alloc(1, sizeof(struct pd_unwinder));
 }
 
+void pd_unwinder_save(struct pd_unwinder *unwinder)
+{
+	struct pd_store store = { 0 };
+
+	for (size_t i = 0; i < unwinder->walk.rules.count; i++) {
+		struct pd_rules *rules = unwinder->walk.rules.items[i];
+
+		if (rules && rules->binary && pd_elf_intact(rules->binary))
+			pd_cache_save(&rules->cache, &store);
+	}
+	pd_store_close(&store);
+}
+
 void pd_unwinder_free(struct pd_unwinder *unwinder)
 {
 	if (!unwinder)

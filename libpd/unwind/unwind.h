@@ -53,6 +53,8 @@ struct pd_unwind_input {
 struct pd_unwinder;
 
 struct pd_unwinder *pd_unwinder_new(void);
+/* Keep its new rules in the store, for later runs. */
+void pd_unwinder_save(struct pd_unwinder *unwinder);
 void pd_unwinder_free(struct pd_unwinder *unwinder);
 
 /* Append the frames, leaf first, and say why the root is not among them. There are none for another

@@ -1,26 +1,46 @@
 #!/usr/bin/env bash
-# A program with over 100 MB of debug information costs little more than its sampled units do. It is
-# stl.cpp linked with a hundred private copies of itself that never run.
+# Debian's ceph-osd, whose debug file holds 230 MB of compressed DWARF, beside llvm-symbolizer.
 # shellcheck source=t/bench/lib.bash
 source "$(dirname "$0")/lib.bash"
 
-if [ ! -s large.samples ]; then
-	g++ -O2 -g -fno-gnu-unique -c "$WORKLOADS/stl.cpp" -o used.o
-	ld -r --force-group-allocation used.o -o idle.o
-	objcopy --keep-global-symbol none idle.o
-	mapfile -t idle < <(printf 'idle.o\n%.0s' {1..50})
-	g++ -pthread used.o -o small
-	g++ -pthread "${idle[@]}" used.o "${idle[@]}" -o large
-	for program in small large; do
-		pd-record -e cpu-clock -F 5000 "./$program" 150 >"$program.samples" 2>/dev/null
-	done
-fi
-size=$(size -A large | awk '/^\.debug_/ { sum += $2 } END { printf "%d", sum / 1048576 }')
-pd-symbolize large.samples 2>/dev/null | grep -c 'large`std::[^;]*_\[i\]' >/dev/null
+need_peers
+program=$TOOLS/ceph/usr/bin/ceph-osd debug=$TOOLS/ceph/usr/lib/debug
+[ -e "$program" ] || exit 2
+id=$(readelf -n "$program" | awk '/Build ID/ { print $3 }')
 
-small=$(seconds 'pd-symbolize small.samples')
-large=$(seconds 'pd-symbolize large.samples')
-row "pd-symbolize, $size MB of debug information" "$large s; $small s for 1 unit of 101" \
-	"$(calculate "$large / $small")" '<=' 1.5 times
-row "pd-symbolize, $size MB of debug information" 'peak memory' \
-	"$(megabytes 'pd-symbolize large.samples')" '<=' 100 MB
+# pick NAME COUNT SEED: addresses in its code, where offsets equal addresses, as input for both tools.
+pick() {
+	local size start
+	read -r size start < <(objdump -h "$program" | awk '$2 == ".text" { print $3, $4 }')
+	awk -v size=$((0x$size)) -v start=$((0x$start)) -v count="$2" -v seed="$3" \
+		'BEGIN { srand(seed); while (count--) printf "0x%x\n", start + int(rand() * size) }' >"$1.addresses"
+	sed "s|^0x|1.0\tcpu-clock\t1\tceph-osd\t1\t1\t0\t$program@$id+|" "$1.addresses" >"$1.samples"
+}
+
+pick few 10 1
+pick many 1000 2
+ours="pd-symbolize --debug-dir $debug"
+theirs="llvm-symbolizer --debug-file-directory=$debug --obj=$program"
+forget='rm -f cache/pd/*names*.cache'
+
+off=$(seconds "$ours --no-cache few.samples")
+first=$(PREPARE='rm -rf cache' seconds "$ours few.samples")
+row 'ceph-osd, 10 addresses, first run' "$first s, $off s with no cache" "$(calculate "$first / $off")" '<=' 1 times
+rm -rf cache
+row 'ceph-osd, 10 addresses, first run' 'peak memory' "$(megabytes "$ours few.samples")" '<' 400 MB
+
+llvm=$(RUNS=1 seconds "$theirs <many.addresses >llvm.txt")
+later=$(PREPARE=$forget seconds "$ours many.samples")
+row 'ceph-osd, 1,000 other addresses' "$later s, llvm $llvm s" "$(calculate "$llvm / $later")" '>' 10 times
+eval "$forget"
+row 'ceph-osd, 1,000 other addresses' 'peak memory' "$(megabytes "$ours many.samples")" '<' 150 MB
+
+# The file and line of each frame, root first. The tools spell the functions differently.
+$ours --lines many.samples 2>/dev/null | cut -f 8 | sed -E 's/[^;`]*`[^;`]*(`|$)//g; s/_\[i\]//g' >ours.lines
+awk 'BEGIN { RS = ""; FS = "\n" } { out = ""
+	for (i = NF; i > 1; i -= 2) { sub(/.*\//, "", $i); sub(/:[0-9]+$/, "", $i); out = out (i < NF ? ";" : "") $i }
+	print out }' llvm.txt >theirs.lines
+row 'ceph-osd, frames and lines agree with llvm' 'where it knows the line' \
+	"$(paste ours.lines theirs.lines | awk -F '\t' '$2 !~ /:0$/ { all++; same += $1 == $2 } END { printf "%.1f", 100 * same / all }')" \
+	'>=' 99 %
+rm -rf cache

@@ -7,6 +7,7 @@ set -euo pipefail
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 WORKLOADS=$ROOT/t/workloads
 PATH=${PD_BIN:-$ROOT/build/bin}:$PATH
+TOOLS=$(realpath -m "${PD_TOOLS:-$ROOT/build/tools}")
 RUNS=${PD_BENCH_RUNS:-5}
 export LC_ALL=C
 unset DEBUGINFOD_URLS
@@ -18,9 +19,20 @@ need_recordings() {
 	[ -s build.data ] || "$WORKLOADS/record" "$PWD" >&2
 }
 
+# Sets NEWEST_PERF and SAMPLY to the commands that run them, or to nothing.
+need_peers() {
+	local root=$TOOLS/newest-perf/usr libraries
+	PD_TOOLS=$TOOLS "$ROOT/t/bench/fetch" >&2 || echo 'some peers could not be fetched, and are left out' >&2
+	libraries=$root/lib/$(uname -m)-linux-gnu
+	NEWEST_PERF='' SAMPLY=''
+	[ ! -x "$root/bin/perf" ] || NEWEST_PERF="$(echo "$libraries"/ld-linux*) --library-path $libraries $root/bin/perf"
+	[ ! -x "$TOOLS/samply/bin/samply" ] || SAMPLY=$TOOLS/samply/bin/samply
+}
+
 # seconds COMMAND_LINE: its median wall time over $RUNS runs, after one that warms the page cache.
+# $PREPARE runs before each.
 seconds() {
-	hyperfine --shell 'bash -o pipefail' --warmup 1 --runs "$RUNS" --style none \
+	hyperfine --shell 'bash -o pipefail' --warmup 1 --runs "$RUNS" --style none --prepare "${PREPARE:-:}" \
 		--export-json timing.json "$1" 2>timing.log || {
 		cat timing.log >&2
 		return 1

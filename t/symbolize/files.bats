@@ -185,6 +185,7 @@ start_debuginfod() {
 	before=$(grep -c /buildid/ server.log)
 	same "$(frame)" raw
 	same "$(grep -c /buildid/ server.log)" "$before"
+	rm -rf "$XDG_CACHE_HOME"
 	same "$(frame --debuginfod --no-cache)" "$WITH_LINES"
 	[ ! -e "$XDG_CACHE_HOME" ]
 	same "$(frame --debuginfod)" "$WITH_LINES"

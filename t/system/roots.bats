@@ -83,7 +83,7 @@ PIPELINE='
 	between "${BASH_REMATCH[1]}" 60 1000
 }
 
-@test "make static gives commands that work in an empty root" {
+@test "make static gives commands that work in an empty root, and take a recording to another" {
 	local command
 	make -s -C "$ROOT" static BUILD="$PWD/build" CFLAGS=-O0 2>make.log
 	same "$(<make.log)" ''
@@ -97,6 +97,12 @@ PIPELINE='
 	enter root /bin/pd-decode /perf.data | enter root /bin/pd-symbolize | enter root /bin/pd-fold >stl.folded
 	between "$(share '^[^;]*;(_start;.*main|_*clone3?);.*std::.*_\[i\]' stl.folded)" 70 100
 	contains "$(enter root /bin/pd-flame <stl.folded)" 'std::'
+	enter root /bin/pd-archive /perf.data >run.tar.zst
+	mkdir elsewhere
+	cp -r build/static/bin elsewhere
+	mkdir elsewhere/{root,tmp}
+	enter elsewhere /bin/pd-archive --unpack <run.tar.zst
+	same "$(enter elsewhere /bin/pd-fold /perf.data)" "$(<stl.folded)"
 	run -2 enter root /bin/pd-symbolize --debuginfod
 	contains "$output" 'a static build cannot load'
 }
