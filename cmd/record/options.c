@@ -40,7 +40,7 @@ static const struct pd_option option_table[] = {
 	{ OPTION_CALL_GRAPH, "call-graph", "auto|fp|dwarf|lbr|none",
 	  "how to find callers; auto,SIZE and dwarf,SIZE copy SIZE bytes" },
 	{ OPTION_NO_RUNTIMES, "no-runtimes", NULL,
-	  "do not read Python's frames from its processes" },
+	  "do not read a language's frames from its processes" },
 	{ 'd', "data", NULL, "record data addresses and their mappings" },
 	{ OPTION_MEM, "mem", NULL, "sample loads and stores, with latency and level" },
 	{ 'b', "branch-any", NULL, "record the last branches taken" },

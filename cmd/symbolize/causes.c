@@ -59,7 +59,7 @@ static const struct cause_text texts[] = {
 	[PD_JAVA_MISSING] = { "no Java names",
 			      "run jcmd PID Compiler.perfmap before symbolizing, or start java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit" },
 	[PD_NODE_MISSING] = { "no JavaScript names",
-			      "start node with --perf-basic-prof --interpreted-frames-native-stack" },
+			      "record with pd-record, which reads Node 18 to 24; for regular expressions and WebAssembly, or with perf, start node with --perf-basic-prof --interpreted-frames-native-stack" },
 	[PD_PYTHON_MISSING] = { "no Python frames",
 				"record with pd-record, which reads Python 3.9 to 3.14 and says why if it cannot; for perf, run Python 3.12 or later with PYTHONPERFSUPPORT=1" },
 	[PD_RUNTIME_UNREAD] = { "not read in time",

@@ -70,6 +70,7 @@ static void add_runtime_frames(struct pd_stack_builder *builder, const struct pd
 					PD_STR("") };
 	pd_locations native = builder->frames;
 	struct pd_merge merge = {
+		.sample = sample->parsed,
 		.native = native.items + sample->kernel_depth,
 		.count = native.count - sample->kernel_depth,
 		.is_cut = sample->cut,

@@ -46,14 +46,23 @@ void *pd_capture_alloc(struct pd_capture *capture, size_t size)
 	return memory;
 }
 
+/* The kernel stops at the first read that fails. */
 bool pd_capture_flush(struct pd_capture *capture)
 {
-	if (capture->queued && !capture->failed)
-		capture->failed =
-			process_vm_readv(capture->sample->tid, capture->local, capture->queued,
-					 capture->remote, capture->queued,
-					 0) != (ssize_t)capture->queued_bytes;
-	capture->queued = capture->queued_bytes = 0;
+	for (size_t at = 0; at < capture->queued && !capture->failed; at++) {
+		ssize_t got = process_vm_readv(capture->sample->tid, capture->local + at,
+					       capture->queued - at, capture->remote + at,
+					       capture->queued - at, 0);
+
+		capture->failed = got < 0 && errno != EFAULT;
+		for (; at < capture->queued && got >= (ssize_t)capture->local[at].iov_len; at++)
+			got -= (ssize_t)capture->local[at].iov_len;
+		if (at < capture->queued) {
+			memset(capture->local[at].iov_base, 0, capture->local[at].iov_len);
+			capture->failed |= !capture->is_lenient;
+		}
+	}
+	capture->queued = 0;
 	return !capture->failed;
 }
 
@@ -63,7 +72,6 @@ void pd_capture_queue(struct pd_capture *capture, uint64_t address, void *to, si
 		pd_capture_flush(capture);
 	capture->local[capture->queued] = (struct iovec){ to, len };
 	capture->remote[capture->queued++] = (struct iovec){ (void *)(uintptr_t)address, len };
-	capture->queued_bytes += len;
 }
 
 static const char *page_at(struct pd_capture *capture, uint64_t address)
@@ -71,9 +79,12 @@ static const char *page_at(struct pd_capture *capture, uint64_t address)
 	size_t slot = address / PD_CAPTURE_PAGE % PD_CAPTURE_PAGES;
 
 	if (capture->page_addresses[slot] != address + 1) {
-		pd_capture_queue(capture, address, capture->pages[slot], PD_CAPTURE_PAGE);
-		pd_capture_flush(capture);
-		capture->page_addresses[slot] = address + 1;
+		struct iovec here = { capture->pages[slot], PD_CAPTURE_PAGE };
+		struct iovec there = { (void *)(uintptr_t)address, PD_CAPTURE_PAGE };
+
+		capture->failed = process_vm_readv(capture->sample->tid, &here, 1, &there, 1, 0) !=
+				  PD_CAPTURE_PAGE;
+		capture->page_addresses[slot] = capture->failed ? 0 : address + 1;
 	}
 	return capture->pages[slot];
 }
@@ -95,6 +106,16 @@ void pd_capture_read(struct pd_capture *capture, uint64_t address, void *to, siz
 	}
 	if (capture->failed)
 		memset(to, 0, len);
+}
+
+bool pd_capture_try(struct pd_capture *capture, uint64_t address, void *to, size_t len)
+{
+	bool had_failed = capture->failed, is_read;
+
+	pd_capture_read(capture, address, to, len);
+	is_read = !capture->failed;
+	capture->failed = had_failed;
+	return is_read;
 }
 
 uint64_t pd_capture_word(struct pd_capture *capture, uint64_t address)
@@ -198,6 +219,20 @@ bool pd_capture_holds(const struct pd_capture *capture, uint64_t start, uint64_t
 	return false;
 }
 
+char *pd_put_utf8(char *out, uint32_t character)
+{
+	int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+
+	if (!more || (character >= 0xdc80 && character <= 0xdcff)) {
+		*out++ = (char)character;
+		return out;
+	}
+	*out++ = (char)(0xff80 >> more | (character >> 6 * more & 0x3f));
+	while (more--)
+		*out++ = (char)(0x80 | (character >> 6 * more & 0x3f));
+	return out;
+}
+
 static uint64_t stack_pointer(const struct pd_perf_registers *registers)
 {
 #ifdef __aarch64__
@@ -223,8 +258,8 @@ static void begin(struct pd_capture *capture, const struct pd_interpreter *inter
 	capture->thread = thread;
 	capture->out = out;
 	capture->len = capture->watches = capture->scratch_used = capture->place_bytes = 0;
-	capture->queued = capture->queued_bytes = 0;
-	capture->failed = false;
+	capture->queued = 0;
+	capture->failed = capture->outlasts = capture->is_lenient = false;
 	capture->stack_pointer = stack_pointer(&sample->user_registers);
 	memset(capture->page_addresses, 0, sizeof(capture->page_addresses));
 }
@@ -274,6 +309,8 @@ size_t pd_capture_sample(struct pd_capture *capture, const struct pd_interpreter
 	      to + sizeof(struct pd_note_head) + 2 * sizeof(uint64_t));
 	if (!interpreter->runtime->capture(interpreter, capture))
 		return 0;
+	if (capture->outlasts && delay <= MAX_DELAY)
+		return finish(capture, to);
 	if (is_late && promptness == PD_READ_ON_CPU && capture->len &&
 	    !pd_capture_holds(capture, capture->place, capture->place_bytes, PLACE_DEPTH))
 		return 0;

@@ -14,12 +14,13 @@
 enum {
 	PD_CAPTURE_SCRATCH = 3 << 20,
 	PD_CAPTURE_PAGE = 4096,
-	PD_CAPTURE_PAGES = 8,
+	PD_CAPTURE_PAGES = 31,
 	PD_CAPTURE_BATCH = 512,
 	PD_CAPTURE_WATCHES = 4,
 	PD_CAPTURE_WATCH_BYTES = 1024,
 	PD_CAPTURE_THREADS = 1024,
-	PD_CAPTURE_MEMOS = 4096,
+	PD_CAPTURE_KEPT = 1 << 20,
+	PD_CAPTURE_MEMOS = 16384,
 	PD_CAPTURE_MEMO_BYTES = 244,
 	PD_LONGEST_CAPTURE = PD_LONGEST_NOTE - 16,
 };
@@ -40,10 +41,14 @@ struct pd_capture {
 	/* Set these to some addresses that the thread holds, in a register or near the top of its
 	 * stack, only while it is at the place that was read. */
 	uint64_t place, place_bytes;
+	/* Set this instead if the thread's stack copy told all, and what that points to lasts a
+	 * while. */
+	bool outlasts;
+	bool is_lenient; /* while set, a queued read that fails gives zeroes, and is no fault */
 
 	bool failed;
 	uint64_t stack_pointer, usual_delay;
-	size_t queued, queued_bytes, watches, scratch_used;
+	size_t queued, watches, scratch_used;
 	struct iovec local[PD_CAPTURE_BATCH], remote[PD_CAPTURE_BATCH];
 	struct pd_watch {
 		uint64_t address;
@@ -60,6 +65,7 @@ struct pd_capture {
 		char bytes[PD_CAPTURE_MEMO_BYTES];
 	} memos[PD_CAPTURE_MEMOS];
 	char sample_room[1 << 16]; /* for the reader, to join a sample that wraps its ring */
+	_Alignas(16) char kept[PD_CAPTURE_KEPT]; /* V8's, from one capture to the next */
 	_Alignas(16) char scratch[PD_CAPTURE_SCRATCH];
 };
 
@@ -70,6 +76,8 @@ void *pd_capture_alloc(struct pd_capture *capture, size_t size);
 
 /* Read at once: from the sample's stack copy, or else a page at a time. */
 void pd_capture_read(struct pd_capture *capture, uint64_t address, void *to, size_t len);
+/* Likewise, but what cannot be read is no fault. */
+bool pd_capture_try(struct pd_capture *capture, uint64_t address, void *to, size_t len);
 uint64_t pd_capture_word(struct pd_capture *capture, uint64_t address);
 
 /* Many scattered reads take one system call if they are queued. The bytes come with the flush,
@@ -91,6 +99,10 @@ int32_t pd_capture_inner_tid(struct pd_capture *capture);
 
 /* Whether a register or a word in the first `depth` bytes of the stack copy is in this range. */
 bool pd_capture_holds(const struct pd_capture *capture, uint64_t start, uint64_t len, size_t depth);
+
+/* Write up to 4 bytes, and give their end. A lone surrogate that Python would take for a byte of a
+ * path becomes that. */
+char *pd_put_utf8(char *out, uint32_t character);
 
 /* For the reader. */
 

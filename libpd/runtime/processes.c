@@ -5,8 +5,9 @@
 #include "procfs/sysfs.h"
 #include "procfs/tasks.h"
 #include "runtime/python/python.h"
+#include "runtime/v8/v8.h"
 
-static const struct pd_runtime *const known[] = { &pd_python };
+static const struct pd_runtime *const known[] = { &pd_python, &pd_v8 };
 
 struct file {
 	const struct pd_runtime *runtime; /* NULL for an ordinary file */
@@ -35,7 +36,8 @@ static struct file *examine(struct pd_runtimes *runtimes, struct pd_object *obje
 	return file;
 }
 
-/* A mapping starts at a page, which may be before its segment. */
+/* A mapping starts at a page, which may be before its segment. One that starts later is a copy,
+ * such as V8 makes of its builtins. */
 static bool find_bias(const struct pd_elf *binary, const struct pd_perf_mmap *mapping,
 		      uint64_t *bias)
 {
@@ -43,8 +45,7 @@ static bool find_bias(const struct pd_elf *binary, const struct pd_perf_mmap *ma
 		const GElf_Phdr *segment = &binary->segments.items[i];
 
 		if (segment->p_flags & PF_X &&
-		    segment->p_offset < mapping->offset + mapping->length &&
-		    mapping->offset < segment->p_offset + segment->p_filesz) {
+		    segment->p_offset - mapping->offset < mapping->length) {
 			*bias = mapping->start - mapping->offset + segment->p_offset -
 				segment->p_vaddr;
 			return true;
@@ -59,27 +60,44 @@ struct loaded {
 	uint64_t code; /* an address that can be read */
 };
 
+static void add_copy(struct pd_interpreter *interpreter, struct pd_range copy)
+{
+	for (size_t i = 0; i < PD_COUNT(interpreter->copies); i++)
+		if (interpreter->copies[i].start == copy.start)
+			return;
+	memmove(interpreter->copies + 1, interpreter->copies,
+		sizeof(interpreter->copies) - sizeof(copy));
+	interpreter->copies[0] = copy;
+}
+
 const struct pd_interpreter *pd_runtimes_examine(struct pd_runtimes *runtimes,
 						 struct pd_object *object,
 						 const struct pd_perf_mmap *mapping, uint64_t time)
 {
 	struct file *file = examine(runtimes, object);
-	struct loaded *loaded;
+	struct loaded *latest = pd_map_get(&runtimes->interpreters, (uint32_t)mapping->pid), next;
 	uint64_t bias;
 
-	if (!file->runtime || !pd_object_binary(object) ||
-	    !find_bias(object->binary, mapping, &bias))
+	if (!file->runtime || !pd_object_binary(object))
 		return NULL;
-	loaded = pd_map_get(&runtimes->interpreters, (uint32_t)mapping->pid);
-	if (!loaded || loaded->file != file || loaded->interpreter.bias != bias ||
-	    loaded->interpreter.mapped != time) {
-		loaded = pd_arena_alloc(&runtimes->arena, sizeof(*loaded));
-		*loaded = (struct loaded){ { file->runtime, file->layout, bias, time },
-					   file,
-					   mapping->start };
-		pd_map_put(&runtimes->interpreters, (uint32_t)mapping->pid, loaded);
+	next = (struct loaded){ { file->runtime, file->layout, .mapped = time }, .file = file };
+	if (find_bias(object->binary, mapping, &bias)) {
+		/* A running process's mappings come in the order of their addresses. */
+		if (latest && latest->file == file && latest->interpreter.mapped == time)
+			next = *latest;
+		next.interpreter.bias = bias;
+		next.code = mapping->start;
+	} else {
+		if (latest && latest->file == file)
+			next = *latest;
+		add_copy(&next.interpreter, (struct pd_range){ mapping->start, mapping->length });
 	}
-	return &loaded->interpreter;
+	if (!latest || memcmp(latest, &next, sizeof(next))) {
+		latest =
+			memcpy(pd_arena_alloc(&runtimes->arena, sizeof(next)), &next, sizeof(next));
+		pd_map_put(&runtimes->interpreters, (uint32_t)mapping->pid, latest);
+	}
+	return latest->code ? &latest->interpreter : NULL;
 }
 
 static void tell_of_denial(const struct pd_runtimes *runtimes, const char *name, pid_t pid)

@@ -3,7 +3,7 @@
 #ifndef PD_RUNTIME_RUNTIME_H
 #define PD_RUNTIME_RUNTIME_H
 
-#include "elf/file.h"
+#include "runtime/binary.h"
 #include "runtime/capture.h"
 #include "text/known.h"
 #include "unwind/unwind.h"
@@ -14,10 +14,14 @@ struct pd_interpreter {
 	const void *layout; /* from `examine` */
 	uint64_t bias;	    /* from the file's addresses to the process's */
 	uint64_t mapped;    /* the time of that */
+	/* Further mappings of parts of its code, such as V8 makes of its builtins; the latest
+	 * first. */
+	struct pd_range copies[16];
 };
 
 /* One sample's user stack, while a language's frames are put into it. */
 struct pd_merge {
+	const struct pd_perf_sample *sample;
 	const struct pd_location *native; /* leaf first */
 	size_t count;
 	bool is_cut;

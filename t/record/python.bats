@@ -21,6 +21,7 @@ setup_file() {
 use() {
 	need_pythons
 	python=$TOOLS/python$1/bin/python3
+	export XDG_CACHE_HOME=$BATS_FILE_TMPDIR/cache # each build is large
 	echo "Python $1"
 }
 

@@ -308,21 +308,6 @@ static bool read_more(struct walk *walk, struct object *object, size_t len)
 	return pd_capture_flush(walk->capture);
 }
 
-/* A lone surrogate is how Python keeps a byte of a path that is not UTF-8. */
-static char *put_utf8(char *out, uint32_t character)
-{
-	int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-
-	if (!more || (character >= 0xdc80 && character <= 0xdcff)) {
-		*out++ = (char)character;
-		return out;
-	}
-	*out++ = (char)(0xff80 >> more | (character >> 6 * more & 0x3f));
-	while (more--)
-		*out++ = (char)(0x80 | (character >> 6 * more & 0x3f));
-	return out;
-}
-
 /* Gives its offset in the capture, or 0. */
 static uint16_t write_string(struct walk *walk, struct object *string)
 {
@@ -346,7 +331,7 @@ static uint16_t write_string(struct walk *walk, struct object *string)
 	if (state & 64)
 		out = mempcpy(out, string->bytes + start, count);
 	for (size_t i = 0; i < count && !(state & 64); i++)
-		out = put_utf8(out, pd_load(string->bytes + start + i * width, width, false));
+		out = pd_put_utf8(out, pd_load(string->bytes + start + i * width, width, false));
 	len = out - first;
 	memcpy(first - 2, &len, 2);
 	string->written = capture->len;

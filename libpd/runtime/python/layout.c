@@ -33,10 +33,7 @@ struct symbols {
 
 static void find_symbols(const struct pd_elf *file, const char *table, struct symbols *found)
 {
-	const struct {
-		const char *name;
-		GElf_Sym *symbol;
-	} wanted[] = {
+	const struct pd_wanted_symbol wanted[] = {
 		{ "_PyEval_EvalFrameDefault", &found->evaluator },
 		{ "_PyRuntime", &found->runtime },
 		{ "PyCode_Type", &found->code_type },
@@ -45,48 +42,11 @@ static void find_symbols(const struct pd_elf *file, const char *table, struct sy
 		{ "Py_NewRef", &found->since_3_10 },
 		{ "PyModule_Create2TraceRefs", &found->traces_references },
 	};
-	GElf_Shdr header;
-	Elf_Scn *section = pd_elf_section(file, table, &header);
-	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-	GElf_Sym symbol;
 
-	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-		const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
-
-		if (!name || symbol.st_shndx == SHN_UNDEF ||
-		    strncmp(name + (*name == '_'), "Py", 2))
-			continue;
-		for (size_t at = 0; at < PD_COUNT(wanted); at++)
-			if (!strcmp(name, wanted[at].name))
-				*wanted[at].symbol = symbol;
-	}
+	pd_binary_find(file, table, wanted, PD_COUNT(wanted));
 }
 
-static struct pd_str bytes_at(const struct pd_elf *file, uint64_t address, size_t len)
-{
-	uint64_t offset;
-
-	return pd_elf_offset(file, address, &offset) ? pd_elf_bytes(file, offset, len)
-						     : (struct pd_str){ 0 };
-}
-
-/* By the sorted table in .eh_frame_hdr, which a stripped file keeps. Empty if there is none. */
-static struct pd_python_range function_at(struct pd_str index, uint64_t base, uint64_t address)
-{
-	size_t low = 0, count = index.len > 12 ? (index.len - 12) / 8 : 0, high = count;
-	uint64_t start = 0, end = 0;
-
-	while (low < high && !memcmp(index.ptr + 2, "\x03\x3b", 2)) {
-		size_t middle = (low + high) / 2;
-		uint64_t at = base + (int32_t)pd_load_u32(index.ptr + 12 + 8 * middle, false);
-
-		*(at <= address ? &start : &end) = at;
-		*(at <= address ? &low : &high) = middle + (at <= address);
-	}
-	return (struct pd_python_range){ start, start && end ? end - start : 0 };
-}
-
-static void add_part(struct pd_python_layout *layout, struct pd_python_range part)
+static void add_part(struct pd_python_layout *layout, struct pd_range part)
 {
 	for (size_t i = 1; i < PD_COUNT(layout->evaluator); i++) {
 		if (!layout->evaluator[i].size) {
@@ -99,16 +59,13 @@ static void add_part(struct pd_python_layout *layout, struct pd_python_range par
 /* A part that was moved out has no symbol in a stripped file, but conditional jumps lead there. */
 static void find_cold_parts(const struct pd_elf *file, struct pd_python_layout *layout)
 {
-	struct pd_python_range hot = layout->evaluator[0];
-	struct pd_str code = bytes_at(file, hot.start, hot.size);
-	struct pd_str index = pd_elf_section_bytes(file, ".eh_frame_hdr");
+	struct pd_range hot = layout->evaluator[0];
+	struct pd_str code = pd_binary_bytes(file, hot.start, hot.size);
+	struct pd_function_starts starts = pd_binary_functions(file);
 	struct pd_map jumps = { 0 };
-	GElf_Shdr header;
 
-	if (!code.ptr || !index.ptr || !pd_elf_section(file, ".eh_frame_hdr", &header))
-		return;
 	for (size_t at = 0; at + 6 <= code.len; at++) {
-		struct pd_python_range part;
+		struct pd_range part;
 		uintptr_t count;
 		uint64_t target;
 
@@ -117,7 +74,7 @@ static void find_cold_parts(const struct pd_elf *file, struct pd_python_layout *
 		target = hot.start + at + 6 + (int32_t)pd_load_u32(code.ptr + at + 2, false);
 		if (target - hot.start < hot.size)
 			continue;
-		part = function_at(index, header.sh_addr, target);
+		part = pd_function_range_at(&starts, target);
 		count = (uintptr_t)pd_map_get(&jumps, part.start) + 1;
 		if (part.size)
 			pd_map_put(&jumps, part.start, (void *)count);
@@ -129,7 +86,7 @@ static void find_cold_parts(const struct pd_elf *file, struct pd_python_layout *
 
 static int read_debug_offsets(const struct pd_elf *file, struct pd_python_layout *layout)
 {
-	struct pd_str debug = bytes_at(file, layout->runtime, DEBUG_SIZE);
+	struct pd_str debug = pd_binary_bytes(file, layout->runtime, DEBUG_SIZE);
 
 	if (!debug.ptr || !pd_str_starts(debug, "xdebugpy") ||
 	    pd_load_u64(debug.ptr + DEBUG_FREE_THREADED, false))
@@ -144,7 +101,7 @@ static int find_layout(const struct pd_elf *file, const struct symbols *symbols,
 		       struct pd_python_layout *layout, struct pd_error *err)
 {
 	const char *fix = "use Python 3.9 to 3.14, or from 3.12 on set PYTHONPERFSUPPORT=1";
-	struct pd_str version = bytes_at(file, symbols->version.st_value, 4);
+	struct pd_str version = pd_binary_bytes(file, symbols->version.st_value, 4);
 	unsigned machine = file->header.e_machine;
 
 	*layout = (struct pd_python_layout){
@@ -179,11 +136,10 @@ static int find_layout(const struct pd_elf *file, const struct symbols *symbols,
 
 void *pd_python_examine(const struct pd_elf *file, struct pd_error *err)
 {
-	struct pd_str names = pd_elf_section_bytes(file, ".dynstr");
 	struct pd_python_layout layout;
 	struct symbols symbols = { 0 };
 
-	if (names.ptr && memmem(names.ptr, names.len, "PyCode_Type", 12))
+	if (pd_binary_mentions(file, "PyCode_Type"))
 		find_symbols(file, ".dynsym", &symbols);
 	else if (strstr(pd_str_basename(pd_str(file->path)).ptr, "python"))
 		find_symbols(file, ".symtab", &symbols);

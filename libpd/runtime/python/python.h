@@ -3,6 +3,7 @@
 #ifndef PD_RUNTIME_PYTHON_PYTHON_H
 #define PD_RUNTIME_PYTHON_PYTHON_H
 
+#include "runtime/binary.h"
 #include "runtime/runtime.h"
 
 extern const struct pd_runtime pd_python;
@@ -29,9 +30,7 @@ struct pd_python_layout {
 	struct pd_python_offsets at;
 	uint64_t runtime, code_type; /* addresses in the file */
 	/* _PyEval_EvalFrameDefault, and the parts that the compiler has moved out of it. */
-	struct pd_python_range {
-		uint64_t start, size;
-	} evaluator[4];
+	struct pd_range evaluator[4];
 };
 
 /* A capture is a count of 32 bits, so many of these from the leaf, and strings. A string is a

@@ -1,28 +1,31 @@
 #!/usr/bin/env bash
-# What reading Python's frames costs and how often it is right, beside py-spy.
+# What reading Python's and JavaScript's frames costs and how often it is right, beside py-spy.
 # shellcheck source=t/bench/lib.bash
 source "$(dirname "$0")/lib.bash"
 
 LENGTH=${PD_BENCH_SECONDS:-10}
 export PD_TOOLS=${PD_TOOLS:-$ROOT/build/tools}
 "$ROOT/t/tools/python"
+"$ROOT/t/tools/node"
 TOOLS=$PD_TOOLS/python-web/bin
 cc -O2 -shared -fPIC -o native.so "$WORKLOADS/python/native.c"
-cp "$WORKLOADS/python/scenes.py" .
+cp "$WORKLOADS/python/scenes.py" "$WORKLOADS/scenes.js" .
+PYTHON=("$TOOLS/python3" scenes.py shares "$((LENGTH + 60))" 100)
+NODE=("$PD_TOOLS/node22/bin/node" scenes.js shares "$((LENGTH + 60))")
 
 cpu_nanoseconds() {
 	cat "/proc/$1"/task/*/schedstat | awk '{ sum += $1 } END { printf "%.0f", sum }'
 }
 
-# cost PROFILER...: with the pid of a busy Python after them, its share of a CPU once it has started.
+# cost PROFILER...: with the pid of "${BUSY[@]}" after them, its share of a CPU once it has started.
 cost() {
 	local target profiler before
-	"$TOOLS/python3" scenes.py shares "$((LENGTH + 60))" 100 &
+	"${BUSY[@]}" &
 	target=$!
 	sleep 0.5
 	"$@" "$target" >python.txt 2>python.log &
 	profiler=$!
-	sleep 1
+	sleep 2
 	before=$(cpu_nanoseconds "$profiler")
 	sleep "$LENGTH"
 	calculate "($(cpu_nanoseconds "$profiler") - $before) / $LENGTH / 1e7"
@@ -32,6 +35,9 @@ cost() {
 
 for rate_and_target in '999 3' '99 0.5'; do
 	read -r rate target <<<"$rate_and_target"
+	BUSY=("${NODE[@]}")
+	row "Node at $rate Hz: the recorder's CPU" '' "$(cost pd-record -F "$rate" -p)" '<' "$target" '% of a CPU'
+	BUSY=("${PYTHON[@]}")
 	row "Python at $rate Hz: the recorder's CPU" \
 		"py-spy $(cost "$TOOLS/py-spy" record -f raw -o py-spy.txt -r "$rate" -p)%" \
 		"$(cost pd-record -F "$rate" -p)" '<' "$target" '% of a CPU'
