@@ -7,6 +7,7 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 
 # Empty for another compiler.
@@ -131,6 +132,8 @@ install: all
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/pd" share/doc/*
 	sed 's|share/doc/||g' README.md >"$(DESTDIR)$(DATADIR)/doc/pd/README.md"
 	chmod 644 "$(DESTDIR)$(DATADIR)/doc/pd/README.md"
+	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" share/systemd/pd-record.service
+	sed -i 's|/usr/local/bin|$(BINDIR)|' "$(DESTDIR)$(UNITDIR)/pd-record.service"
 	install -D -m 644 completions/pd.zsh "$(DESTDIR)$(ZSHDIR)/_pd"
 	for command in $(COMMANDS:%=pd-%); do \
 		install -D -m 644 completions/pd.bash \
@@ -141,6 +144,7 @@ install: all
 
 uninstall:
 	$(RM) $(COMMANDS:%="$(DESTDIR)$(BINDIR)/pd-%") "$(DESTDIR)$(ZSHDIR)/_pd" \
+		"$(DESTDIR)$(UNITDIR)/pd-record.service" \
 		$(COMMANDS:%="$(DESTDIR)$(DATADIR)/bash-completion/completions/pd-%") \
 		$(COMMANDS:%="$(DESTDIR)$(DATADIR)/fish/vendor_completions.d/pd-%.fish") \
 		$(foreach page,$(MANUALS),"$(DESTDIR)$(call manual_path,$(page))")

@@ -5,8 +5,9 @@
 #include "profile/profile.h"
 
 /* These need a profile by thread, with at least one sample and a frame in every stack. For pprof
- * the group of an entry is its CPU; the others take each sample of a single event. */
-void write_pprof(const struct pd_profile *profile);
+ * the group of an entry numbers its CPU, host and cgroup, with tabs between them; the others take
+ * each sample of a single event. */
+void write_pprof(const struct pd_profile *profile, const struct pd_strings *places);
 void write_speedscope(const struct pd_profile *profile);
 void write_firefox(const struct pd_profile *profile);
 

@@ -39,26 +39,58 @@ void add_title(struct pd_buf *out, const struct pd_profile *profile)
 	pd_buf_add_char(out, '"');
 }
 
+/* Where the samples were taken. */
+struct places {
+	struct pd_buf host, key;
+	struct pd_strings all;
+};
+
+static void note_host(void *context, struct pd_str line)
+{
+	struct places *places = context;
+
+	if (pd_str_starts(line, "#pd ") || pd_str_starts(line, "#host "))
+		places->host.len = 0;
+	if (pd_str_skip(&line, "#host "))
+		pd_buf_add_str(&places->host, line);
+}
+
+static uint32_t place_of(struct places *places, const struct pd_sample *sample)
+{
+	struct pd_str cgroup = PD_STR("");
+
+	pd_sample_field(sample, "cgroup", &cgroup);
+	places->key.len = 0;
+	pd_buf_printf(&places->key, "%.*s\t%.*s\t%.*s", PD_STR_ARG(sample->cpu),
+		      PD_STR_ARG(pd_buf_str(&places->host)), PD_STR_ARG(cgroup));
+	return pd_strings_add(&places->all, pd_buf_str(&places->key));
+}
+
 static int export_whole(enum format format, char **paths, int count,
 			struct pd_input_options options, struct pd_profile *profile)
 {
-	static void (*const writers[])(const struct pd_profile *) = {
-		[PPROF] = write_pprof, [SPEEDSCOPE] = write_speedscope, [FIREFOX] = write_firefox
-	};
-
-	struct pd_input *input = pd_input_open(paths, count, &options, &profile->totals);
+	struct places places = { 0 };
+	struct pd_input *input;
 	struct pd_sample sample;
 	int status;
 
 	profile->each_sample = format != PPROF;
+	options.reader.on_comment = note_host;
+	options.reader.context = &places;
+	input = pd_input_open(paths, count, &options, &profile->totals);
 	while (pd_input_next(input, &sample)) {
 		sample.stack = sample.stack.len ? sample.stack : PD_STR("[unknown]");
-		pd_profile_add(profile, &sample, id_in(sample.cpu));
+		pd_profile_add(profile, &sample, format == PPROF ? place_of(&places, &sample) : 0);
 	}
 	status = pd_input_close(input);
 	pd_profile_find_functions(profile);
-	if (profile->entries.count)
-		writers[format](profile);
+	if (profile->entries.count && format == PPROF)
+		write_pprof(profile, &places.all);
+	else if (profile->entries.count)
+		(format == FIREFOX ? write_firefox : write_speedscope)(profile);
+	pd_strings_release(&places.all);
+	pd_buf_release(&places.host);
+	pd_buf_release(&places.key);
 	return status;
 }
 

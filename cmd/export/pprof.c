@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cmd/export/formats.h"
 #include "cmd/export/protobuf.h"
+#include "text/escape.h"
 
 /* The field numbers, as MESSAGE_FIELD. */
 enum {
@@ -43,6 +44,7 @@ enum {
 
 struct pprof {
 	const struct pd_profile *profile;
+	const struct pd_strings *places;
 	struct pd_buf out;
 	struct pd_buf sample, location, part, text; /* messages under way, outermost first */
 	struct pd_strings strings, objects, functions, locations;
@@ -162,6 +164,24 @@ static void add_id_label(struct pprof *pprof, const char *key, uint64_t id, stru
 	text->len = 0;
 }
 
+/* The service is the cgroup's last name: a systemd unit, or a container. */
+static void add_place_labels(struct pprof *pprof, struct pd_str place, struct pd_buf *text)
+{
+	static const char *const keys[] = { "cpu", "host", "cgroup" };
+	struct pd_str value = { 0 };
+
+	for (size_t i = 0; i < PD_COUNT(keys) && pd_str_split(&place, '\t', &value); i++) {
+		pd_unescape(text, value);
+		if (value.len && !pd_str_is(value, "-"))
+			add_label(pprof, keys[i], pd_buf_str(text));
+		text->len = 0;
+	}
+	pd_unescape(text, pd_str_basename(value));
+	if (text->len)
+		add_label(pprof, "service", pd_buf_str(text));
+	text->len = 0;
+}
+
 static void add_thread(struct pprof *pprof, const struct pd_thread *thread)
 {
 	const struct pd_profile *profile = pprof->profile;
@@ -176,7 +196,7 @@ static void add_thread(struct pprof *pprof, const struct pd_thread *thread)
 			add_label(pprof, "comm", thread->comm);
 		add_id_label(pprof, "pid", id_in(thread->pid), &scratch);
 		add_id_label(pprof, "tid", id_in(thread->tid), &scratch);
-		add_id_label(pprof, "cpu", sample->group, &scratch);
+		add_place_labels(pprof, pprof->places->keys.items[sample->group], &scratch);
 		protobuf_move(&pprof->out, PROFILE_SAMPLE, &pprof->sample);
 	}
 	pd_buf_release(&scratch);
@@ -254,9 +274,10 @@ static void release(struct pprof *pprof)
 	pd_strings_release(&pprof->locations);
 }
 
-void write_pprof(const struct pd_profile *profile)
+void write_pprof(const struct pd_profile *profile, const struct pd_strings *places)
 {
 	struct pprof pprof = { .profile = profile,
+			       .places = places,
 			       .exact_sums = pd_alloc(profile->totals.events.all.count,
 						      sizeof(pd_weight)) };
 	struct pd_losses_note note = pd_losses_note(&profile->totals.losses);

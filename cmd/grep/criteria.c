@@ -194,14 +194,17 @@ static bool has_time(struct criteria *criteria, const struct pd_sample *sample)
 	return false;
 }
 
+/* A waker's sample belongs with the thread that it woke. */
 static bool is_in_span(struct criteria *criteria, const struct pd_sample *sample)
 {
+	struct pd_str tid = sample->tid;
 	uint64_t time;
 
 	if (!pd_sample_nanoseconds(sample, &time) || pd_str_is(sample->tid, "-"))
 		return false;
 	criteria->all[BY_SPANS].seen = true;
-	return pd_intervals_hold(&criteria->spans, sample->tid, time);
+	pd_sample_field(sample, "woke_tid", &tid);
+	return pd_intervals_hold(&criteria->spans, tid, time);
 }
 
 bool criteria_name_event(const struct criteria *criteria, struct pd_str event)

@@ -23,6 +23,7 @@ struct session {
 	struct pd_runtimes runtimes;
 	struct worker worker;
 	struct sink sink;
+	struct series series;
 	struct report report;
 	struct pd_workload workload; /* if opt.workload is set */
 	int signals;
@@ -51,6 +52,7 @@ static void set_up(struct session *session)
 	struct pd_error err;
 	int status;
 
+	series_open(&session->series, opt);
 	session->runtimes.warn = pd_warn;
 	opt->sampling.runtimes = opt->no_runtimes ? NULL : &session->runtimes;
 	if (pd_plan_make(&sampler->plan, &opt->sampling, &err) < 0 ||
@@ -62,7 +64,8 @@ static void set_up(struct session *session)
 	for (size_t i = 0; i < sampler->plan.sources.count && opt->verbose; i++)
 		show_attributes(&sampler->plan.sources.items[i]);
 	if (status == 0) {
-		sink_open(&session->sink, opt); /* a FIFO may block, so signals act until now */
+		sink_open(&session->sink, opt,
+			  &session->series); /* a FIFO may block, so signals act until now */
 		session->signals = pd_signals_open(&err);
 		status = session->signals < 0 ? -1 : pd_sampler_start(sampler, &err);
 		if (status < 0)
@@ -72,7 +75,8 @@ static void set_up(struct session *session)
 		pd_sampler_close(sampler);
 		pd_die("%s", err.text);
 	}
-	sink_start(&session->sink);
+	if (!opt->last)
+		sink_start(&session->sink);
 	worker_start(&session->worker, opt, sampler, &session->sink);
 	report_begin(&session->report, &session->worker);
 }
@@ -83,15 +87,19 @@ static bool wait_for_end(struct session *session)
 {
 	const struct options *opt = &session->opt;
 	struct sink *sink = &session->sink;
-	struct pollfd output = { .fd = sink->fd };
+	struct pollfd output = { .fd = sink->is_own_file ? -1 : sink->fd };
+	unsigned signals;
 
 	do {
 		pd_signals_wait(opt->max_output ? SIZE_CHECK_MILLISECONDS : CHECK_MILLISECONDS);
+		signals = pd_signals_take(session->signals);
+		if (signals & PD_SIGNAL_OUTPUT)
+			session->worker.file_wanted = pd_clock(CLOCK_MONOTONIC);
 		if (poll(&output, 1, 0) > 0 && !sink->error)
 			sink->error = EPIPE;
 		report_progress(&session->report);
 		if (sink->error || (opt->max_output && sink->given >= opt->max_output) ||
-		    pd_signals_take(session->signals) || pd_target_ended(&opt->sampling.target))
+		    signals & PD_SIGNAL_STOP || pd_target_ended(&opt->sampling.target))
 			return false;
 	} while (!opt->workload || !pd_workload_poll(&session->workload));
 	return true;
@@ -141,5 +149,7 @@ int main(int argc, char **argv)
 		report_end(&session.report);
 	pd_sampler_close(&session.sampler);
 	pd_runtimes_release(&session.runtimes);
+	pd_signals_restore();
+	series_close(&session.series);
 	return session.sink.error ? PD_EXIT_TROUBLE : workload->status;
 }

@@ -15,6 +15,11 @@ enum {
 	OPTION_MEM,
 	OPTION_OFF_CPU,
 	OPTION_WALL,
+	OPTION_WAKERS,
+	OPTION_SWITCH_OUTPUT,
+	OPTION_SWITCH_MAX_FILES,
+	OPTION_SWITCH_COMMAND,
+	OPTION_LAST,
 	OPTION_MAX_SIZE,
 	OPTION_BACKLOG,
 	OPTION_NO_RUNTIMES,
@@ -31,6 +36,7 @@ static const struct pd_option option_table[] = {
 	{ 'C', "cpu", "LIST", "record on these CPUs only, as 0-3,8" },
 	{ 'p', "pid", "PID", "record these running processes" },
 	{ 't', "tid", "TID", "record these running threads" },
+	PD_SELECTION_OPTIONS,
 	{ 'i', "no-inherit", NULL, "leave out new threads and children" },
 	{ 'e', "event", "EVENT", "sample these events (default: cycles, else cpu-clock)" },
 	{ OPTION_FILTER, "filter", "EXPRESSION", "keep the matching hits of the last -e" },
@@ -46,9 +52,18 @@ static const struct pd_option option_table[] = {
 	{ 'b', "branch-any", NULL, "record the last branches taken" },
 	{ OPTION_OFF_CPU, "off-cpu", NULL, "weigh stacks by how long they were blocked" },
 	{ OPTION_WALL, "wall", NULL, "weigh stacks by running and waiting time together" },
+	{ OPTION_WAKERS, "wakers", NULL, "with either, record who ended each wait, and its stack" },
 	{ 'o', "output", "FILE",
 	  "write a perf.data file (the default at a terminal); - for a pipe" },
 	{ 'z', "compress", NULL, "compress it with zstd" },
+	{ OPTION_SWITCH_OUTPUT, "switch-output", "WHEN",
+	  "begin a new file at a size (100M), a time (10m), or signal" },
+	{ OPTION_LAST, "last", "TIME",
+	  "keep this much in memory; write it on SIGUSR2 and at the end" },
+	{ OPTION_SWITCH_MAX_FILES, "switch-max-files", "N",
+	  "keep only the latest N of those files" },
+	{ OPTION_SWITCH_COMMAND, "switch-command", "COMMAND",
+	  "have the shell run this on each, as $1" },
 	{ OPTION_MAX_SIZE, "max-size", "SIZE", "stop once this much is written" },
 	{ OPTION_BACKLOG, "backlog", "SIZE", "hold this much for a slow reader (default: 256M)" },
 	{ 'm', "mmap-pages", "SIZE", "each CPU's ring buffer, in pages or as 8M" },
@@ -171,6 +186,22 @@ static int take_sampling_option(struct options *opt, int key, struct pd_error *e
 	}
 }
 
+/* As in perf, 10M is a size and 10m a time. */
+static void parse_switch(struct options *opt, const char *text)
+{
+	const char *unit = text + strspn(text, "0123456789.");
+
+	opt->switches = true;
+	if (*unit && unit > text && strchr("BKMG", *unit))
+		opt->switch_size = parse_size("--switch-output", text, 1, INT64_MAX);
+	else if (*unit && unit > text)
+		opt->switch_time = pd_option_duration() ?: 1;
+	else if (strcmp(text, "signal"))
+		pd_usage_error(
+			"--switch-output takes a size such as 100M, a time such as 30s or 10m, or signal, not '%s'",
+			text);
+}
+
 static int take_option(struct options *opt, int key, struct pd_error *err)
 {
 	switch (key) {
@@ -178,6 +209,10 @@ static int take_option(struct options *opt, int key, struct pd_error *err)
 	case 'C':
 	case 'p':
 	case 't':
+	case 'u':
+	case 'G':
+	case PD_OPTION_CHILDREN:
+	case PD_OPTION_COMM:
 		return pd_target_option(&opt->sampling.target, key, optarg, err);
 	case 'i':
 		opt->sampling.no_inherit = true;
@@ -193,6 +228,21 @@ static int take_option(struct options *opt, int key, struct pd_error *err)
 		break;
 	case 'z':
 		opt->compress = true;
+		break;
+	case OPTION_WAKERS:
+		opt->sampling.wakers = true;
+		break;
+	case OPTION_SWITCH_OUTPUT:
+		parse_switch(opt, optarg);
+		break;
+	case OPTION_LAST:
+		opt->last = pd_option_duration() ?: 1;
+		break;
+	case OPTION_SWITCH_MAX_FILES:
+		opt->max_files = pd_option_integer(1, INT_MAX);
+		break;
+	case OPTION_SWITCH_COMMAND:
+		opt->switch_command = optarg;
 		break;
 	case OPTION_MAX_SIZE:
 		opt->max_output = parse_size("--max-size", optarg, 1, INT64_MAX);
@@ -238,6 +288,16 @@ static void check_together(const struct options *opt)
 {
 	if (opt->sampling.frequency && opt->sampling.period)
 		pd_usage_error("-F and -c both set the rate; give one of them");
+	if (opt->switches && opt->last)
+		pd_usage_error(
+			"--switch-output keeps everything, and --last only the latest; give one of them");
+	if ((opt->max_files || opt->switch_command) && !options_make_series(opt))
+		pd_usage_error(
+			"--switch-max-files and --switch-command need --switch-output or --last");
+	if (options_make_series(opt) && options_use_stdout(opt))
+		pd_usage_error("--switch-output and --last write files; give -o a file's name");
+	if (opt->sampling.wakers && !opt->sampling.blocked)
+		pd_usage_error("--wakers needs --off-cpu or --wall");
 	if (opt->compress && !opt->output)
 		pd_usage_error("-z needs -o; to compress the sample stream, pipe it through zstd");
 	if (options_use_stdout(opt) && fcntl(STDOUT_FILENO, F_GETFD) < 0)
@@ -265,11 +325,13 @@ void options_parse(struct options *opt, int argc, char **argv)
 			pd_die("%s", err.text);
 	if (optind < argc)
 		opt->workload = argv + optind;
-	if (!opt->output && isatty(STDOUT_FILENO) && !only_traces(&opt->sampling.events))
+	if (!opt->output && (options_make_series(opt) ||
+			     (isatty(STDOUT_FILENO) && !only_traces(&opt->sampling.events))))
 		opt->output = "perf.data";
 	check_together(opt);
 	opt->sampling.events.warn = pd_warn;
-	opt->sampling.note = opt->quiet ? NULL : pd_warn;
+	opt->sampling.target.can_filter = true;
+	opt->sampling.note = opt->sampling.target.note = opt->quiet ? NULL : pd_warn;
 	/* perf's unwinder reads a file's tables through the mappings that hold no code. */
 	opt->sampling.data_mappings =
 		opt->sampling.data_addresses ||

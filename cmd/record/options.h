@@ -11,7 +11,11 @@ struct options {
 
 	const char *output; /* NULL for the sample stream */
 	bool compress;
-	uint64_t max_output; /* 0 for no limit */
+	uint64_t max_output;			 /* 0 for no limit */
+	bool switches;				 /* --switch-output was given */
+	uint64_t switch_size, switch_time, last; /* bytes and nanoseconds; 0 if not given */
+	size_t max_files;			 /* 0 for no limit */
+	const char *switch_command;
 	struct pd_search search;
 	bool no_runtimes, quiet, verbose;
 
@@ -20,6 +24,11 @@ struct options {
 
 /* Exits on a mistake. */
 void options_parse(struct options *opt, int argc, char **argv);
+
+static inline bool options_make_series(const struct options *opt)
+{
+	return opt->switches || opt->last;
+}
 
 /* Whether the recording goes to standard output. */
 bool options_use_stdout(const struct options *opt);

@@ -128,6 +128,7 @@ void report_end(struct report *report)
 	add_totals(&text, report->worker);
 	pd_buf_add_text(&text, report->worker->samples ? "; next: pd-top " : " in ");
 	add_shell_word(&text, opt->output);
+	pd_buf_add_text(&text, options_make_series(opt) ? ".2*" : "");
 	pd_warn("%s", pd_buf_cstr(&text));
 	pd_buf_release(&text);
 }

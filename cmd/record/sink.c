@@ -45,7 +45,7 @@ static bool has_failure_mark(const char *path)
 	return marked;
 }
 
-void sink_put_in_place(struct sink *sink)
+static void take_name(struct sink *sink)
 {
 	char *old = pd_format("%s.old", sink->name);
 	struct stat status;
@@ -64,15 +64,52 @@ void sink_put_in_place(struct sink *sink)
 	sink->temporary = NULL;
 }
 
-static void open_path(struct sink *sink, const char *path)
+void sink_put_in_place(struct sink *sink)
 {
-	sink->name = path;
-	sink->is_own_file = !is_conduit(path);
-	sink->temporary = sink->is_own_file ? pd_format("%s.XXXXXX", path) : NULL;
-	sink->fd = sink->temporary ? mkostemp(sink->temporary, O_CLOEXEC)
-				   : open(path, O_WRONLY | O_CLOEXEC | O_TRUNC);
+	if (sink->series->opt->switches)
+		series_save_leftover(sink->name);
+	take_name(sink);
+	sink->is_in_place = true;
+}
+
+static void open_temporary(struct sink *sink)
+{
+	sink->temporary = pd_format("%s.XXXXXX", sink->name);
+	sink->fd = mkostemp(sink->temporary, O_CLOEXEC);
+}
+
+static void drop_temporary(struct sink *sink)
+{
+	if (sink->temporary && sink->fd >= 0)
+		unlink(sink->temporary);
+	free(sink->temporary);
+	sink->temporary = NULL;
+}
+
+static void close_file(struct sink *sink)
+{
+	if (sink->fd >= 0 && close(sink->fd) < 0 && !sink->error)
+		sink->error = errno;
+	sink->fd = -1;
+}
+
+static void open_path(struct sink *sink, const struct options *opt)
+{
+	sink->name = opt->output;
+	sink->is_own_file = !is_conduit(sink->name);
+	if (sink->is_own_file)
+		open_temporary(sink);
+	else if (options_make_series(opt))
+		pd_die("%s: --switch-output and --last need an ordinary file's name", sink->name);
+	else
+		sink->fd = open(sink->name, O_WRONLY | O_CLOEXEC | O_TRUNC);
 	if (sink->fd < 0)
-		pd_die("%s: %m", path);
+		pd_die("%s: %m", sink->name);
+	/* That only showed that a file can be made there. */
+	if (opt->last) {
+		drop_temporary(sink);
+		close_file(sink);
+	}
 }
 
 /* Half a line would read as a sample with a shorter stack. */
@@ -115,7 +152,7 @@ static void write_out(struct sink *sink, struct pd_str bytes)
 		return;
 	}
 	sink->written += bytes.len;
-	count = sink->written - sink->data_offset;
+	count = sink->written - sink->file_start - sink->data_offset;
 	if (sink->is_own_file && pwrite(sink->fd, &count, sizeof(count),
 					offsetof(struct pd_perf_file_header, data.size)) < 0)
 		sink->error = errno;
@@ -151,19 +188,56 @@ static void *run(void *argument)
 	return NULL;
 }
 
-void sink_open(struct sink *sink, const struct options *opt)
+void sink_open(struct sink *sink, const struct options *opt, struct series *series)
 {
-	*sink = (struct sink){ STDOUT_FILENO, "standard output", .is_text = !opt->output,
+	*sink = (struct sink){ STDOUT_FILENO,
+			       "standard output",
+			       .is_text = !opt->output,
+			       .series = series,
 			       .lock = PTHREAD_MUTEX_INITIALIZER,
 			       .changed = PTHREAD_COND_INITIALIZER };
 	if (opt->output && !options_use_stdout(opt))
-		open_path(sink, opt->output);
+		open_path(sink, opt);
 	pd_widen_pipe(sink->fd);
 }
 
 void sink_start(struct sink *sink)
 {
+	sink->draining = false;
+	sink->is_started = true;
 	start_thread(&sink->thread, run, sink);
+}
+
+/* After a failure, what was written stays under the name that it has. */
+void sink_end_file(struct sink *sink)
+{
+	if (!sink->is_in_place)
+		return;
+	if (!sink->error && fdatasync(sink->fd) < 0)
+		sink->error = errno;
+	close_file(sink);
+	if (!sink->error && series_add(sink->series, sink->temporary ?: sink->name) < 0)
+		sink->error = errno;
+	if (sink->error)
+		take_name(sink);
+	drop_temporary(sink);
+	sink->file_start = sink->given;
+	sink->written = sink->file_start;
+}
+
+bool sink_begin_file(struct sink *sink)
+{
+	if (sink->error)
+		return false;
+	open_temporary(sink);
+	if (sink->fd < 0) {
+		sink->error = errno;
+		return false;
+	}
+	if (sink->series->opt->switches)
+		take_name(sink);
+	sink_start(sink);
+	return true;
 }
 
 void sink_give(struct sink *sink, struct pd_buf *bytes)
@@ -188,6 +262,7 @@ void sink_drain(struct sink *sink)
 	pthread_mutex_unlock(&sink->lock);
 	pthread_cond_signal(&sink->changed);
 	pthread_join(sink->thread, NULL);
+	sink->is_started = false;
 }
 
 void sink_write_at(struct sink *sink, struct pd_str bytes, uint64_t offset)
@@ -201,14 +276,11 @@ void sink_close(struct sink *sink, bool failed_at_once)
 {
 	uint64_t mark = FAILURE_MARK;
 
-	if (sink->temporary)
-		unlink(sink->temporary);
-	else if (sink->is_own_file && failed_at_once)
+	if (!sink->temporary && sink->is_own_file && sink->fd >= 0 && failed_at_once)
 		sink_write_at(sink, (struct pd_str){ (char *)&mark, sizeof(mark) },
 			      offsetof(struct pd_perf_file_header, event_types.offset));
-	free(sink->temporary);
-	if (close(sink->fd) < 0 && !sink->error)
-		sink->error = errno;
+	drop_temporary(sink);
+	close_file(sink);
 	if (sink->error && sink->error != EPIPE)
 		pd_warn("%s: %s; the recording was stopped, and what was written can be read",
 			sink->name, strerror(sink->error));

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "cmd/record/options.h"
+#include "cmd/record/series.h"
 
 struct sink {
 	int fd;
@@ -17,7 +17,12 @@ struct sink {
 	/* Where an own file's records begin. The size in its header is kept true as they grow. */
 	uint64_t data_offset;
 
+	struct series *series;
+	atomic_bool is_in_place;
+	bool is_started;
+
 	_Atomic uint64_t given, written; /* bytes so far */
+	uint64_t file_start;		 /* those of the series' earlier files */
 	atomic_int error;		 /* the errno that stopped the writing, or 0 */
 
 	pthread_t thread;
@@ -30,11 +35,21 @@ struct sink {
 /* These three exit on a fault. */
 void start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 /* Open standard output, or a file beside that of -o. */
-void sink_open(struct sink *sink, const struct options *opt);
+void sink_open(struct sink *sink, const struct options *opt, struct series *series);
 /* Once the command runs: give the file its name, and keep an existing one as FILE.old. */
 void sink_put_in_place(struct sink *sink);
 
 void sink_start(struct sink *sink);
+
+/* In a series: after sink_drain, give the file its final name; then open and start the next, which
+ * is false after any failure. */
+void sink_end_file(struct sink *sink);
+bool sink_begin_file(struct sink *sink);
+
+static inline uint64_t sink_file_size(const struct sink *sink)
+{
+	return sink->given - sink->file_start;
+}
 
 /* Queue whole lines or records, and empty the buffer. It never waits for the output. */
 void sink_give(struct sink *sink, struct pd_buf *bytes);

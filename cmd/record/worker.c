@@ -1,5 +1,6 @@
 #include "cmd/record/worker.h"
 
+#include "base/clock.h"
 #include "cli/output.h"
 #include "elf/live.h"
 #include "perf/file.h"
@@ -49,6 +50,18 @@ static bool is_duplicate(struct worker *worker, const struct pd_perf_sample *sam
 	return first && first != id;
 }
 
+static bool wants(void *context, const struct pd_perf_sample *sample, struct pd_str process)
+{
+	struct worker *worker = context;
+	const struct pd_selection *selection = &worker->opt->sampling.target.selection;
+
+	if (worker->plan->sources.items[sample->event->index].role == PD_ROLE_WAKERS)
+		return blocked_is_woken_by(&worker->blocked, sample);
+	return worker->opt->sampling.target.scope != PD_SCOPE_CPUS || !pd_selects(selection) ||
+	       pd_selection_has_sample(selection, &worker->owners, sample->pid, process,
+				       sample->time);
+}
+
 static void on_sample(void *context, const struct pd_resolved *sample)
 {
 	struct worker *worker = context;
@@ -60,7 +73,11 @@ static void on_sample(void *context, const struct pd_resolved *sample)
 		return;
 	if (role == PD_ROLE_SWITCHES && is_thread)
 		blocked_add_sample(&worker->blocked, sample);
-	else if (role == PD_ROLE_SAMPLES || (role == PD_ROLE_WALL_CLOCK && is_thread))
+	else if (role == PD_ROLE_WAKERS)
+		blocked_add_waker(&worker->blocked, sample);
+	else if (role == PD_ROLE_WALL_CLOCK && is_thread)
+		blocked_add_running(&worker->blocked, sample);
+	else if (role == PD_ROLE_SAMPLES)
 		write_sample(worker, sample);
 }
 
@@ -100,16 +117,28 @@ static void on_record(void *context, const struct pd_perf_event *event,
 }
 
 /* A file must be in the store before any reader can see a sample that is in it. */
-static void flush(struct worker *worker)
+static void end_batch(struct worker *worker)
 {
-	const struct options *opt = worker->opt;
-
 	pd_objects_keep(worker->objects, false, pd_warn);
 	output_add_lost(&worker->output, worker->unreported);
 	worker->lost += worker->unreported;
 	worker->unreported = 0;
-	worker->sink_is_full = sink_backlog(worker->sink) > opt->sampling.max_backlog;
-	output_flush(&worker->output);
+}
+
+/* A file that was asked for must hold the samples up to then, which come out two rounds later. */
+static void end_round(struct worker *worker)
+{
+	uint64_t asked = worker->file_wanted;
+	bool is_due = asked && asked < worker->round_times[0];
+
+	pd_resolver_end_round(worker->resolver);
+	if (is_due)
+		atomic_compare_exchange_strong(&worker->file_wanted, &asked, 0);
+	end_batch(worker);
+	worker->sink_is_full = sink_backlog(worker->sink) > worker->opt->sampling.max_backlog;
+	output_flush(&worker->output, is_due);
+	worker->round_times[0] = worker->round_times[1];
+	worker->round_times[1] = pd_clock(CLOCK_MONOTONIC);
 }
 
 static uint64_t watch(void *resolver)
@@ -125,20 +154,22 @@ static void *run(void *argument)
 
 	while (!worker->sink->error && pd_sampler_next(worker->sampler, &record)) {
 		if (record.type == PD_RECORD_FINISHED_ROUND) {
-			pd_resolver_end_round(worker->resolver);
-			flush(worker);
-		} else {
-			pd_resolver_add(worker->resolver, &record, true, &unused);
+			end_round(worker);
+			continue;
 		}
+		if (worker->opt->sampling.target.selection.has_user)
+			pd_owners_preview(&worker->owners, &record);
+		pd_resolver_add(worker->resolver, &record, true, &unused);
 	}
 	pd_resolver_finish(worker->resolver);
 	blocked_finish(&worker->blocked, PD_MAX(worker->end_time, worker->newest));
 	/* This saves the JIT maps of containers, which the last samples may need. */
 	pd_resolver_close(worker->resolver);
-	flush(worker);
+	end_batch(worker);
 	output_finish(&worker->output);
 	pd_objects_keep(worker->objects, true, pd_warn);
 	pd_map_release(&worker->first_ids, free_ids);
+	pd_owners_release(&worker->owners);
 	pd_formats_release(&worker->formats);
 	return NULL;
 }
@@ -155,13 +186,12 @@ void worker_start(struct worker *worker, const struct options *opt, struct pd_sa
 		.plan = plan,
 		.sink = sink,
 		.objects = pd_objects_new(&opt->search),
-		.blocked = { opt->sampling.blocked == PD_BLOCKED_WALL, write_sample,
-			     .context = worker },
 	};
 	/* A perf.data keeps the arguments as they came. */
-	if (!opt->output && plan->tracing_data.len &&
+	if ((!opt->output || opt->sampling.wakers) && plan->tracing_data.len &&
 	    pd_formats_parse(&worker->formats, pd_buf_str(&plan->tracing_data), &err) < 0)
 		pd_warn("%s", err.text);
+	blocked_init(&worker->blocked, plan, &worker->formats, write_sample, worker);
 	worker->resolver = pd_resolver_open(&(struct pd_resolver_options){
 		.events = &plan->opened,
 		.live = true,
@@ -172,11 +202,12 @@ void worker_start(struct worker *worker, const struct options *opt, struct pd_sa
 		.lbr_depth = plan->lbr_depth,
 		.warn = pd_warn,
 		.context = worker,
+		.wants = wants,
 		.on_sample = on_sample,
 		.on_record = on_record,
 	});
 	sampler->before_wait = watch;
 	sampler->context = worker->resolver;
-	output_begin(&worker->output, sink, opt, plan, worker->objects);
+	output_begin(&worker->output, sink, opt, plan, pd_resolver_machine(worker->resolver));
 	start_thread(&worker->thread, run, worker);
 }

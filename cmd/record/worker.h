@@ -10,6 +10,7 @@
 struct worker {
 	pthread_t thread;
 	_Atomic uint64_t end_time;	/* set it before ending the sampler */
+	_Atomic uint64_t file_wanted;	/* when SIGUSR2 came, until it is answered; else 0 */
 	_Atomic uint64_t samples, lost; /* written, and lost for any cause */
 
 	/* For others to read once the thread has ended. */
@@ -26,6 +27,8 @@ struct worker {
 	struct pd_resolver *resolver;
 	struct output output;
 	struct blocked blocked;
+	struct pd_owners owners;
+	uint64_t round_times[2]; /* when the last two rounds ended */
 	struct pd_map first_ids; /* by tid: a map from an event and a CPU to the id that counts */
 	bool sink_is_full;
 	uint64_t unreported, newest;

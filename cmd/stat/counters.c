@@ -41,6 +41,7 @@ static int open_counter(struct counters *counters, size_t index, struct place pl
 	attr->inherit = counters->inherit && place.tid > 0;
 	attr->disabled = group < 0 || event->alone;
 	attr->enable_on_exec = at_exec && (group < 0 || event->weak_group);
+	event->cgroup_fd = event->whole_cpu ? 0 : counters->target->cgroup_fd;
 	fd = pd_event_open(event, place.tid, place.cpu, group, &err);
 	counters->narrowed |= event->narrowed;
 	counters->by_cpu |= event->by_cpu;
@@ -86,7 +87,8 @@ static void open_group_on_cpus(struct counters *counters, size_t leader, pid_t t
 				(struct place){ tid, cpu, tid > 0 && counters->all.count > first });
 }
 
-static void open_all(struct counters *counters)
+/* For the threads from `first` on. */
+static void open_all(struct counters *counters, size_t first, bool with_cpus)
 {
 	const pd_task_ids *threads = &counters->threads;
 
@@ -96,10 +98,11 @@ static void open_all(struct counters *counters)
 		if (event->leader != leader)
 			continue;
 		if (counters->target->scope == PD_SCOPE_CPUS || event->whole_cpu) {
-			open_group_on_cpus(counters, leader, -1);
+			if (with_cpus)
+				open_group_on_cpus(counters, leader, -1);
 			continue;
 		}
-		for (size_t i = 0; i < threads->count; i++)
+		for (size_t i = first; i < threads->count; i++)
 			if (counters->by_cpu && event->cpus)
 				open_group_on_cpus(counters, leader, threads->items[i]);
 			else
@@ -130,12 +133,16 @@ void counters_open(struct counters *counters, pid_t workload)
 	do {
 		counters_close(counters);
 		was_by_cpu = counters->by_cpu;
-		pd_target_threads(counters->target, threads);
+		if (counters->target->scope == PD_SCOPE_TASKS)
+			pd_target_threads(counters->target, threads);
 		if (counters->target->scope == PD_SCOPE_WORKLOAD)
 			pd_vec_push(threads, workload);
-		open_all(counters);
+		open_all(counters, 0, true);
 	} while (counters->by_cpu != was_by_cpu ||
-		 (has_new_threads(counters->target, threads) && ++attachments < MAX_ATTACHMENTS));
+		 (counters->target->scope == PD_SCOPE_TASKS &&
+		  has_new_threads(counters->target, threads) && ++attachments < MAX_ATTACHMENTS));
+	for (size_t i = 0; i < threads->count; i++)
+		pd_map_put(&counters->processes, threads->items[i], counters);
 	if (attachments == MAX_ATTACHMENTS)
 		pd_warn("threads kept starting while pd-stat attached; some of those may go uncounted");
 	if (counters->narrowed && !was_narrowed)
@@ -146,10 +153,51 @@ void counters_open(struct counters *counters, pid_t workload)
 
 void counters_enable(struct counters *counters)
 {
-	for (size_t i = 0; i < counters->all.count; i++)
-		if (counters->all.items[i].needs_enabling &&
-		    ioctl(counters->all.items[i].fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
+	for (size_t i = 0; i < counters->all.count; i++) {
+		struct counter *counter = &counters->all.items[i];
+
+		if (counter->needs_enabling && ioctl(counter->fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
 			pd_die("cannot start a counter: %m");
+		counter->needs_enabling = false;
+	}
+}
+
+/* A process that was forked by a counted one has inherited its counters. */
+static bool is_counted(const struct counters *counters, pid_t pid)
+{
+	struct pd_task_status status;
+
+	while (!pd_map_get(&counters->processes, pid)) {
+		if (!counters->inherit || !pd_task_status(pid, &status))
+			return false;
+		pid = status.parent;
+	}
+	return true;
+}
+
+void counters_add_selected(struct counters *counters)
+{
+	size_t first = counters->threads.count;
+	struct pd_map running = { 0 };
+	pd_task_ids pids = { 0 };
+
+	pd_target_processes(counters->target, &pids);
+	for (size_t i = 0; i < pids.count; i++) {
+		if (!is_counted(counters, pids.items[i])) {
+			pd_list_threads(pids.items[i], &counters->threads);
+			counters->late++;
+		}
+		pd_map_put(&running, pids.items[i], counters);
+	}
+	for (size_t i = 0; i < counters->processes.capacity; i++)
+		if (counters->processes.slots[i].value &&
+		    pd_process_runs((pid_t)counters->processes.slots[i].key))
+			pd_map_put(&running, counters->processes.slots[i].key, counters);
+	pd_map_release(&counters->processes, NULL);
+	counters->processes = running;
+	open_all(counters, first, false);
+	counters_enable(counters);
+	free(pids.items);
 }
 
 void counters_read(struct counters *counters)
@@ -176,6 +224,7 @@ void counters_close(struct counters *counters)
 		close(counters->all.items[i].fd);
 	free(counters->all.items);
 	free(counters->threads.items);
+	pd_map_release(&counters->processes, NULL);
 	counters->threads = (pd_task_ids){ 0 };
 	counters->all.items = NULL;
 	counters->all.count = counters->all.capacity = 0;

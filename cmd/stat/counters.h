@@ -29,13 +29,17 @@ struct counters {
 
 	PD_VEC(struct counter) all;
 	pd_task_ids threads;
-	bool by_cpu;   /* a thread needs a counter on each CPU of a hybrid machine */
-	bool narrowed; /* an event was limited to user mode */
+	struct pd_map processes; /* with a selection: the set of those that are counted */
+	size_t late;		 /* so many of them were found after they had started */
+	bool by_cpu;		 /* a thread needs a counter on each CPU of a hybrid machine */
+	bool narrowed;		 /* an event was limited to user mode */
 };
 
 /* These exit with a message on failure. A workload's counters start at its exec. */
 void counters_open(struct counters *counters, pid_t workload);
 void counters_enable(struct counters *counters);
+/* Open and enable counters for the processes that have come to match a selection. */
+void counters_add_selected(struct counters *counters);
 void counters_read(struct counters *counters);
 void counters_close(struct counters *counters);
 

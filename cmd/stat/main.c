@@ -53,7 +53,7 @@ static void collect(struct stat_run *run)
 
 static bool is_over(struct stat_run *run)
 {
-	run->interrupted |= pd_signals_take(run->signals);
+	run->interrupted |= pd_signals_take(run->signals) & PD_SIGNAL_STOP;
 	return (run->opt.workload && pd_workload_poll(&run->workload)) || run->interrupted ||
 	       pd_target_ended(&run->opt.target);
 }
@@ -69,12 +69,16 @@ static void sleep_until_signal(int signals, double seconds)
 static void wait_for_end(struct stat_run *run)
 {
 	double interval = (double)run->opt.interval_milliseconds / 1000;
-	double longest_nap = run->opt.target.scope == PD_SCOPE_TASKS ? WATCH_SECONDS : 3600;
+	double longest_nap = run->opt.target.scope == PD_SCOPE_TASKS || run->opt.target.cgroup
+				     ? WATCH_SECONDS
+				     : 3600;
 	double due = interval ? run->start + interval : INFINITY;
 
 	while (!is_over(run)) {
 		double left = due - now();
 
+		if (pd_selects(&run->opt.target.selection))
+			counters_add_selected(&run->counters);
 		if (left > 0) {
 			sleep_until_signal(run->signals, PD_MIN(left, longest_nap));
 			continue;
@@ -113,6 +117,9 @@ static void measure(struct stat_run *run)
 	collect(run);
 	if (workload)
 		end_workload(run);
+	if (run->counters.late)
+		pd_warn("%zu of the processes started later; the counts lack the moments until each was found",
+			run->counters.late);
 }
 
 static void add_ids(struct pd_buf *out, const char *kind, const pd_task_ids *ids)
@@ -126,6 +133,14 @@ static void add_ids(struct pd_buf *out, const char *kind, const pd_task_ids *ids
 
 static void add_subject(struct pd_buf *out, const struct options *opt)
 {
+	if (opt->target.cgroup) {
+		pd_buf_printf(out, "cgroup '%s'", opt->target.cgroup);
+		return;
+	}
+	if (pd_selects(&opt->target.selection)) {
+		pd_buf_add_text(out, "the selected processes");
+		return;
+	}
 	if (opt->target.scope == PD_SCOPE_TASKS) {
 		add_ids(out, "process", &opt->target.pids);
 		add_ids(out, "thread", &opt->target.tids);

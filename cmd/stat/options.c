@@ -23,6 +23,7 @@ static const struct pd_option options[] = {
 	{ 'C', "cpu", "LIST", "count on these CPUs" },
 	{ 'p', "pid", "PID", "count for these running processes" },
 	{ 't', "tid", "TID", "count for these running threads" },
+	PD_SELECTION_OPTIONS,
 	{ 'i', "no-inherit", NULL, "leave out new threads and children" },
 	{ 'A', "no-aggr", NULL, "give each CPU's counts apart" },
 	{ 'I', "interval-print", "MILLISECONDS", "give the counts of each interval" },
@@ -94,7 +95,7 @@ static void check(const struct options *opt)
 		pd_usage_error("-A needs -a or -C");
 	if (opt->target.some_cpus && opt->target.scope == PD_SCOPE_TASKS)
 		pd_usage_error(
-			"-C counts whatever runs on those CPUs, so it cannot go with -p or -t");
+			"-C counts whatever runs on those CPUs, so it cannot go with -p, -t, -u or --comm");
 	if (opt->repeats > 1 && !opt->workload)
 		pd_usage_error("-r needs a command to repeat");
 	if (opt->repeats > 1 && opt->interval_milliseconds)
@@ -114,7 +115,7 @@ void parse_options(struct options *opt, int argc, char **argv)
 	struct pd_error err;
 	int key;
 
-	*opt = (struct options){ .repeats = 1 };
+	*opt = (struct options){ .repeats = 1, .target.note = pd_warn };
 	while ((key = pd_next_option(&command, argc, argv)) != -1)
 		if (take_option(opt, key, &err) < 0)
 			pd_die("%s", err.text);

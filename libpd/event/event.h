@@ -21,6 +21,7 @@ struct pd_event {
 	size_t leader;	/* the index of its group's first event; its own, if it stands alone */
 	char *cpus;	/* open it only on these ("0-7,16"), or NULL for anywhere */
 	bool whole_cpu; /* its PMU counts for a package or a device, never for a task */
+	int cgroup_fd;	/* on a CPU, count only while this cgroup runs; 0 for no such limit */
 	char *filter;	/* for PERF_EVENT_IOC_SET_FILTER, or NULL */
 
 	bool chose_levels; /* :u, :k or :h was given, so never narrow it to user mode */

@@ -217,7 +217,9 @@ static void add_usdt(struct planner *planner, const struct pd_usdt *usdt)
 	pd_buf_printf(&planner->site, "0x%" PRIx64, offset);
 	if (usdt->semaphore && pd_elf_offset(file, usdt->semaphore, &semaphore))
 		pd_buf_printf(&planner->site, "(0x%" PRIx64 ")", semaphore);
-	whole = pd_add_usdt_fetches(&planner->site, &planner->fields, usdt, file, offset);
+	whole = pd_add_usdt_fetches(&planner->site, &planner->fields, usdt, file, offset,
+				    planner->has_types ? &planner->typed
+						       : &(struct pd_prototype){ 0 });
 	finish_site(planner)->lacks_arguments |= !whole;
 }
 
@@ -277,7 +279,7 @@ static int plan(struct planner *planner, const char *text)
 	planner->returns = pd_str_ends(kind, "retprobe");
 	if (!in_kernel)
 		pd_str_split(&planner->target, ':', &binary);
-	if (planner->target.len && !is_usdt && take_types(planner) < 0)
+	if (planner->target.len && take_types(planner) < 0)
 		return -1;
 	if (!planner->target.len || (!in_kernel && !binary.len))
 		return pd_fail(planner->err, "expected %.*s:%s%s", PD_STR_ARG(kind),

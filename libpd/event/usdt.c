@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "perf/cursor.h"
 #include "procfs/sysfs.h"
@@ -215,7 +216,8 @@ static bool add_operand(struct pd_buf *out, struct pd_str text, const struct sit
 }
 
 bool pd_add_usdt_fetches(struct pd_buf *out, struct pd_buf *types, const struct pd_usdt *usdt,
-			 const struct pd_elf *file, uint64_t offset)
+			 const struct pd_elf *file, uint64_t offset,
+			 const struct pd_prototype *given)
 {
 	struct site site = { file, offset - usdt->address };
 	const char *rest = usdt->operands;
@@ -224,18 +226,23 @@ bool pd_add_usdt_fetches(struct pd_buf *out, struct pd_buf *types, const struct 
 
 	for (int number = 1; number <= MAX_OPERANDS && (operand = take_operand(&rest)).len;
 	     number++) {
+		const char *type =
+			(size_t)number <= given->count ? given->arguments[number - 1].type : NULL;
+		bool is_string = type && !strcmp(type, "string");
 		size_t start = out->len;
+		char declared[8];
 		int64_t size;
 
-		pd_buf_printf(out, " arg%d=", number);
+		pd_buf_printf(out, " arg%d=%s", number, is_string ? "+0(" : "");
 		if (!add_operand(out, operand, &site, &size)) {
 			out->len = start;
 			whole = false;
 			continue;
 		}
-		pd_buf_printf(out, ":%c%d", size < 0 ? 's' : 'u', 8 * abs((int)size));
-		pd_buf_printf(types, " arg%d:%c%d", number, size < 0 ? 's' : 'u',
-			      8 * abs((int)size));
+		snprintf(declared, sizeof(declared), "%c%u", size < 0 ? 's' : 'u',
+			 (uint8_t)(8 * llabs(size)));
+		pd_buf_printf(out, "%s:%s", is_string ? ")" : "", type ?: declared);
+		pd_buf_printf(types, " arg%d:%s", number, type ?: declared);
 	}
 	return whole;
 }

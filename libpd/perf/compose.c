@@ -74,6 +74,15 @@ void pd_compose_lost(struct pd_buf *out, uint64_t count, bool of_mappings,
 	pd_compose_end_with(out, start, sample_id);
 }
 
+void pd_compose_cgroup(struct pd_buf *out, uint64_t id, const char *path, uint64_t time)
+{
+	size_t start = pd_compose_begin(out, PERF_RECORD_CGROUP, 0);
+
+	pd_compose_u64(out, id);
+	pd_compose_text(out, pd_str(path));
+	pd_compose_end_with(out, start, (struct pd_sample_id){ .time = time });
+}
+
 void pd_compose_round(struct pd_buf *out)
 {
 	pd_compose_end(out, pd_compose_begin(out, PD_RECORD_FINISHED_ROUND, 0));
@@ -152,5 +161,7 @@ void pd_compose_sample(struct pd_buf *out, const struct pd_perf_sample *sample)
 		pd_compose_u64(out, sample->weight);
 	if (type & PERF_SAMPLE_DATA_SRC)
 		pd_compose_u64(out, sample->data_source);
+	if (type & PERF_SAMPLE_CGROUP)
+		pd_compose_u64(out, sample->cgroup);
 	pd_compose_end(out, start);
 }

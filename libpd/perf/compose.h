@@ -63,6 +63,7 @@ void pd_compose_mmap2(struct pd_buf *out, const struct pd_mmap2_head *head, stru
 		      uint64_t time);
 void pd_compose_lost(struct pd_buf *out, uint64_t count, bool of_mappings,
 		     struct pd_sample_id sample_id);
+void pd_compose_cgroup(struct pd_buf *out, uint64_t id, const char *path, uint64_t time);
 void pd_compose_round(struct pd_buf *out);
 
 /* The fields that sample->event asks for, among those that pd-record uses, bar PERF_SAMPLE_READ. */

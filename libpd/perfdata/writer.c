@@ -223,6 +223,8 @@ void pd_writer_finish(struct pd_writer *writer, uint64_t offset, struct pd_buf *
 void pd_writer_release(struct pd_writer *writer)
 {
 	ZSTD_freeCCtx(writer->compressor);
+	writer->compressor = NULL;
+	writer->first_time = 0;
 	pd_buf_release(&writer->records);
 	pd_buf_release(&writer->build_ids);
 }

@@ -49,6 +49,7 @@ int pd_writer_flush(struct pd_writer *writer, struct pd_buf *out, struct pd_erro
 /* For the file form, whose records end at `offset`: put the features in `out`, which must be empty,
  * and complete the header. Write the header last. */
 void pd_writer_finish(struct pd_writer *writer, uint64_t offset, struct pd_buf *out);
+/* It can then begin another file. */
 void pd_writer_release(struct pd_writer *writer);
 
 /* Append the contents of a feature's section; nothing if this recording has none. */

@@ -67,6 +67,27 @@ static const char *status_value(const char *text, const char *key)
 	return tab ? tab + 1 : "0";
 }
 
+void pd_add_descendants(pd_task_ids *pids)
+{
+	pd_task_ids all = { 0 }, parents = { 0 };
+	struct pd_task_status status;
+
+	pd_list_processes(&all);
+	for (size_t i = 0; i < all.count; i++)
+		pd_vec_push(&parents, pd_task_status(all.items[i], &status) &&
+						      status.state != 'Z' &&
+						      all.items[i] != getpid()
+					      ? status.parent
+					      : 0);
+	for (size_t known = 0; known < pids->count; known++)
+		for (size_t i = 0; i < all.count; i++)
+			if (parents.items[i] == pids->items[known] &&
+			    !pd_task_ids_has(pids, all.items[i]))
+				pd_vec_push(pids, all.items[i]);
+	free(all.items);
+	free(parents.items);
+}
+
 bool pd_task_status(pid_t tid, struct pd_task_status *status)
 {
 	struct pd_buf text = { 0 };

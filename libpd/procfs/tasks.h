@@ -27,6 +27,9 @@ struct pd_task_mapping {
 void pd_list_processes(pd_task_ids *pids);
 void pd_list_threads(pid_t pid, pd_task_ids *tids);
 
+/* Append the descendants of the processes in the list, but for the caller and its own. */
+void pd_add_descendants(pd_task_ids *pids);
+
 bool pd_task_ids_has(const pd_task_ids *ids, pid_t id);
 
 /* Read one of a thread's files in /proc. False if it is gone, empty or unreadable. */

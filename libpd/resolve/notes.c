@@ -52,8 +52,8 @@ void pd_notes_write(struct pd_note_writer *writer, const struct pd_resolved *sam
 				       PD_MAX(sample->cpu, 0), .id = id };
 	const struct pd_location *frames = sample->frames + sample->kernel_depth;
 	size_t all = sample->depth - sample->kernel_depth, count = PD_MIN(all, MAX_FRAMES), start;
-	size_t fields = sample->jit_fields_len <= MAX_FIELD_BYTES ? sample->jit_fields_len : 0;
-	bool is_needed = sample->jit_fields_len;
+	size_t fields = sample->noted_fields_len <= MAX_FIELD_BYTES ? sample->noted_fields_len : 0;
+	bool is_needed = sample->noted_fields_len;
 
 	for (size_t i = 0; i < count; i++) {
 		if (frames[i].image->kind != PD_IMAGE_KNOWN)
@@ -114,7 +114,7 @@ struct pd_str pd_notes_take_stack(struct pd_stack_builder *builder, struct pd_cu
 	uint32_t cut = pd_take_u32(&body), count = pd_take_u32(&body), len = pd_take_u32(&body);
 	struct pd_str fields;
 
-	if (!count || cut >= PD_CUT_COUNT ||
+	if (!(count + sample->kernel_depth) || cut >= PD_CUT_COUNT ||
 	    (uint64_t)count * FRAME_BYTES + len > pd_cursor_left(&body))
 		return PD_STR("");
 	builder->frames.count = sample->kernel_depth;

@@ -22,6 +22,7 @@ struct pd_resolved {
 	uint64_t time, weight;
 	bool has_time;
 	int32_t pid, tid, cpu; /* -1 if not recorded */
+	uint64_t cgroup;       /* its id; 0 if not recorded */
 	struct pd_str comm;    /* plain bytes; empty if unknown */
 
 	const struct pd_location
@@ -33,7 +34,7 @@ struct pd_resolved {
 	uint64_t repeat;
 
 	struct pd_str fields; /* stream text, with a tab before each key=value; cut= is not in it */
-	size_t jit_fields_len; /* so much of its end is about [jit] frames */
+	size_t noted_fields_len; /* so much of its end is what no record holds */
 
 	/* Live, if its process has a runtime: the marker for frames that were not read, and when
 	 * the reading ended. */

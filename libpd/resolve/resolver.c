@@ -91,7 +91,12 @@ static void resolve_sample(void *context, const struct pd_ordered_sample *ordere
 	struct pd_str noted_fields;
 	size_t other_fields;
 
+	if (resolver->options.wants &&
+	    !resolver->options.wants(resolver->options.context, sample,
+				     pd_process_name(&resolver->machine.tasks, thread->process)))
+		return;
 	resolved.event = sample->event;
+	resolved.cgroup = sample->cgroup;
 	resolved.parsed = sample;
 	resolved.time = sample->time;
 	resolved.has_time = attr->sample_type & PERF_SAMPLE_TIME;
@@ -113,7 +118,7 @@ static void resolve_sample(void *context, const struct pd_ordered_sample *ordere
 	other_fields = resolver->fields.len;
 	pd_add_jit_fields(&resolver->fields, attr, &resolver->stack);
 	pd_buf_add_str(&resolver->fields, noted_fields);
-	resolved.jit_fields_len = resolver->fields.len - other_fields;
+	resolved.noted_fields_len = resolver->fields.len - other_fields;
 	resolved.fields = pd_buf_str(&resolver->fields);
 	if (sample->counters.count && (attr->read_format & PERF_FORMAT_ID))
 		deliver_counters(resolver, thread, &resolved);
@@ -184,6 +189,11 @@ void pd_resolver_end_round(struct pd_resolver *resolver)
 uint64_t pd_resolver_watch(struct pd_resolver *resolver)
 {
 	return pd_jits_watch(&resolver->machine.jits);
+}
+
+const struct pd_machine *pd_resolver_machine(const struct pd_resolver *resolver)
+{
+	return &resolver->machine;
 }
 
 uint64_t pd_resolver_malformed(const struct pd_resolver *resolver)

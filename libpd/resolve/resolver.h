@@ -30,6 +30,8 @@ struct pd_resolver_options {
 	pd_warn_fn warn;
 
 	void *context;
+	/* Asked before a sample is unwound, with the name of its process. May be NULL. */
+	bool (*wants)(void *context, const struct pd_perf_sample *sample, struct pd_str process);
 	void (*on_sample)(void *context, const struct pd_resolved *sample);
 	/* Gets every record but samples and pd's notes, in its place among them, once it has taken
 	 * effect. May be NULL. */
@@ -64,6 +66,9 @@ void pd_resolver_end_round(struct pd_resolver *resolver);
 
 /* While live, call it often, and at the latest after the nanoseconds that it gives, unless 0. */
 uint64_t pd_resolver_watch(struct pd_resolver *resolver);
+
+/* What the records so far have told. The callbacks may look at it. */
+const struct pd_machine *pd_resolver_machine(const struct pd_resolver *resolver);
 
 /* So many records were dropped, as too short or of no known event. */
 uint64_t pd_resolver_malformed(const struct pd_resolver *resolver);

@@ -56,6 +56,13 @@ static const struct pd_thread *find_thread(const struct pd_tasks *tasks, int32_t
 	return thread && thread->process->pid == pid ? thread : NULL;
 }
 
+struct pd_str pd_process_name(const struct pd_tasks *tasks, const struct pd_process *process)
+{
+	const struct pd_thread *first = find_thread(tasks, process->pid, process->pid);
+
+	return first ? pd_buf_str(&first->comm) : PD_STR("");
+}
+
 /* A thread starts with its creator's name. If that one is unknown, the main thread stands in. */
 static void inherit_name(const struct pd_tasks *tasks, struct pd_thread *thread, int32_t pid,
 			 int32_t tid)
@@ -80,7 +87,8 @@ struct pd_thread *pd_tasks_get(struct pd_tasks *tasks, int32_t pid, int32_t tid)
 	struct pd_thread *thread = pd_map_get(&tasks->threads, (uint32_t)tid);
 
 	/* The kernel gives pid -1 to a task that is nearly gone. */
-	if (!thread || (thread->process->pid != pid && pid != -1)) {
+	if (!thread ||
+	    ((thread->process->pid != pid || thread->process->is_replaced) && pid != -1)) {
 		thread = new_thread(tasks, pid, tid);
 		inherit_name(tasks, thread, pid, pid);
 		enter_thread(tasks, thread);
@@ -93,10 +101,11 @@ struct pd_process *pd_tasks_fork(struct pd_tasks *tasks, const struct pd_perf_ta
 {
 	const struct pd_process *source = pd_map_get(&tasks->processes, (uint32_t)fork->parent_pid);
 	bool is_process = fork->pid != fork->parent_pid && fork->pid == fork->tid;
+	struct pd_process *earlier;
 	struct pd_thread *child;
 
-	if (is_process)
-		pd_map_remove(&tasks->processes, (uint32_t)fork->pid); /* the pid is reused */
+	if (is_process && (earlier = pd_map_remove(&tasks->processes, (uint32_t)fork->pid)))
+		earlier->is_replaced = true;
 	child = new_thread(tasks, fork->pid, fork->tid);
 	inherit_name(tasks, child, fork->parent_pid, fork->parent_tid);
 	if (is_process && source && !made_up) {

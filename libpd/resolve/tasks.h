@@ -14,6 +14,7 @@ enum {
 struct pd_process {
 	int32_t pid;
 	uint32_t threads, running_threads;
+	bool is_replaced; /* by a later process of its pid */
 	struct pd_maps maps;
 	/* Until the new program runs, the user's registers still point into the old one. */
 	struct pd_maps maps_before_exec;
@@ -43,6 +44,9 @@ struct pd_tasks {
 /* A thread that no record has announced is made on the spot. It lives until the next call that
  * takes the tasks. */
 struct pd_thread *pd_tasks_get(struct pd_tasks *tasks, int32_t pid, int32_t tid);
+
+/* That of its first thread; empty if that is not known. */
+struct pd_str pd_process_name(const struct pd_tasks *tasks, const struct pd_process *process);
 
 /* A made-up fork, for a task that was already running, passes on no mappings. Gives the
  * child's process. */

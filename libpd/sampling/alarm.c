@@ -69,12 +69,12 @@ void pd_alarm_turn_on(struct pd_alarm *alarm, bool real_time)
 	alarm->is_on = true;
 }
 
-void pd_alarm_turn_off(struct pd_alarm *alarm)
+void pd_alarm_turn_off(struct pd_alarm *alarm, bool stay_in_real_time)
 {
 	if (!alarm->is_on)
 		return;
 	set_descriptors(alarm, false);
-	if (alarm->is_real_time)
+	if (alarm->is_real_time && !stay_in_real_time)
 		pd_schedule_in_real_time(false);
 	alarm->interval.tv_nsec = 0;
 	alarm->is_on = alarm->is_real_time = false;

@@ -27,6 +27,6 @@ bool pd_alarm_covers(const struct pd_plan *plan, const struct pd_source *source)
 
 /* Both are cheap if they change nothing. */
 void pd_alarm_turn_on(struct pd_alarm *alarm, bool real_time);
-void pd_alarm_turn_off(struct pd_alarm *alarm);
+void pd_alarm_turn_off(struct pd_alarm *alarm, bool stay_in_real_time);
 
 #endif

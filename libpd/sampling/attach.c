@@ -44,7 +44,9 @@ static int open_on(struct attachment *at, struct pd_source *first, struct pd_sou
 
 		if (leads)
 			group = -1;
-		if (!pd_cpus_has(&source->cpus, cpu) || (!leads && group < 0))
+		if (!pd_cpus_has(&source->cpus, cpu) || (!leads && group < 0) ||
+		    (tid < 0) !=
+			    (source->sees_all || at->plan->sampling->target.scope == PD_SCOPE_CPUS))
 			continue;
 		fd = pd_event_open(source->event, tid, cpu, group, at->err);
 		if (fd < 0)
@@ -154,11 +156,12 @@ int pd_attach_all(struct pd_plan *plan, const struct pd_rings *rings, pid_t work
 	enum pd_scope scope = plan->sampling->target.scope;
 	int result = 0;
 
-	for (int tracker = 0; tracker <= 1 && result == 0; tracker++)
-		result = scope == PD_SCOPE_TASKS
-				 ? open_on_threads(&at, tracker, duplicated)
-				 : open_sources(&at, scope == PD_SCOPE_CPUS ? -1 : workload,
-						tracker);
+	for (int tracker = 0; tracker <= 1 && result == 0; tracker++) {
+		result = open_sources(&at, -1, tracker);
+		if (result == 0 && scope != PD_SCOPE_CPUS)
+			result = scope == PD_SCOPE_TASKS ? open_on_threads(&at, tracker, duplicated)
+							 : open_sources(&at, workload, tracker);
+	}
 	pd_map_release(&at.tracked, NULL);
 	pd_map_release(&at.sampled, NULL);
 	return result < 0 ? -1 : check_spare_descriptors(&at);

@@ -232,7 +232,7 @@ static void empty_rings(struct pd_cpu_reader *reader)
 static void set_alarm(struct pd_cpu_reader *reader)
 {
 	if (!reader->capture || !reader->shared->plan->sampling->runtimes->running) {
-		pd_alarm_turn_off(&reader->alarm);
+		pd_alarm_turn_off(&reader->alarm, reader->needs_real_time);
 		return;
 	}
 	pd_alarm_turn_on(&reader->alarm, reader->is_privileged);
@@ -278,7 +278,7 @@ static int keep_reading(void *argument)
 		    chunk != reader->newest)
 			eventfd_write(reader->shared->wakeup, 1);
 	}
-	pd_alarm_turn_off(&reader->alarm);
+	pd_alarm_turn_off(&reader->alarm, false);
 	reader->tid = 0;
 	return 0;
 }
@@ -289,6 +289,8 @@ static void *run(void *argument)
 
 	reader->tid = (pid_t)syscall(SYS_gettid);
 	reader->is_privileged = pd_schedule_promptly();
+	if (reader->is_privileged && reader->needs_real_time)
+		pd_schedule_in_real_time(true);
 	reader->may_move = !reader->is_privileged;
 	if (reader->rings[SAMPLES].page)
 		pd_bind_thread(reader->cpu);

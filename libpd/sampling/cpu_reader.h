@@ -26,6 +26,7 @@ struct pd_reading {
 struct pd_cpu_reader {
 	struct pd_reading *shared;
 	int cpu;
+	bool needs_real_time; /* to preempt a task that would fill the ring within its time slice */
 	struct pd_ring rings[2]; /* for samples, and for tasks and mappings */
 	int wakeup;		 /* an eventfd that the thread polls */
 	pthread_t thread;

@@ -23,10 +23,11 @@ enum fallback {
 	NO_BRANCH_INDEX = 1 << 3,  /* 5.7 */
 	PLAIN_WEIGHT = 1 << 4,	   /* 5.12 */
 	NO_BUILD_IDS = 1 << 5,	   /* 5.12 */
-	NO_KSYMBOLS = 1 << 6,	   /* 5.1 */
-	LESS_PRECISE = 1 << 7,	   /* a number of two bits: the steps down from :P */
-	NO_GROUP = 1 << 9,	   /* for :W */
-	FALLBACKS_END = 1 << 10
+	NO_CGROUPS = 1 << 6,	   /* 5.7 */
+	NO_KSYMBOLS = 1 << 7,	   /* 5.1 */
+	LESS_PRECISE = 1 << 8,	   /* a number of two bits: the steps down from :P */
+	NO_GROUP = 1 << 10,	   /* for :W */
+	FALLBACKS_END = 1 << 11
 };
 
 bool pd_raise_descriptor_limit(void)
@@ -69,6 +70,7 @@ static unsigned possible_fallbacks(const struct pd_event *event, int group)
 	       (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX ? NO_BRANCH_INDEX : 0) |
 	       (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT ? PLAIN_WEIGHT : 0) |
 	       (attr->build_id ? NO_BUILD_IDS : 0) | (attr->ksymbol ? NO_KSYMBOLS : 0) |
+	       (attr->cgroup || attr->sample_type & PERF_SAMPLE_CGROUP ? NO_CGROUPS : 0) |
 	       (event->max_precise ? 3 * LESS_PRECISE : 0) |
 	       (event->weak_group && group >= 0 ? NO_GROUP : 0);
 }
@@ -83,6 +85,9 @@ static struct perf_event_attr fall_back(struct perf_event_attr attr, unsigned se
 		attr.branch_sample_type &= ~PERF_SAMPLE_BRANCH_HW_INDEX;
 	if (set & PLAIN_WEIGHT)
 		attr.sample_type ^= PERF_SAMPLE_WEIGHT_TYPE;
+	if (set & NO_CGROUPS)
+		attr.sample_type &= ~PERF_SAMPLE_CGROUP;
+	attr.cgroup &= !(set & NO_CGROUPS);
 	attr.exclude_guest ^= !!(set & OTHER_GUEST_MODE);
 	attr.build_id &= !(set & NO_BUILD_IDS);
 	attr.ksymbol &= !(set & NO_KSYMBOLS);
@@ -95,6 +100,7 @@ static struct perf_event_attr fall_back(struct perf_event_attr attr, unsigned se
 static int open_with_fallbacks(struct pd_event *event, pid_t tid, int cpu, int group)
 {
 	unsigned possible = event->opened ? 0 : possible_fallbacks(event, group);
+	bool in_cgroup = tid < 0 && event->cgroup_fd;
 	int code = EINVAL, fd;
 
 	for (unsigned set = 0; set < FALLBACKS_END; set++) {
@@ -104,9 +110,9 @@ static int open_with_fallbacks(struct pd_event *event, pid_t tid, int cpu, int g
 			continue;
 		attr = fall_back(event->attr, set);
 		do
-			fd = syscall(SYS_perf_event_open, &attr, tid, cpu,
-				     event->alone || set & NO_GROUP ? -1 : group,
-				     PERF_FLAG_FD_CLOEXEC);
+			fd = syscall(SYS_perf_event_open, &attr, in_cgroup ? event->cgroup_fd : tid,
+				     cpu, event->alone || set & NO_GROUP ? -1 : group,
+				     PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0));
 		while (fd < 0 && errno == EMFILE && pd_raise_descriptor_limit());
 		if (fd >= 0) {
 			event->attr = attr;
@@ -195,6 +201,10 @@ static int fail_to_open(const struct pd_event *event, pid_t tid, int cpu, int co
 		return pd_fail_code(err, code,
 				    "this kernel has no perf_event_open; "
 				    "it needs CONFIG_PERF_EVENTS, which some sandboxes lack");
+	if (code == ENOENT && tid < 0 && event->cgroup_fd && attr->type == PERF_TYPE_SOFTWARE)
+		return pd_fail_code(
+			err, EINVAL,
+			"that cgroup lacks the perf_event controller; enable any controller in the root's cgroup.subtree_control");
 	if (tid >= 0 && pd_str_starts(pd_str(event->name), "ibs_") &&
 	    (code == EINVAL || pd_perf_unsupported(code)))
 		return pd_fail_code(err, code,
@@ -241,6 +251,19 @@ bool pd_can_open(struct perf_event_attr attr, struct pd_error *err)
 	event.attr.size = sizeof(attr);
 	event.attr.disabled = event.attr.exclude_kernel = event.attr.exclude_hv = 1;
 	fd = pd_event_open(&event, 0, attr.sample_period ? sched_getcpu() : -1, -1, err);
+	if (fd >= 0)
+		close(fd);
+	return fd >= 0;
+}
+
+bool pd_can_open_cpus(void)
+{
+	struct pd_event event = { .name = "the event",
+				  .attr = { PERF_TYPE_SOFTWARE, sizeof(event.attr),
+					    PERF_COUNT_SW_DUMMY, .disabled = 1 } };
+	struct pd_error ignored;
+	int fd = pd_event_open(&event, -1, sched_getcpu(), -1, &ignored);
+
 	if (fd >= 0)
 		close(fd);
 	return fd >= 0;

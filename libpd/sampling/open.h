@@ -16,6 +16,9 @@ int pd_event_open(struct pd_event *event, pid_t tid, int cpu, int group, struct 
 /* Whether the calling thread can open an event with this attr, in user mode. */
 bool pd_can_open(struct perf_event_attr attr, struct pd_error *err);
 
+/* Whether it may measure whatever runs on a CPU. */
+bool pd_can_open_cpus(void);
+
 /* Whether that errno says that the machine lacks the event, or that the user lacks permission. */
 bool pd_perf_unsupported(int code);
 bool pd_perf_denied(int code);

@@ -36,8 +36,14 @@ static bool can_sample(uint32_t type, uint64_t sample_type)
 /* As in perf, not with -t alone. */
 static bool wants_inherit(const struct pd_sampling *sampling)
 {
-	return !sampling->no_inherit &&
+	return !sampling->no_inherit && sampling->target.scope != PD_SCOPE_CPUS &&
 	       (sampling->target.scope == PD_SCOPE_WORKLOAD || sampling->target.pids.count);
+}
+
+/* A command, or one process, stays in one cgroup. */
+static bool wants_cgroups(const struct pd_target *target)
+{
+	return target->scope == PD_SCOPE_CPUS || target->pids.count > 1;
 }
 
 static void set_rate(struct pd_source *source, const struct pd_sampling *sampling)
@@ -45,7 +51,7 @@ static void set_rate(struct pd_source *source, const struct pd_sampling *samplin
 	struct perf_event_attr *attr = &source->event->attr;
 	bool every_hit = attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT;
 
-	if (source->role == PD_ROLE_SWITCHES) {
+	if (source->role == PD_ROLE_SWITCHES || source->role == PD_ROLE_WAKERS) {
 		attr->sample_period = 1;
 	} else if (!attr->sample_period &&
 		   (sampling->period || (every_hit && !sampling->frequency))) {
@@ -59,13 +65,16 @@ static void set_rate(struct pd_source *source, const struct pd_sampling *samplin
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 }
 
-static void set_call_graph(struct perf_event_attr *attr, const struct pd_sampling *sampling)
+static void set_call_graph(struct pd_source *source, const struct pd_sampling *sampling)
 {
+	struct perf_event_attr *attr = &source->event->attr;
 	enum pd_call_graph mode = sampling->call_graph;
 	uint64_t registers = pd_arch_register_mask(pd_plan_arch());
 
 	if (mode == PD_CALL_GRAPH_UNSET)
-		mode = attr->type == PERF_TYPE_TRACEPOINT ? PD_CALL_GRAPH_NONE : PD_CALL_GRAPH_AUTO;
+		mode = attr->type == PERF_TYPE_TRACEPOINT && source->role != PD_ROLE_WAKERS
+			       ? PD_CALL_GRAPH_NONE
+			       : PD_CALL_GRAPH_AUTO;
 	if (mode == PD_CALL_GRAPH_NONE)
 		return;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
@@ -95,7 +104,9 @@ static void set_sampling(struct pd_source *source, const struct pd_sampling *sam
 	struct perf_event_attr *attr = &source->event->attr;
 
 	set_rate(source, sampling);
-	set_call_graph(attr, sampling);
+	set_call_graph(source, sampling);
+	if (wants_cgroups(&sampling->target))
+		attr->sample_type |= PERF_SAMPLE_CGROUP;
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		attr->sample_type |= PERF_SAMPLE_RAW;
 	attr->context_switch = source->role == PD_ROLE_SWITCHES;
@@ -120,12 +131,15 @@ static void set_tracking(struct perf_event_attr *attr, const struct pd_sampling 
 	attr->comm = attr->comm_exec = attr->task = attr->ksymbol = 1;
 	attr->mmap = attr->mmap2 = attr->build_id = 1;
 	attr->mmap_data = sampling->data_mappings;
+	attr->cgroup = wants_cgroups(&sampling->target);
 }
 
 static enum pd_role role_of(const struct pd_sampling *sampling, size_t index)
 {
 	if (index == sampling->events.all.count)
 		return PD_ROLE_TRACKS;
+	if (sampling->wakers && index == sampling->events.all.count - 1)
+		return PD_ROLE_WAKERS;
 	if (sampling->blocked && index == sampling->switch_event)
 		return PD_ROLE_SWITCHES;
 	if (sampling->blocked == PD_BLOCKED_WALL && index == sampling->switch_event + 1)
@@ -171,20 +185,23 @@ static void add_source(struct pd_plan *plan, struct pd_event *asked)
 		asked->chose_levels = true;
 	}
 	set_cpus(source, target);
+	source->sees_all = source->role == PD_ROLE_WAKERS ||
+			   (source->role == PD_ROLE_TRACKS && pd_plan_tracks_more(plan));
+	asked->cgroup_fd = source->sees_all ? 0 : target->cgroup_fd;
 
 	attr->sample_type |= PD_COMMON_SAMPLE_TYPE;
 	attr->read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST;
 	attr->sample_id_all = attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
 	attr->disabled = asked->leader == index;
-	attr->enable_on_exec =
-		(attr->disabled || asked->weak_group) && target->scope == PD_SCOPE_WORKLOAD;
+	attr->enable_on_exec = (attr->disabled || asked->weak_group) &&
+			       target->scope == PD_SCOPE_WORKLOAD && !source->sees_all;
 	if (source->role == PD_ROLE_TRACKS) {
-		attr->inherit = target->scope != PD_SCOPE_CPUS;
+		attr->inherit = target->scope != PD_SCOPE_CPUS && !source->sees_all;
 		set_tracking(attr, sampling);
 		return;
 	}
-	attr->inherit = wants_inherit(sampling) &&
+	attr->inherit = wants_inherit(sampling) && !source->sees_all &&
 			(!asked->group_read ||
 			 can_sample(PERF_TYPE_SOFTWARE, PERF_SAMPLE_READ | PERF_SAMPLE_TID));
 	if (source->role == PD_ROLE_LEADS || is_only_read(plan, asked, index))
@@ -237,6 +254,7 @@ int pd_plan_make(struct pd_plan *plan, struct pd_sampling *sampling, struct pd_e
 	if ((!events->all.count &&
 	     pd_event_list_parse(events, can_sample(PERF_TYPE_HARDWARE, 0) ? "cycles" : "cpu-clock",
 				 err) < 0) ||
+	    (sampling->wakers && pd_event_list_parse(events, "sched:sched_waking", err) < 0) ||
 	    pd_event_list_define_probes(events, err) < 0 ||
 	    pd_add_tracing_data(events, &plan->tracing_data, err) < 0)
 		return -1;
@@ -279,8 +297,12 @@ static struct perf_event_attr shown_attr(const struct pd_plan *plan, const struc
 	struct perf_event_attr attr = sampler->event->attr;
 
 	attr.type = source->event->attr.type;
-	attr.config = source->role == PD_ROLE_SWITCHES ? PERF_COUNT_SW_CPU_CLOCK
-						       : source->event->attr.config;
+	attr.config = source->event->attr.config;
+	if (source->role == PD_ROLE_SWITCHES || source->role == PD_ROLE_WAKERS) {
+		attr.type = PERF_TYPE_SOFTWARE;
+		attr.config = PERF_COUNT_SW_CPU_CLOCK;
+		attr.sample_type &= ~PERF_SAMPLE_RAW;
+	}
 	attr.config1 = source->event->attr.config1;
 	attr.config2 = source->event->attr.config2;
 	attr.sample_type = (attr.sample_type & ~PERF_SAMPLE_READ) | PERF_SAMPLE_PERIOD;
@@ -295,6 +317,7 @@ static struct perf_event_attr shown_attr(const struct pd_plan *plan, const struc
 	}
 	if (!plan->shown.all.count)
 		set_tracking(&attr, plan->sampling);
+	attr.cgroup &= !!(attr.sample_type & PERF_SAMPLE_CGROUP);
 	return attr;
 }
 
@@ -305,7 +328,8 @@ static void note_what_is_hidden(const struct pd_plan *plan)
 
 	for (size_t i = 0; i < sampling->events.all.count; i++) {
 		narrowed |= sampling->events.all.items[i].narrowed;
-		childless |= !sampling->events.all.items[i].attr.inherit && wants_inherit(sampling);
+		childless |= !sampling->events.all.items[i].attr.inherit &&
+			     wants_inherit(sampling) && !plan->sources.items[i].sees_all;
 	}
 	if (childless)
 		sampling->note(
@@ -321,14 +345,18 @@ void pd_plan_settle(struct pd_plan *plan)
 	for (size_t i = 0; i < plan->sources.count; i++) {
 		struct pd_source *source = &plan->sources.items[i];
 		const struct pd_source *leader = &plan->sources.items[source->event->leader];
-		const char *name = source->event->name;
+		const char *name = source->role == PD_ROLE_WAKERS ? "waker" : source->event->name;
 		struct pd_perf_event *opened =
 			pd_perf_events_add(&plan->opened, &source->event->attr, name);
 		struct perf_event_attr attr = shown_attr(plan, source);
 
+		/* So that the tracepoint's arguments do not become fields. */
+		if (source->role == PD_ROLE_WAKERS)
+			opened->attr.type = PERF_TYPE_SOFTWARE;
 		for (size_t id = 0; id < source->ids.count; id++)
 			pd_perf_events_add_id(&plan->opened, opened, source->ids.items[id]);
-		if (source->role == PD_ROLE_SAMPLES || source->role == PD_ROLE_SWITCHES) {
+		if (source->role == PD_ROLE_SAMPLES || source->role == PD_ROLE_SWITCHES ||
+		    source->role == PD_ROLE_WAKERS) {
 			source->shown = pd_perf_events_add(&plan->shown, &attr, name);
 			pd_vec_push(&plan->group_sizes, 0);
 			if (leader->shown)

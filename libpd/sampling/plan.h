@@ -36,6 +36,7 @@ struct pd_sampling {
 	uint16_t max_frames;  /* for the kernel to walk */
 	bool data_addresses, data_mappings, memory, branches;
 	enum pd_blocked_time blocked;
+	bool wakers;	     /* with that; their event is the last */
 	size_t switch_event; /* with that, the index of context-switches; a clock follows for WALL
 			      */
 
@@ -50,6 +51,7 @@ enum pd_role {
 	PD_ROLE_SAMPLES,
 	PD_ROLE_SWITCHES,   /* its samples are the stacks of threads that leave the CPU */
 	PD_ROLE_WALL_CLOCK, /* its samples are the running part of "wall" */
+	PD_ROLE_WAKERS,	    /* its samples are the stacks of any tasks that wake others */
 	PD_ROLE_LEADS,	    /* it only leads a group */
 	PD_ROLE_TRACKS,	    /* it reports tasks and mappings */
 };
@@ -58,6 +60,7 @@ struct pd_source {
 	enum pd_role role;
 	struct pd_event *event;
 	struct pd_cpus cpus;
+	bool sees_all; /* it is opened on the CPUs, whatever the target */
 	PD_VEC(int) fds, fd_cpus;
 	PD_VEC(uint64_t) ids;
 	/* After pd_plan_settle: the event that its samples are written as, or NULL. */
@@ -91,6 +94,15 @@ enum pd_arch pd_plan_arch(void);
 static inline struct pd_source *pd_plan_tracker(const struct pd_plan *plan)
 {
 	return &plan->sources.items[plan->sources.count - 1];
+}
+
+/* Whether it hears of tasks that are not part of the target. */
+static inline bool pd_plan_tracks_more(const struct pd_plan *plan)
+{
+	const struct pd_target *target = &plan->sampling->target;
+
+	return plan->sampling->wakers || target->cgroup ||
+	       (target->scope == PD_SCOPE_CPUS && pd_selects(&target->selection));
 }
 
 void pd_plan_release(struct pd_plan *plan);

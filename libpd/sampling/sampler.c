@@ -27,6 +27,7 @@ static int open_readers(struct pd_sampler *sampler, struct pd_error *err)
 
 		reader->shared = &sampler->reading;
 		reader->cpu = cpu;
+		reader->needs_real_time = sampler->rings.may_fill_at_once;
 		memcpy(reader->rings, pd_ring_of(&sampler->rings, cpu, false),
 		       sizeof(reader->rings));
 		if (pd_cpu_reader_open(reader, err) < 0)
@@ -49,14 +50,15 @@ int pd_sampler_open(struct pd_sampler *sampler, pid_t workload, struct pd_error 
 	return 0;
 }
 
-static void list_processes(const struct pd_target *target, pd_task_ids *pids)
+static void list_processes(const struct pd_plan *plan, pd_task_ids *pids)
 {
+	const struct pd_target *target = &plan->sampling->target;
 	struct pd_task_status status;
 
-	if (target->scope == PD_SCOPE_CPUS)
+	if (target->scope == PD_SCOPE_CPUS || pd_plan_tracker(plan)->sees_all)
 		pd_list_processes(pids);
-	for (size_t i = 0; i < target->pids.count; i++)
-		pd_vec_push(pids, target->pids.items[i]);
+	else
+		pd_target_processes(target, pids);
 	for (size_t i = 0; i < target->tids.count; i++)
 		if (pd_task_status(target->tids.items[i], &status) &&
 		    !pd_task_ids_has(pids, status.pid))
@@ -88,7 +90,9 @@ int pd_sampler_start(struct pd_sampler *sampler, struct pd_error *err)
 		pd_synthesize_kernel(&sampler->synthesized);
 		pd_synthesize_bpf(&sampler->synthesized);
 	}
-	list_processes(&sampling->target, &ids);
+	if (pd_plan_tracker(plan)->event->attr.cgroup)
+		pd_synthesize_cgroups(&sampler->synthesized);
+	list_processes(plan, &ids);
 	for (size_t i = 0; i < ids.count; i++)
 		pd_synthesize_process(&sampler->synthesized, ids.items[i], sampling->data_mappings,
 				      0);

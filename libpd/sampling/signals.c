@@ -25,6 +25,7 @@ int pd_signals_open(struct pd_error *err)
 
 	signal(SIGCHLD, SIG_DFL); /* were it ignored, the workload's status would be thrown away */
 	sigaddset(&set, SIGCHLD);
+	sigaddset(&set, SIGUSR2);
 	fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (fd < 0)
 		return pd_fail(err, "cannot wait for signals: %m");
@@ -41,19 +42,21 @@ void pd_signals_wait(int milliseconds)
 	int signal;
 
 	sigaddset(&set, SIGCHLD);
+	sigaddset(&set, SIGUSR2);
 	signal = sigtimedwait(&set, NULL, &patience);
 	if (signal > 0)
 		raise(signal);
 }
 
-bool pd_signals_take(int fd)
+unsigned pd_signals_take(int fd)
 {
 	struct signalfd_siginfo taken;
-	bool stop = false;
+	unsigned asked = 0;
 
 	while (read(fd, &taken, sizeof(taken)) == sizeof(taken))
-		stop |= taken.ssi_signo != SIGCHLD;
-	return stop;
+		if (taken.ssi_signo != SIGCHLD)
+			asked |= taken.ssi_signo == SIGUSR2 ? PD_SIGNAL_OUTPUT : PD_SIGNAL_STOP;
+	return asked;
 }
 
 void pd_signals_restore(void)

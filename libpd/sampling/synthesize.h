@@ -12,6 +12,9 @@ void pd_synthesize_process(struct pd_buf *out, pid_t pid, bool data, uint64_t ti
 /* The kernel's text and its modules. */
 void pd_synthesize_kernel(struct pd_buf *out);
 
+/* Every cgroup but the root, whose samples so get no field. */
+void pd_synthesize_cgroups(struct pd_buf *out);
+
 /* The compiled BPF programs, and the trampolines that call them. */
 void pd_synthesize_bpf(struct pd_buf *out);
 

@@ -1,6 +1,7 @@
 #include <sys/mman.h>
 
 #include "perf/compose.h"
+#include "procfs/cgroups.h"
 #include "sampling/synthesize.h"
 
 static void add_thread(struct pd_buf *out, pid_t pid, pid_t tid, struct pd_buf *text, uint64_t time)
@@ -58,4 +59,14 @@ void pd_synthesize_process(struct pd_buf *out, pid_t pid, bool data, uint64_t ti
 			add_mapping(out, pid, &mapping, time);
 	pd_buf_release(&text);
 	free(tids.items);
+}
+
+void pd_synthesize_cgroups(struct pd_buf *out)
+{
+	struct pd_cgroups cgroups;
+
+	pd_cgroups_read(&cgroups);
+	for (size_t i = 0; i < cgroups.all.count; i++)
+		pd_compose_cgroup(out, cgroups.all.items[i].id, cgroups.all.items[i].path, 0);
+	pd_cgroups_release(&cgroups);
 }

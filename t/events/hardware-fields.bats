@@ -66,8 +66,11 @@ described() {
 	data=$CORPUS/perfdata/lbr-callstack-5.4.data
 	pd-decode "$data" 2>/dev/null >stream
 	same "$(values_of branches stream)" ""
-	same "$(grep -v '^#' stream | cut -f 8 | sed -E 's/\[(truncated|gap)\];//g' | awk -F ';' '{ print NF }')" \
-		"$(perf_script "$data" -F ip | awk -v RS= -F '\n' '{ print NF }')"
+	perf_script "$data" -F ip | awk -v RS= -F '\n' '{ print NF }' >depths
+	# perf ends a precise sample where the interrupt came; pd marks the difference.
+	grep -v '^#' stream | cut -f 8 | sed 's/^\[truncated\];//' | paste depths - | grep -v gap >both
+	between "$(wc -l <both)" 20 30
+	same "$(awk -F '[\t;]' '$1 != NF - 1' both)" ''
 }
 
 @test "a hybrid CPU's twins keep their names in the stream, and fold as one event" {

@@ -51,7 +51,8 @@ static void parse_operands(const char *text, int machine)
 	if (!binary)
 		binary = pd_elf_open(BINARY, &(struct pd_error){ 0 });
 	binary->header.e_machine = machine;
-	pd_add_usdt_fetches(&fetches, &types, &(struct pd_usdt){ .operands = text }, binary, 0);
+	pd_add_usdt_fetches(&fetches, &types, &(struct pd_usdt){ .operands = text }, binary, 0,
+			    &(struct pd_prototype){ 0 });
 	if (strchr(pd_buf_cstr(&fetches), '\n'))
 		abort();
 	pd_buf_release(&fetches);

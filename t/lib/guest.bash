@@ -91,7 +91,7 @@ guest_run() {
 		return 1
 	fi
 	[ "$(<"$root/out/status")" -eq 0 ] || {
-		cat "$root/out/log" >&2
+		tail -n 20 "$root"/out/*log >&2
 		return 1
 	}
 }

@@ -42,7 +42,7 @@ record_shares() {
 	run -0 --separate-stderr pprof -raw out.pb.gz
 	same "$stderr" ''
 	contains "$output" 'samples/count cpu-clock/nanoseconds[dflt] page-faults_samples/count page-faults/count'
-	contains "$output" 'comm:[worker 1] cpu:[1] pid:[10] tid:[11]'
+	contains "$output" 'comm:[worker 1] cpu:[1] host:[example] pid:[10] tid:[11]'
 	contains "$(pprof -top out.pb.gz)" 'grow (inline)'
 	same "$(read_pprof out.pb.gz -tagfocus 'comm=worker 1')" $'4000 0 [truncated]\n4000 4000 [libz.so.1]'
 	contains "$(pprof -top -sample_index samples out.pb.gz)" 'of 5 total'
