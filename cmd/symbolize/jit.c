@@ -24,8 +24,8 @@ struct jit {
 	const struct pd_naming *settings;
 	PD_VEC(struct process *) processes; /* the last used comes first */
 	uint64_t round;
-	uint64_t time;	/* of the sample */
-	bool is_reused; /* the recorder says so */
+	uint64_t time;		 /* of the sample */
+	enum pd_outcome verdict; /* if not PD_NAMED, why its source says to look nothing up */
 	struct pd_buf key;
 };
 
@@ -167,9 +167,12 @@ static void check_files(const struct jit *jit, struct process *process, struct p
 void jit_begin_sample(struct jit *jit, const struct pd_sample *sample)
 {
 	struct process *process = bring_to_front(jit, sample);
+	struct pd_str verdict = field(sample, "jit");
 
-	jit->is_reused = pd_str_is(field(sample, "jit"), "reused");
-	if (process->checked != jit->round && !jit->is_reused) {
+	jit->verdict = !verdict.len		     ? PD_NAMED
+		       : pd_str_is(verdict, "stale") ? PD_JIT_STALE
+						     : PD_JIT_REUSED;
+	if (process->checked != jit->round && jit->verdict == PD_NAMED) {
 		check_files(jit, process, sample->pid);
 		process->checked = jit->round;
 	}
@@ -199,10 +202,11 @@ static enum pd_outcome find_name(const struct jit *jit, struct process *process,
 				 struct pd_str *name)
 {
 	const struct pd_jit_names *names = &process->names;
-	enum pd_jit_match match =
-		jit->is_reused ? PD_JIT_AMBIGUOUS
-			       : pd_jit_names_find(names, address, jit->time, true, name);
+	enum pd_jit_match match;
 
+	if (jit->verdict != PD_NAMED)
+		return jit->verdict;
+	match = pd_jit_names_find(names, address, jit->time, true, name);
 	if (!match)
 		match = pd_jit_names_find(&process->parent, address, PD_UNKNOWN_TIME, true, name);
 	if (match)
@@ -213,7 +217,7 @@ static enum pd_outcome find_name(const struct jit *jit, struct process *process,
 		return PD_JIT_REFUSED;
 	if (names->map_is_stale)
 		return PD_JIT_STALE;
-	return names->map_file.open || names->dump_file.open ? PD_JIT_UNLISTED : PD_JIT_MISSING;
+	return names->map.offset || names->dump_file.open ? PD_JIT_UNLISTED : PD_JIT_MISSING;
 }
 
 enum pd_outcome jit_answer(struct jit *jit, uint64_t address, bool patient,

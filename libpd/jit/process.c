@@ -33,7 +33,7 @@ struct pd_jit {
 	struct place map, dump;
 	struct pd_jit_names names;
 
-	bool is_watched, has_unnamed, is_saved;
+	bool is_watched, has_unnamed, is_saved, has_stale_map;
 	uint64_t changed; /* when its map last did */
 
 	struct pd_jit *parent;
@@ -138,6 +138,16 @@ struct pd_jit *pd_jit_new(struct pd_jits *jits, pid_t pid, uint64_t address, uin
 	jit->names.map_file.path = locate(jit, &jit->map, PD_STR("/tmp/"), pd_str(name), "map");
 	jit->names.no_links = jit->map.folder >= 0; /* one could lead out of the container */
 	return jit;
+}
+
+void pd_jit_check_age(struct pd_jit *jit, uint64_t earliest)
+{
+	const struct pd_search *search = jit->jits->search;
+	struct stat status;
+
+	jit->has_stale_map = !search->force && !search->symfs && !jit->jits->key &&
+			     !jit->map.path && !stat(jit->names.map_file.path, &status) &&
+			     (uint64_t)status.st_mtime + 1 < earliest / PD_SECOND;
 }
 
 struct pd_jit *pd_jit_fork(struct pd_jit *parent, pid_t pid, uint64_t time)
@@ -246,7 +256,8 @@ static void save(const struct pd_jit *jit, const struct pd_jit_file *file, const
 	struct pd_error err;
 
 	if (pd_store_open(&store, true, &err) < 0 ||
-	    (pd_read_file(source, PD_LARGEST_JIT_FILE, &bytes) < 0 && pd_fail(&err, "%m")) ||
+	    (file->open && pd_read_file(source, PD_LARGEST_JIT_FILE, &bytes) < 0 &&
+	     pd_fail(&err, "%m")) ||
 	    pd_store_save(&store, name, pd_buf_str(&bytes), "[jit]", &err) < 0)
 		jit->jits->warn(
 			"cannot keep the JIT %s of process %s, so names that it got late may "
@@ -268,6 +279,9 @@ static void save_files(struct pd_jit *jit, bool is_final)
 	pd_jit_names_update(&jit->names);
 	if (names->map_file.open && !names->map_is_stale && (is_final || jit->map.folder >= 0))
 		save(jit, &names->map_file, "map");
+	/* An empty one says that any map at its path is a later process's. */
+	if (is_final && !names->map_file.open && !names->map_file.refused)
+		save(jit, &names->map_file, "map");
 	if (names->dump_file.open && (is_final || jit->dump.folder >= 0))
 		save(jit, &names->dump_file, "dump");
 }
@@ -284,6 +298,10 @@ void pd_jit_add_fields(struct pd_jit *jit, bool has_monotonic_time, struct pd_bu
 {
 	const struct pd_jit *first = jit;
 
+	if (jit->has_stale_map && !jit->dump.path) {
+		pd_buf_add_text(out, "\tjit=stale");
+		return;
+	}
 	jit->has_unnamed = true;
 	/* A reader that keeps up learns from this first copy that it must wait for the rest. */
 	if (jit->dump.folder >= 0 && jit->names.dump_file.open && !jit->is_saved) {

@@ -22,6 +22,8 @@ struct pd_jits {
 /* Make one when a process first maps anonymous code or a jitdump, at that address. Its program
  * began at `started` in CLOCK_MONOTONIC, which is 0 if that was before the recording. */
 struct pd_jit *pd_jit_new(struct pd_jits *jits, pid_t pid, uint64_t address, uint64_t started);
+/* For a file: its program began no earlier than this wall time, so an older map is not its own. */
+void pd_jit_check_age(struct pd_jit *jit, uint64_t earliest);
 /* For a child, which has the code that its parent had at that time. */
 struct pd_jit *pd_jit_fork(struct pd_jit *parent, pid_t pid, uint64_t time);
 /* At exit or exec (`has_ended`), or at the end of the recording. Files that may be gone or replaced

@@ -116,8 +116,14 @@ void pd_machine_add_build_id(struct pd_machine *machine, struct pd_str path,
 struct pd_jit *pd_machine_jit(struct pd_machine *machine, struct pd_process *process,
 			      uint64_t address)
 {
-	if (!process->jit)
-		process->jit = pd_jit_new(&machine->jits, process->pid, address, process->started);
+	const struct pd_resolver_options *options = machine->options;
+
+	if (process->jit)
+		return process->jit;
+	process->jit = pd_jit_new(&machine->jits, process->pid, address, process->started);
+	if (options->earliest)
+		pd_jit_check_age(process->jit,
+				 options->earliest(options->context, process->started));
 	return process->jit;
 }
 

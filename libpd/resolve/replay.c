@@ -77,6 +77,13 @@ static void note_loss(void *context, const struct pd_perf_event *event,
 	add_up(is_tally ? &player->lost_by_tally : &player->lost, count);
 }
 
+static uint64_t earliest(void *context, uint64_t time)
+{
+	struct player *player = context;
+
+	return pd_wall_clock_earliest(&player->identity.clock, time);
+}
+
 static void identify(void *context, const struct pd_perf_mmap *mapping, uint64_t time,
 		     struct pd_build_id *id)
 {
@@ -134,6 +141,7 @@ static void open_resolver(struct player *player)
 		.on_sample = give_sample,
 		.on_record = note_loss,
 		.identify = identify,
+		.earliest = earliest,
 	});
 	player->identity =
 		(struct pd_identity){ .recording = recording, .resolver = player->resolver };

@@ -41,6 +41,8 @@ struct pd_resolver_options {
 	 * for its path, if any. May be NULL. */
 	void (*identify)(void *context, const struct pd_perf_mmap *mapping, uint64_t time,
 			 struct pd_build_id *id);
+	/* Unless live, the earliest wall time that a time can stand for, or 0. May be NULL. */
+	uint64_t (*earliest)(void *context, uint64_t time);
 };
 
 struct pd_resolver;

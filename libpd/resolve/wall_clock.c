@@ -86,6 +86,19 @@ uint64_t pd_wall_clock_bound(const struct pd_wall_clock *clock, uint64_t sample_
 	       (time && time < clock->last ? PD_MIN(clock->written, clock->last - time) : 0);
 }
 
+uint64_t pd_wall_clock_earliest(const struct pd_wall_clock *clock, uint64_t sample_time)
+{
+	uint64_t slack = PD_SECOND + sample_time / ROUGH_DRIFT;
+	uint64_t latest = pd_wall_clock_bound(clock, sample_time);
+
+	if (!sample_time || !clock->last || clock->written == UINT64_MAX)
+		return 0;
+	/* If that cannot be this boot's time, perf may have taken a while to finish the file. */
+	if (clock->booted + sample_time - slack > latest)
+		return latest - PD_MIN(latest, ROUGH_SECONDS * PD_SECOND);
+	return clock->booted + sample_time - slack;
+}
+
 bool pd_wall_clock_is_after(struct pd_wall_clock *clock, uint64_t wall, uint64_t sample_time)
 {
 	uint64_t time = sample_time ?: clock->first, apart;

@@ -23,6 +23,9 @@ struct pd_wall_clock pd_wall_clock_of(const struct pd_recording *recording);
  * 0, that of a made-up record, stands for the start. */
 uint64_t pd_wall_clock_bound(const struct pd_wall_clock *clock, uint64_t sample_time);
 
+/* The earliest wall time that a sample time can have, on this boot or any other; 0 if unknown. */
+uint64_t pd_wall_clock_earliest(const struct pd_wall_clock *clock, uint64_t sample_time);
+
 /* Whether a wall time is known to come after a sample time. One call may take 20 ms. */
 bool pd_wall_clock_is_after(struct pd_wall_clock *clock, uint64_t wall, uint64_t sample_time);
 

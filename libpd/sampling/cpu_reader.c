@@ -339,6 +339,12 @@ void pd_cpu_reader_stop(struct pd_cpu_reader *reader)
 	pthread_join(reader->thread, NULL);
 	reader->running = false;
 	empty_rings(reader);
+	/* Before Linux 6.0, an event does not count its losses. */
+	if (reader->was_full &&
+	    !(reader->shared->plan->sources.items->event->attr.read_format & PERF_FORMAT_LOST)) {
+		pd_ring_report_losses(&reader->rings[SAMPLES], reader->cpu);
+		empty_rings(reader);
+	}
 }
 
 void pd_cpu_reader_close(struct pd_cpu_reader *reader)

@@ -1,11 +1,16 @@
 #include "sampling/rings.h"
 
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "perf/compose.h"
 #include "sampling/open.h"
+#include "sampling/scheduling.h"
 
 enum {
 	USUAL_RING = 512 << 10,
@@ -109,6 +114,29 @@ static int add_rings(struct pd_rings *rings, const struct pd_plan *plan, bool tr
 		*pd_vec_at(&rings->all, 2 * cpu + tracks) = ring;
 	}
 	return 0;
+}
+
+void pd_ring_report_losses(const struct pd_ring *ring, int cpu)
+{
+	struct pd_event event = {
+		"dummy",
+		.attr = { PERF_TYPE_SOFTWARE, sizeof(event.attr), PERF_COUNT_SW_DUMMY,
+			  .sample_type = PD_COMMON_SAMPLE_TYPE, .exclude_kernel = 1,
+			  .exclude_hv = 1, .comm = 1, .sample_id_all = 1, .use_clockid = 1,
+			  .clockid = CLOCK_MONOTONIC },
+	};
+	struct pd_error ignored;
+	int fd = pd_event_open(&event, 0, cpu, -1, &ignored);
+	char name[16];
+
+	if (fd < 0)
+		return;
+	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) == 0 && prctl(PR_GET_NAME, name) == 0) {
+		pd_bind_thread(cpu);
+		prctl(PR_SET_NAME, name);
+		pd_unbind_thread((pid_t)syscall(SYS_gettid));
+	}
+	close(fd);
 }
 
 void pd_rings_close(struct pd_rings *rings)

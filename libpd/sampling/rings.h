@@ -18,6 +18,9 @@ struct pd_rings {
 
 /* Shortens the plan's stack copies, with a note, if nothing else makes them fit. */
 int pd_rings_open(struct pd_rings *rings, struct pd_plan *plan, struct pd_error *err);
+/* The kernel reports an overflow with the next record that fits. Have it write one: that of the
+ * calling thread, on that CPU, taking the name that it has. */
+void pd_ring_report_losses(const struct pd_ring *ring, int cpu);
 void pd_rings_close(struct pd_rings *rings);
 
 static inline struct pd_ring *pd_ring_of(const struct pd_rings *rings, int cpu, bool tracks)

@@ -65,7 +65,7 @@ void pd_unbind_thread(pid_t tid)
 {
 	affinity cpus;
 
-	if (tid && sched_getaffinity(0, sizeof(cpus), &cpus.set) == 0)
+	if (tid && sched_getaffinity(getpid(), sizeof(cpus), &cpus.set) == 0)
 		sched_setaffinity(tid, sizeof(cpus), &cpus.set);
 }
 

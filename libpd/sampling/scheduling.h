@@ -17,7 +17,7 @@ bool pd_schedule_in_real_time(bool wanted);
 
 /* Keep the calling thread on one CPU, unless taskset forbids it that one. */
 void pd_bind_thread(int cpu);
-/* Let a thread run wherever the caller may. Does nothing for 0. */
+/* Let a thread run wherever the main thread may. Does nothing for 0. */
 void pd_unbind_thread(pid_t tid);
 
 /* Run a function in a process that shares this one's memory and descriptors, and wait for it; or

@@ -80,6 +80,27 @@ verdict() {
 	contains "$(<explained)" 'JIT map of another process'
 }
 
+@test "nor does it in perf's files" {
+	need_program perf
+	perf record -q -N -e cpu-clock sh -c 'echo $$ >pid; echo 10000000 10 old >/tmp/perf-$$.map
+		touch -d "1 hour ago" /tmp/perf-$$.map; exec ./jit-steps run >truth'
+	pd-decode perf.data | pd-symbolize --explain >explained
+	pd-decode --force perf.data | pd-symbolize >forced
+	rm "/tmp/perf-$(<pid).map"
+	contains "$(<explained)" 'JIT map of another process'
+	contains "$(<forced)" 'old_[j]'
+}
+
+@test "a map that appears after the process has ended names nothing" {
+	steps run run run
+	echo '10000000 10 later' >"/tmp/perf-$(<pid).map"
+	pd-symbolize stream >named
+	pd-symbolize --no-cache stream >unchecked
+	rm "/tmp/perf-$(<pid).map"
+	run -1 grep -F 'later_[j]' named
+	contains "$(<unchecked)" 'later_[j]'
+}
+
 @test "a forked child has its parent's code, also in perf's files" {
 	steps name=inherited fork run
 	same "$(verdict <stream)" 'inherited named wrong 0'

@@ -44,6 +44,12 @@ pmu() {
 	same "$(opened precise)" " precise=2"
 }
 
+@test "before Linux 6.0, samples that overflow the ring at the very end are counted too" {
+	on linux-5.15 pd-record -e cpu-clock -m 16 --call-graph auto,16K sh -c 'recorder=$PPID; kill -STOP $recorder
+		./shares 200; (while [ "$(cut -d " " -f 3 /proc/$$/stat)" != Z ]; do sleep 0.02; done; kill -CONT $recorder) &' >stream
+	between "$(lost stream)" 50 100000
+}
+
 @test "on Linux 5.10, --mem stays precise and mappings still get build ids" {
 	pmu cpu 4 format/event config:0-7 events/mem-loads event=0xcd
 	on linux-5.10 pd-record --mem -o perf.data ./shares 30

@@ -61,7 +61,8 @@ WRITES='dd if=/dev/zero of=/dev/null bs=3 count=7 status=none; dd if=/dev/zero o
 @test "the file of a killed recorder still has its tracepoints' names and arguments" {
 	need_tracefs
 	run -137 with_tracefs pd-record -e syscalls:sys_enter_write -o perf.data \
-		sh -c "$WRITES; sleep 0.6; kill -KILL \$PPID"
+		sh -c "$WRITES; until [ \$(pd-decode perf.data 2>/dev/null | grep -cw count=3) -ge 7 ]; do sleep 0.05; done
+			kill -KILL \$PPID"
 	run -2 --separate-stderr pd-decode perf.data
 	same "$(grep -c $'\tsyscalls:sys_enter_write\t.*\tcount=3\\b' <<<"$output")" 7
 }

@@ -19,6 +19,8 @@ record_in_guest() {
 	mv app "$SHARED/bin/framed"
 	GOARCH=arm64 GOCACHE=$PWD/go-cache go build -ldflags='-s -w' -o "$SHARED/bin/calls" \
 		"$WORKLOADS/calls.go"
+	guest_install_arm64 "$SHARED" "$ARM64/usr/bin/python3"
+	cp -r "$ARM64"/usr/lib/python3.* "$WORKLOADS/calls.py" "$SHARED/lib"
 	guest_run aarch64 "$SHARED" -cpu max,pauth-impdef=on,sve=off <<-SCRIPT
 		record() { pd-record -e cpu-clock -F 200 "\$@"; }
 		for obstacle in ${OBSTACLES[*]}; do
@@ -29,6 +31,7 @@ record_in_guest() {
 		record framed recursion 500 | pd-symbolize | pd-fold >recursion.folded
 		record -g framed none 500 | pd-symbolize | pd-fold >chain.folded
 		perf record -q -N -e cpu-clock -F 200 -g -o chain.data framed none 500
+		record env PYTHONHOME=/ python3 -S /lib/calls.py 300000 | pd-symbolize | pd-fold >python.folded
 		record calls | pd-symbolize | pd-fold >go.folded
 		perf record -q -N -e cpu-clock -F 200 --call-graph dwarf -o perf.data app libc 500
 	SCRIPT
@@ -65,6 +68,11 @@ MAIN=';_start;.*;main;outer;middle;'
 	decoded --symfs "$SHARED"
 	mv app.folded whole.folded
 	all_in_workload whole.folded ';main;outer;middle;inner' inner
+}
+
+@test "Python's frames are read on aarch64" {
+	grep 'py::inner' "$SHARED/out/python.folded" >app.folded
+	at_least 95 '^python3;.*;py::<module>:[^;]*;py::outer:[^;]*;py::middle:[^;]*;py::inner:[^;]*;_PyEval_EvalFrameDefault'
 }
 
 @test "stripped Go has whole stacks on aarch64" {
