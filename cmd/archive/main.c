@@ -103,7 +103,7 @@ static char *lasting_path(const char *operand)
 	bool is_input = !strcmp(operand, "-");
 	struct pd_error err;
 	struct stat status;
-	char block[1 << 16];
+	static char block[1 << 16];
 	int from, to;
 
 	if (!is_input && stat(operand, &status) == 0 &&

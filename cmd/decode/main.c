@@ -73,8 +73,9 @@ static struct options parse_options(int argc, char **argv)
 int main(int argc, char **argv)
 {
 	static struct options options;
-	struct pd_perfdata reader = { .recording.warn = progress_warn,
-				      .on_progress = progress_show };
+	/* Large, and a profile of pd copies only so much of its stack. */
+	static struct pd_perfdata reader = { .recording.warn = progress_warn,
+					     .on_progress = progress_show };
 	struct pd_error err;
 	int result;
 

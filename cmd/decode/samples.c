@@ -113,22 +113,24 @@ static void report(const struct decoder *decoder, const struct pd_replay *replay
 int print_samples(struct pd_perfdata *reader, const struct pd_search *search, bool merges,
 		  struct pd_error *err)
 {
-	struct decoder decoder = { .recording = &reader->recording,
-				   .merger.stream = &decoder.stream,
-				   .merges = merges };
-	struct pd_replay replay = { search, &decoder, write_sample, .on_loss = write_loss };
+	struct decoder *decoder = pd_alloc(1, sizeof(*decoder));
+	struct pd_replay replay = { search, decoder, write_sample, .on_loss = write_loss };
 	int result;
 
-	pd_data_file_flush_before_reading(&reader->main, pd_flush, &decoder.stream.text);
+	decoder->recording = &reader->recording;
+	decoder->merger.stream = &decoder->stream;
+	decoder->merges = merges;
+	pd_data_file_flush_before_reading(&reader->main, pd_flush, &decoder->stream.text);
 	result = pd_replay(&replay, reader, err);
-	announce(&decoder);
-	pd_merger_empty(&decoder.merger, pd_flush_if_full);
+	announce(decoder);
+	pd_merger_empty(&decoder->merger, pd_flush_if_full);
 	/* Without it, later filters say that the profile is partial. */
 	if (result == 0)
-		pd_write_end(&decoder.stream.text);
-	pd_flush(&decoder.stream.text);
-	pd_buf_release(&decoder.stream.text);
-	report(&decoder, &replay, result < 0);
+		pd_write_end(&decoder->stream.text);
+	pd_flush(&decoder->stream.text);
+	pd_buf_release(&decoder->stream.text);
+	report(decoder, &replay, result < 0);
+	free(decoder);
 	if (!replay.malformed)
 		return result;
 	if (result < 0)

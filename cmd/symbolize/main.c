@@ -123,7 +123,8 @@ int main(int argc, char **argv)
 	/* The next stage need not wait for this. */
 	close(STDOUT_FILENO);
 	pd_files_save(&namer.files);
-	pd_kernel_names_save(namer.kernel, &namer.files.store);
+	pd_files_release(&namer.files);
+	pd_kernel_names_save(namer.kernel);
 	/* The tables are left to the exit, which frees them many times faster. */
 	return pd_input_close(input);
 }

@@ -260,6 +260,7 @@ static struct pd_reason *reason_of_cut(struct namer *namer, const struct pd_samp
 				       const struct pd_cached_frame *outermost)
 {
 	enum pd_code_kind kind = outermost->object ? outermost->object->kind : PD_NOWHERE;
+	const struct pd_reason *last = namer->last_cut;
 	struct pd_str word = PD_STR("");
 	enum pd_outcome cause;
 
@@ -270,7 +271,10 @@ static struct pd_reason *reason_of_cut(struct namer *namer, const struct pd_samp
 	    (cause == PD_ROOTLESS + PD_CUT_NO_RULE ||
 	     cause == PD_ROOTLESS + PD_CUT_NO_FRAME_POINTER))
 		cause = cause_for_runtime(PD_JIT_ROOTLESS, sample);
-	return blame(namer, outermost, cause);
+	if (!last || last->cause != cause || !outermost->object ||
+	    !pd_str_equal(last->object, outermost->object->escaped))
+		namer->last_cut = blame(namer, outermost, cause);
+	return namer->last_cut;
 }
 
 /* The sample has an ip= field, so it has been named before. */

@@ -16,6 +16,7 @@ struct namer {
 	struct missing missing;
 
 	PD_VEC(struct pd_reason *) found; /* on the stack being written */
+	struct pd_reason *last_cut;
 	struct pd_buf scratch;
 	bool was_named, has_lines; /* of the input, with --lines */
 };

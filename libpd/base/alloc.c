@@ -14,13 +14,15 @@
 
 enum {
 	SMALLEST_CHUNK = 4096,
-	LARGEST_CHUNK = 1 << 20,
+	LARGEST_USUAL_CHUNK = 1 << 20,
+	HUGE_PAGE = 2 << 20,
+	HUGE_CHUNK = 16 << 20, /* for an arena that has twice as much already */
 	ARENA_ALIGNMENT = 16
 };
 
 struct pd_arena_chunk {
 	struct pd_arena_chunk *previous;
-	size_t size;
+	size_t total; /* the size of this chunk and those before it */
 	char bytes[];
 };
 
@@ -109,19 +111,32 @@ void *pd_vec_grow(void *items, size_t *capacity, size_t needed, size_t size)
 	return pd_realloc(items, *capacity, size);
 }
 
+void pd_prefer_huge_pages(void *memory, size_t size)
+{
+	size_t lead = -(uintptr_t)memory % HUGE_PAGE;
+
+	if (size >= 2 * (size_t)HUGE_PAGE)
+		madvise((char *)memory + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE,
+			MADV_HUGEPAGE);
+}
+
 static char *arena_take(struct pd_arena *arena, size_t size, size_t alignment)
 {
 	size_t padding = -(uintptr_t)arena->next & (alignment - 1);
 	char *block;
 
 	if (!arena->chunk || size + padding > arena->left) {
-		size_t usual = arena->chunk ? PD_MIN(arena->chunk->size * 2, (size_t)LARGEST_CHUNK)
-					    : SMALLEST_CHUNK;
+		size_t total = arena->chunk ? arena->chunk->total : 0;
+		size_t usual =
+			total >= 2 * (size_t)HUGE_CHUNK
+				? HUGE_CHUNK
+				: PD_MIN(total + SMALLEST_CHUNK, (size_t)LARGEST_USUAL_CHUNK);
 		size_t room = PD_MAX(usual, size);
 		struct pd_arena_chunk *chunk = checked(malloc(sizeof(*chunk) + room));
 
+		pd_prefer_huge_pages(chunk, room);
 		chunk->previous = arena->chunk;
-		chunk->size = room;
+		chunk->total = total + room;
 		*arena = (struct pd_arena){ chunk, chunk->bytes, room };
 		padding = 0;
 	}

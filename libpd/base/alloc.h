@@ -26,6 +26,9 @@ char *pd_strdup(const char *text) PD_NEVER_NULL;
 char *pd_strndup(const char *text, size_t len) PD_NEVER_NULL;
 char *pd_format(const char *format, ...) PD_NEVER_NULL PD_PRINTF(1);
 
+/* For a block that will be filled and read at random. It does nothing for a small one. */
+void pd_prefer_huge_pages(void *memory, size_t size);
+
 /* A growable array. All zeroes is empty; free(vec.items) releases it. */
 #define PD_VEC(type)                                                                               \
 	struct {                                                                                   \

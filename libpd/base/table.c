@@ -181,6 +181,7 @@ static void map_grow(struct pd_map *map)
 
 	map->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
 	map->slots = pd_alloc(map->capacity, sizeof(*map->slots));
+	pd_prefer_huge_pages(map->slots, map->capacity * sizeof(*map->slots));
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].value)
 			*map_slot(map, old.slots[i].key) = old.slots[i];

@@ -6,12 +6,13 @@
 #include "base/bisect.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/table.h"
 
 enum {
 	MAX_TABLE_BYTES = 16 << 20 /* past this, it starts again with the newest rows */
 };
 
-/* The rows follow, and then the values. The checksum is of all after it, seeded with the stamp. */
+/* The rows follow, and then the values. The checksum is of all after it, mixed with the stamp. */
 struct header {
 	uint64_t checksum, count;
 };
@@ -31,7 +32,7 @@ uint64_t pd_cache_stamp(uint64_t stamp, const struct pd_elf *file)
 
 static uint64_t checksum_of(const char *table, size_t size, uint64_t stamp)
 {
-	return XXH3_64bits_withSeed(table + sizeof(uint64_t), size - sizeof(uint64_t), stamp);
+	return pd_hash(table + sizeof(uint64_t), size - sizeof(uint64_t)) ^ stamp;
 }
 
 static void map_table(struct pd_cache *cache, int fd, size_t size)

@@ -5,10 +5,10 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <xxhash.h>
 #include <zstd.h>
 
 #include "base/file.h"
+#include "base/table.h"
 #include "elf/cache.h"
 
 enum {
@@ -60,7 +60,7 @@ static uint64_t checksum_of(const struct job *job)
 		ssize_t got =
 			pread(job->fd, block, PD_MIN(size - at, (uint64_t)BLOCK_BYTES), (off_t)at);
 
-		sum = XXH3_64bits(block, PD_MAX(got, 0)) + sum * 0x9e3779b97f4a7c15;
+		sum = pd_hash(block, PD_MAX(got, 0)) + sum * 0x9e3779b97f4a7c15;
 	}
 	free(block);
 	return sum;

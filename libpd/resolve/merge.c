@@ -1,12 +1,14 @@
 #include "resolve/merge.h"
 
 enum {
+	MAX_REPEATS = 1 << 20,
 	MAX_BYTES = 20 << 20,
 	TABLE_BYTES = 64 /* roughly, for each entry */
 };
 
 struct pd_merged_line {
-	uint64_t weight, count;
+	uint64_t weight;
+	uint32_t count;
 	bool needs_time;
 };
 
@@ -48,14 +50,18 @@ static uint32_t line_of(struct pd_merger *merger, const struct pd_resolved *samp
 {
 	struct pd_str frames = { (const char *)sample->frames,
 				 sample->depth * sizeof(*sample->frames) };
-	uintptr_t id;
+	uint64_t index;
+	uint32_t id;
 
-	if (sample->repeat && !sample->fields.len && sample->event == sample->parsed->event) {
-		id = (uintptr_t)pd_map_get(&merger->line_of_repeat, sample->repeat);
-		if (!id)
-			pd_map_put(&merger->line_of_repeat, sample->repeat,
-				   (void *)(id = find_line(merger, sample) + 1UL));
-		return id - 1;
+	merger->first_repeat = merger->first_repeat ?: sample->repeat;
+	index = sample->repeat - merger->first_repeat;
+	if (sample->repeat && index < MAX_REPEATS && !sample->fields.len &&
+	    sample->event == sample->parsed->event) {
+		uint32_t *number = pd_vec_at(&merger->line_of_repeat, index);
+
+		if (!*number)
+			*number = find_line(merger, sample) + 1;
+		return *number - 1;
 	}
 	id = pd_digests_add(&merger->samples, frames, hash_of_columns(sample));
 	if (id == merger->line_of_sample.count)
@@ -68,7 +74,8 @@ void pd_merger_add(struct pd_merger *merger, const struct pd_resolved *sample)
 	uint32_t id = line_of(merger, sample);
 	struct pd_merged_line *line = pd_vec_at(&merger->sums, id);
 
-	if (line->needs_time || sample->weight > UINT64_MAX - line->weight) {
+	if (line->needs_time || line->count == UINT32_MAX ||
+	    sample->weight > UINT64_MAX - line->weight) {
 		pd_stream_add_sample(merger->stream, sample);
 		return;
 	}
@@ -100,7 +107,7 @@ void pd_merger_empty(struct pd_merger *merger, void (*added)(struct pd_buf *text
 		pd_buf_add_char(out, '\n');
 		added(out);
 	}
-	pd_map_release(&merger->line_of_repeat, NULL);
+	free(merger->line_of_repeat.items);
 	pd_digests_release(&merger->samples);
 	pd_strings_release(&merger->lines);
 	free(merger->line_of_sample.items);

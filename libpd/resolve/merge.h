@@ -8,8 +8,10 @@
 struct pd_merger {
 	struct pd_stream *stream;
 
-	/* These spare formatting a sample to find its line. The first has its number plus 1. */
-	struct pd_map line_of_repeat;
+	/* These spare formatting a sample to find its line. The first has its number plus 1, by the
+	 * number of the repeat less `first_repeat`. */
+	PD_VEC(uint32_t) line_of_repeat;
+	uint64_t first_repeat;
 	struct pd_digests samples;
 	PD_VEC(uint32_t) line_of_sample;
 	struct pd_strings lines; /* with a weight of 0 */

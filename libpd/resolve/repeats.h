@@ -6,27 +6,33 @@
 #include "unwind/unwind.h"
 
 struct pd_repeat {
-	uint64_t id; /* from 1, and never used again */
-	uint32_t depth, kernel_depth;
-	enum pd_cut cut;
+	const struct pd_location *frames; /* NULL until they are kept */
+	uint16_t depth, kernel_depth;	  /* a record has room for far fewer */
+	uint8_t cut;
 	bool in_kernel_image;
-	struct pd_location frames[];
 };
 
 /* All zeroes is empty. It empties itself when it has grown large. */
 struct pd_repeats {
 	struct pd_digests keys;
-	PD_VEC(struct pd_repeat *) all; /* by key; NULL until one is added */
+	PD_VEC(struct pd_repeat) all; /* by key */
 	struct pd_arena arena;
 	size_t bytes;
-	uint64_t last_id;
+	uint64_t forgotten;
 };
 
-/* The place for a chain, until the next call. The salt must cover all else that decides its frames.
- */
-struct pd_repeat **pd_repeats_find(struct pd_repeats *repeats, struct pd_str chain, uint64_t salt);
-/* A new one with a copy of the frames, for the caller to finish and put in its place. */
-struct pd_repeat *pd_repeats_add(struct pd_repeats *repeats, const pd_locations *frames);
+/* It lives until the next call. The salt must cover all else that decides the chain's frames. */
+struct pd_repeat *pd_repeats_find(struct pd_repeats *repeats, struct pd_str chain, uint64_t salt);
+void pd_repeats_keep(struct pd_repeats *repeats, struct pd_repeat *repeat,
+		     const pd_locations *frames);
+
+/* They count from 1, and none is used again. */
+static inline uint64_t pd_repeat_number(const struct pd_repeats *repeats,
+					const struct pd_repeat *repeat)
+{
+	return repeats->forgotten + (repeat - repeats->all.items) + 1;
+}
+
 void pd_repeats_release(struct pd_repeats *repeats);
 
 #endif

@@ -67,12 +67,13 @@ static struct pd_str add_names(struct pd_resolver *resolver, struct pd_resolved 
 		kind = pd_note_parse(&note, &body);
 	}
 	resolver->note.len = 0;
+	if (resolved->repeat)
+		return fields;
 	if (resolver->options.live) {
 		pd_languages_add(&resolver->stack, kind == PD_NOTE_CAPTURE ? &body : NULL,
 				 resolved);
 	} else if (kind == PD_NOTE_STACK) {
 		fields = pd_notes_take_stack(&resolver->stack, body, resolved);
-		resolved->repeat = 0;
 		resolver->stack.jit = NULL;
 		resolver->stack.has_jit_frames = false;
 	}
@@ -107,11 +108,11 @@ static void resolve_sample(void *context, const struct pd_ordered_sample *ordere
 	resolved.comm = pd_buf_str(&thread->comm);
 	resolved.unread = NULL;
 	resolved.read_until = 0;
+	resolver->stack.may_repeat =
+		!resolver->options.live && !resolver->note.len && !ordered->lacks_deferred;
 	pd_stack_build(&resolver->stack, thread->process, ordered->deferred, &resolved);
-	if (ordered->lacks_deferred) {
+	if (ordered->lacks_deferred)
 		resolved.cut = PD_CUT_DEFERRED;
-		resolved.repeat = 0;
-	}
 	noted_fields = add_names(resolver, &resolved);
 	resolver->fields.len = 0;
 	pd_add_sample_fields(&resolver->fields, sample, &resolver->stack);

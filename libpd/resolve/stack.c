@@ -384,15 +384,15 @@ static void build(struct pd_stack_builder *builder, struct pd_process *process,
 	builder->has_jit_frames = builder->jit;
 }
 
-/* NULL unless the chain is all there is to the stack. While recording, a file may yet turn up. */
-static struct pd_repeat **find_repeat(struct pd_stack_builder *builder,
-				      const struct pd_perf_sample *sample)
+/* NULL unless the chain is all there is to the stack. */
+static struct pd_repeat *find_repeat(struct pd_stack_builder *builder,
+				     const struct pd_perf_sample *sample)
 {
 	uint64_t words[] = { (uint64_t)sample->pid << 32 | (uint32_t)sample->tid, sample->ip,
 			     builder->machine->changes << 1 | builder->limit_was_passed,
 			     (uint64_t)sample->event->index << 32 | sample->misc };
 
-	if (builder->machine->options->live || !sample->chain.count || sample->user_registers.abi ||
+	if (!builder->may_repeat || !sample->chain.count || sample->user_registers.abi ||
 	    sample->branches.count || builder->process->maps_before_exec.root)
 		return NULL;
 	return pd_repeats_find(
@@ -405,32 +405,29 @@ void pd_stack_build(struct pd_stack_builder *builder, struct pd_process *process
 		    const struct pd_words *deferred, struct pd_resolved *resolved)
 {
 	const struct pd_perf_sample *sample = resolved->parsed;
-	struct pd_repeat **place, *repeat;
+	struct pd_repeat *repeat;
 
 	begin(builder, process,
 	      sample->chain.count + sample->branches.count + (deferred ? deferred->count : 0) + 2);
-	place = deferred ? NULL : find_repeat(builder, sample);
-	repeat = place ? *place : NULL;
-	if (repeat) {
-		pd_vec_reserve(&builder->frames, repeat->depth);
-		memcpy(builder->frames.items, repeat->frames,
-		       repeat->depth * sizeof(*repeat->frames));
-		builder->frames.count = repeat->depth;
-		builder->in_kernel_image = repeat->in_kernel_image;
-		resolved->kernel_depth = repeat->kernel_depth;
-		resolved->cut = repeat->cut;
-	} else {
+	repeat = deferred ? NULL : find_repeat(builder, sample);
+	if (!repeat || !repeat->frames) {
 		build(builder, process, deferred, resolved);
+		resolved->frames = builder->frames.items;
+		resolved->depth = builder->frames.count;
+		resolved->repeat = 0;
+		if (!repeat || builder->jit)
+			return;
+		*repeat = (struct pd_repeat){ .kernel_depth = resolved->kernel_depth,
+					      .cut = resolved->cut,
+					      .in_kernel_image = builder->in_kernel_image };
+		pd_repeats_keep(&builder->repeats, repeat, &builder->frames);
 	}
-	if (place && !repeat && !builder->jit) {
-		*place = repeat = pd_repeats_add(&builder->repeats, &builder->frames);
-		repeat->in_kernel_image = builder->in_kernel_image;
-		repeat->kernel_depth = resolved->kernel_depth;
-		repeat->cut = resolved->cut;
-	}
-	resolved->repeat = repeat ? repeat->id : 0;
-	resolved->frames = builder->frames.items;
-	resolved->depth = builder->frames.count;
+	builder->in_kernel_image = repeat->in_kernel_image;
+	resolved->frames = repeat->frames;
+	resolved->depth = repeat->depth;
+	resolved->kernel_depth = repeat->kernel_depth;
+	resolved->cut = repeat->cut;
+	resolved->repeat = pd_repeat_number(&builder->repeats, repeat);
 }
 
 void pd_stack_builder_release(struct pd_stack_builder *builder)

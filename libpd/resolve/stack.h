@@ -13,6 +13,8 @@ struct pd_stack_builder {
 	uint64_t assumed_limit;
 	bool limit_was_passed;
 	struct pd_repeats repeats;
+	bool may_repeat; /* the caller sets it if it will not use `frames`, which a repeat leaves
+			    empty */
 
 	/* Of the latest sample. */
 	struct pd_process *process;

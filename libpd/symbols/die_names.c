@@ -169,6 +169,8 @@ static void spell(struct pd_die_names *names, Dwarf_Die die)
 		pd_add_demangled(&names->scratch, pd_str(mangled), names->form);
 	while (count)
 		add_part(names, parts[--count]);
+	if (names->form == PD_NAME_SHORT)
+		pd_name_lambda_member(&names->scratch, 0);
 }
 
 const char *pd_die_name(struct pd_die_names *names, Dwarf_Die *function)

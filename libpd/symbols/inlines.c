@@ -24,9 +24,10 @@ struct function {
 };
 
 struct unit {
-	enum {
+	enum unit_state {
 		UNREAD,
-		SKIMMED, /* for functions outside types and other functions, which most are */
+		GLANCED, /* for functions at the top, where gcc puts nearly all */
+		SKIMMED, /* and in namespaces */
 		READ
 	} state;
 	Dwarf_Die root;
@@ -96,19 +97,19 @@ static void add_spans(const struct unit *unit, struct pd_spans *spans, Dwarf_Die
 	}
 }
 
-static bool may_hold_functions(int tag, bool thorough)
+static bool may_hold_functions(int tag, enum unit_state state)
 {
 	switch (tag) {
 	case DW_TAG_namespace:
 	case DW_TAG_module:
-		return true;
+		return state >= SKIMMED;
 	case DW_TAG_subprogram:
 	case DW_TAG_lexical_block:
 	case DW_TAG_structure_type:
 	case DW_TAG_class_type:
 	case DW_TAG_union_type:
 	case DW_TAG_enumeration_type:
-		return thorough;
+		return state == READ;
 	default:
 		return false;
 	}
@@ -127,7 +128,7 @@ static void find_functions(struct unit *unit, Dwarf_Die *parent, int depth)
 			add_spans(unit, &unit->spans, &die, unit->functions.count);
 		if (unit->spans.all.count > spans)
 			pd_vec_push(&unit->functions, (struct function){ .die = die });
-		if (may_hold_functions(tag, unit->state == READ) && depth < MAX_ENTRY_DEPTH)
+		if (may_hold_functions(tag, unit->state) && depth < MAX_ENTRY_DEPTH)
 			find_functions(unit, &die, depth + 1);
 	}
 }

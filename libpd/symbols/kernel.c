@@ -250,16 +250,19 @@ static void fill_table(struct part *part)
 	pd_buf_release(&row);
 }
 
-void pd_kernel_names_save(struct pd_kernel_names *kernel, struct pd_store *store)
+void pd_kernel_names_save(struct pd_kernel_names *kernel)
 {
+	struct pd_store store = { 0 };
+
 	for (size_t i = 0; i < kernel->parts.count; i++) {
 		struct part *part = kernel->parts.items[i];
 
 		if (part->from_running_list && part->table.name) {
 			fill_table(part);
-			pd_cache_save(&part->table, store);
+			pd_cache_save(&part->table, &store);
 		}
 	}
+	pd_store_close(&store);
 }
 
 static enum pd_outcome choose_source(struct pd_kernel_names *kernel, struct part *part)

@@ -2,7 +2,7 @@
 #ifndef PD_SYMBOLS_KERNEL_H
 #define PD_SYMBOLS_KERNEL_H
 
-#include "elf/store.h"
+#include "elf/build_id.h"
 #include "symbols/lookup.h"
 
 /* What the offsets of [kernel] frames count from, as the kernelbase= field says. */
@@ -33,7 +33,7 @@ enum pd_outcome pd_kernel_names_answer(struct pd_kernel_names *kernel,
 				       const struct pd_kernel_address *at, bool wait,
 				       const struct pd_answer *answer);
 
-/* Keep the running kernel's functions in the store, as pd_cache_save does. */
-void pd_kernel_names_save(struct pd_kernel_names *kernel, struct pd_store *store);
+/* Keep the running kernel's functions in the store. */
+void pd_kernel_names_save(struct pd_kernel_names *kernel);
 
 #endif

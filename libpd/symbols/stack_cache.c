@@ -5,7 +5,10 @@
 /* Far above what a program needs; they keep an endless stream from taking endless memory. */
 enum {
 	MAX_STACK_BYTES = 16 << 20,
-	MAX_FRAME_BYTES = 32 << 20,
+	USUAL_FRAME_BYTES = 32 << 20,
+	/* A large program has more addresses that recur, and each earns room for a few others. */
+	BYTES_EARNED_BY_REUSE = 1024,
+	MAX_FRAME_BYTES = 256 << 20,
 	TABLE_BYTES = 64, /* roughly, for each entry */
 };
 
@@ -30,13 +33,16 @@ static void empty_frames(struct pd_stack_cache *table)
 	pd_strings_release(&table->object_keys);
 	pd_strings_release(&table->named_texts);
 	pd_arena_release(&table->frame_arena);
-	table->objects.count = table->named.count = table->frame_bytes = 0;
+	table->objects.count = table->named.count = table->frame_bytes = table->reused_frames = 0;
 	table->outdated = false;
 }
 
 bool pd_stack_cache_needs_trim(const struct pd_stack_cache *table)
 {
-	return table->outdated || table->frame_bytes > MAX_FRAME_BYTES ||
+	return table->outdated ||
+	       table->frame_bytes >
+		       PD_MIN(USUAL_FRAME_BYTES + BYTES_EARNED_BY_REUSE * table->reused_frames,
+			      (size_t)MAX_FRAME_BYTES) ||
 	       table->stack_bytes > MAX_STACK_BYTES;
 }
 
@@ -184,6 +190,26 @@ static struct pd_cached_object *last_object(const struct pd_stack_cache *table)
 	return NULL;
 }
 
+/* In a large program each step to a frame's text misses the processor's cache. Taking one step for
+ * all of a stack's frames at a time lets those waits overlap. */
+static void find_waiting_frames(struct pd_stack_cache *table, struct pd_cached_object *object)
+{
+	size_t first = table->path.count;
+
+	for (size_t i = 0; i < table->waiting.count; i++) {
+		pd_vec_push(&table->path, raw_frame(table, object, table->waiting.items[i]));
+		__builtin_prefetch(table->path.items[first + i]);
+	}
+	for (size_t i = first; i < table->path.count; i++) {
+		struct pd_cached_frame *frame = table->path.items[i];
+
+		__builtin_prefetch(frame->text.ptr);
+		if (frame->uses < 2)
+			table->reused_frames += ++frame->uses == 2;
+	}
+	table->waiting.count = 0;
+}
+
 static void take_apart(struct pd_stack_cache *table, struct pd_str stack, enum pd_kernel_base base)
 {
 	static const struct pd_raw_frame unknown = { .object = { "[unknown]", 9 } };
@@ -194,14 +220,22 @@ static void take_apart(struct pd_stack_cache *table, struct pd_str stack, enum p
 	table->path.count = pd_splitter_begin(&table->splitter, stack, base);
 	object = last_object(table);
 	while (pd_splitter_next(&table->splitter, &text)) {
-		if (!pd_raw_frame_parse(text, &raw)) {
+		bool is_raw = pd_raw_frame_parse(text, &raw);
+
+		if (!is_raw || raw.object.len)
+			find_waiting_frames(table, object);
+		if (!is_raw) {
 			pd_vec_push(&table->path, named_frame(table, text));
 			continue;
 		}
 		if (raw.object.len || !object)
 			object = object_of(table, raw.object.len ? &raw : &unknown, base);
-		pd_vec_push(&table->path, raw_frame(table, object, raw.offset));
+		if (object->frames.capacity)
+			__builtin_prefetch(
+				&object->frames.slots[pd_map_home(&object->frames, raw.offset)]);
+		pd_vec_push(&table->waiting, raw.offset);
 	}
+	find_waiting_frames(table, object);
 }
 
 static void make_ip_field(struct pd_stack_cache *table, struct pd_cached_frame *leaf)

@@ -34,6 +34,7 @@ struct pd_cached_frame {
 	/* Its names, or else its "+OFFSET", with a semicolon after. The table fills this only for a
 	 * frame that was named already; it is empty until someone has looked the address up. */
 	struct pd_str text;
+	uint8_t uses;			 /* in distinct stacks, up to 2 */
 	struct pd_reason *reason;	 /* NULL if it has a name */
 	struct pd_cached_object *object; /* NULL if it was named already */
 	uint64_t offset;
@@ -69,7 +70,7 @@ struct pd_stack_cache {
 	struct pd_strings named_texts;
 	PD_VEC(struct pd_cached_frame *) named;
 	struct pd_arena frame_arena;
-	size_t frame_bytes;
+	size_t frame_bytes, reused_frames;
 	bool outdated; /* set it to have all addresses looked up again */
 
 	struct pd_digests stack_ids; /* by raw text */
@@ -79,6 +80,7 @@ struct pd_stack_cache {
 
 	struct pd_splitter splitter;
 	PD_VEC(struct pd_cached_frame *) path;
+	PD_VEC(uint64_t) waiting; /* offsets in one object, which come next on the path */
 	struct pd_buf scratch;
 };
 

@@ -8,12 +8,14 @@ program=$TOOLS/ceph/usr/bin/ceph-osd debug=$TOOLS/ceph/usr/lib/debug
 [ -e "$program" ] || exit 2
 id=$(readelf -n "$program" | awk '/Build ID/ { print $3 }')
 
-# pick NAME COUNT SEED: addresses in its code, where offsets equal addresses, as input for both tools.
+nm -S --radix d --defined-only "$debug/.build-id/${id:0:2}/${id:2}.debug" |
+	awk 'NF == 4 && $3 ~ /^[tTW]$/ { print $1 + 0, $2 + 0 }' >functions.txt
+
+# pick NAME COUNT SEED: addresses in random functions, as input for both tools. They equal the offsets.
 pick() {
-	local size start
-	read -r size start < <(objdump -h "$program" | awk '$2 == ".text" { print $3, $4 }')
-	awk -v size=$((0x$size)) -v start=$((0x$start)) -v count="$2" -v seed="$3" \
-		'BEGIN { srand(seed); while (count--) printf "0x%x\n", start + int(rand() * size) }' >"$1.addresses"
+	awk -v count="$2" -v seed="$3" '{ start[NR] = $1; size[NR] = $2 } END { srand(seed)
+		while (count--) { i = 1 + int(rand() * NR); printf "0x%x\n", start[i] + int(rand() * size[i]) } }' \
+		functions.txt >"$1.addresses"
 	sed "s|^0x|1.0\tcpu-clock\t1\tceph-osd\t1\t1\t0\t$program@$id+|" "$1.addresses" >"$1.samples"
 }
 

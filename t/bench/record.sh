@@ -27,9 +27,9 @@ slowdown() {
 		"$(calculate "$ours / $theirs")" '<=' 1.01 'x perf'
 }
 
-# recorder_share RECORDER...: the CPU time of its threads, as a percentage of the workload's.
+# recorder_share RECORDER...: the CPU time of its threads, as a percentage of that of $WORK.
 recorder_share() {
-	"$@" bash -c 'TIMEFORMAT="%U %S"; { time ./stl 400 &>/dev/null; } 2>used.txt
+	"$@" bash -c 'TIMEFORMAT="%U %S"; { time eval "$WORK" &>/dev/null; } 2>used.txt
 		cat /proc/$PPID/task/*/schedstat >recorder.txt' >overhead.txt
 	awk 'NR == 1 { used = $1 + $2; next } { own += $1 / 1e9 } END { printf "%.2f\n", 100 * own / used }' \
 		used.txt recorder.txt
@@ -43,8 +43,11 @@ own_cpu() {
 
 slowdown -g -g -g
 slowdown 'default stacks' '' '--call-graph dwarf'
+export WORK='./stl 400'
 own_cpu -g -g -g
 own_cpu 'default stacks' '' '--call-graph dwarf'
+WORK='for i in {1..2000}; do ./shares 1; done'
+own_cpu 'short processes' '' '--call-graph dwarf'
 
 # The pause lets the kernel turn its hooks off again, as they are when a user starts a recording.
 hyperfine -N --warmup 1 --runs "$RUNS" --prepare 'sleep 1.2' --style none --export-json timing.json \

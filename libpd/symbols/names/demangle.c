@@ -109,6 +109,7 @@ static bool add_cxx(struct pd_buf *out, const char *symbol, enum pd_name_form fo
 {
 	/* With its own limit, libiberty refuses any symbol over 1024 bytes. */
 	int options = DMGL_ANSI | DMGL_NO_RECURSE_LIMIT | (form == PD_NAME_FULL ? DMGL_PARAMS : 0);
+	size_t start = out->len;
 
 	if (!attempt(cplus_demangle_v3_callback, symbol, options, name))
 		return false;
@@ -116,6 +117,7 @@ static bool add_cxx(struct pd_buf *out, const char *symbol, enum pd_name_form fo
 		pd_buf_add_str(out, pd_buf_str(name));
 	} else {
 		pd_add_short_name(out, pd_buf_str(name));
+		pd_name_lambda_member(out, start);
 		pd_buf_add_text(out, strchrnul(symbol, '.'));
 	}
 	return true;

@@ -285,6 +285,27 @@ bool pd_add_short_go_name(struct pd_buf *out, struct pd_str name)
 	return true;
 }
 
+/* A lambda's constructor and destructor have no name. The demangler gives them that of the last
+ * type that it saw, and gcc's debug information gives "<lambda>". */
+void pd_name_lambda_member(struct pd_buf *out, size_t start)
+{
+	struct pd_str name = { out->ptr + start, out->len - start }, member, owner;
+	const char *colon = name.len ? memrchr(name.ptr, ':', name.len) : NULL, *brace;
+
+	if (!colon)
+		return;
+	member = pd_str_between(colon + 1, name.ptr + name.len);
+	owner = pd_str_between(name.ptr, colon + 1);
+	brace = memrchr(owner.ptr, '{', owner.len);
+	if (!member.len || !pd_str_ends(owner, "}::") || !brace ||
+	    !pd_str_starts(pd_str_between(brace, colon), "{lambda") ||
+	    pd_str_starts(member, "operator") || pd_str_starts(member, "{") ||
+	    pd_str_starts(member, "_FUN") || pd_str_starts(member, "__invoke"))
+		return;
+	out->len -= member.len;
+	pd_buf_add_text(out, *member.ptr == '~' ? "{destructor}" : "{constructor}");
+}
+
 void pd_add_short_name(struct pd_buf *out, struct pd_str name)
 {
 	size_t start = out->len;

@@ -16,6 +16,10 @@
  * names whose brackets do not balance, and Go's "main.(*T).method". */
 void pd_add_short_name(struct pd_buf *out, struct pd_str name);
 
+/* Spell the constructor or destructor of a C++ lambda as such, in the short name from `start` on.
+ */
+void pd_name_lambda_member(struct pd_buf *out, size_t start);
+
 /* Only the part of that which concerns Go: "main.Map[go.shape.int]" becomes "main.Map[...]", as Go
  * itself prints it. For any other name, appends nothing and returns false. */
 bool pd_add_short_go_name(struct pd_buf *out, struct pd_str name);
