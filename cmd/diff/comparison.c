@@ -206,8 +206,7 @@ static double value_of_sample(const struct comparison *comparison)
 	if (runs->samples)
 		weight = ((double)runs->weight[BEFORE] + (double)runs->weight[AFTER]) /
 			 (double)runs->samples;
-	else if (runs->profile.entries.count >= ENOUGH_STACKS ||
-		 comparison->measures.grain < PD_WEIGHT_ONE)
+	else if (comparison->knows_samples || comparison->measures.grain < PD_WEIGHT_ONE)
 		weight = (double)comparison->measures.grain;
 	return weight / runs_divisor(runs, runs->all.items);
 }
@@ -330,6 +329,7 @@ void comparison_make(struct comparison *comparison, const struct runs *runs)
 	for (uint32_t function = 0; function < comparison->measures.function_count; function++)
 		add_function(comparison, function);
 	comparison->tests = count_tests(comparison);
+	comparison->knows_samples = runs->samples || runs->profile.entries.count >= ENOUGH_STACKS;
 	judge_all(comparison);
 	find_moves(comparison);
 	qsort_r(comparison->rows.items, comparison->rows.count, sizeof(struct row), compare_rows,

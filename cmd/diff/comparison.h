@@ -62,6 +62,7 @@ struct comparison {
 	struct row whole;
 	struct row elapsed, blocked; /* with no name if they are not known */
 	bool shared_cpus;
+	bool knows_samples;	 /* what one weighs */
 	PD_VEC(struct row) rows; /* largest change first */
 };
 

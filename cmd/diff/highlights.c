@@ -3,7 +3,8 @@
 #include <math.h>
 
 enum {
-	/* With one run a side noise is only guessed at, so this many changes are always listed. */
+	/* Where the noise of one run a side is only guessed at, so this many changes are always
+	 * listed. */
 	LEAST_OF_ONE_RUN = 5,
 	/* Each costs a pass over all stacks, so later rows hide no others. */
 	MAX_COVERING = 50
@@ -87,7 +88,8 @@ struct highlights find_highlights(const struct comparison *comparison, const str
 	for (size_t i = 0; i < ranked.count + !!first && shown.count < limit; i++) {
 		const struct row *row = first && !i ? first : ranked.items[i - !!first];
 		bool is_wanted = is_beyond_noise(comparison, row) ||
-				 (!comparison->repeated && shown.count < LEAST_OF_ONE_RUN);
+				 (!comparison->repeated && !comparison->knows_samples &&
+				  shown.count < LEAST_OF_ONE_RUN);
 
 		if (row != first && !(is_wanted && is_news(row, &cover)))
 			continue;

@@ -154,8 +154,9 @@ void add_headline(struct pd_buf *out, const struct wording *wording, const struc
 	else if (largest)
 		add_change(out, wording, largest);
 	else
-		pd_buf_add_text(out, comparison->repeated ? "No function changed beyond the noise"
-							  : "No function changed");
+		pd_buf_add_text(out, comparison->rows.items[0].total.absolute
+					     ? "No function changed beyond the noise"
+					     : "No function changed");
 	if (wording->gate && wording->gate->unsound) {
 		pd_buf_add_text(out, ".\n");
 	} else if (comparison->runs->normalize) {

@@ -42,7 +42,9 @@ void html_write(const struct graph *graph, const struct settings *settings)
 	add_between(&out, "<header>\n<h1>", settings->title, "</h1>\n");
 	add_between(&out, "<p id=\"subtitle\">", settings->subtitle, "</p>\n");
 	pd_add_losses(&out, "<p id=\"warning\">", &graph->profile.totals.losses, "</p>\n");
-	pd_buf_add_text(&out, "<p id=\"summary\"></p>\n</header>\n");
+	pd_buf_add_text(
+		&out,
+		"<p id=\"summary\"></p>\n<button id=\"clear-range\" hidden>Clear range</button>\n</header>\n");
 	pd_buf_add_text(&out, html_body);
 	payload_write(&out, graph, settings);
 	pd_buf_printf(&out, "<script>\n\"use strict\";\n%s%s</script>\n</body>\n</html>\n",

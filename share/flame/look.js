@@ -63,6 +63,7 @@ class Labels {
 
   /** @param {Profile} profile */
   constructor(profile) {
+    this.profile = profile;
     const canvas = document.createElementNS("http://www.w3.org/1999/xhtml", "canvas");
     this.ruler = /** @type {CanvasRenderingContext2D} */ (
       /** @type {HTMLCanvasElement} */ (canvas).getContext("2d")

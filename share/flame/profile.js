@@ -1,4 +1,4 @@
-// Unpacks the payload that cmd/flame/payload.h describes.
+// Unpacks the payload that cmd/flame/payload.c describes.
 /* exported loadProfile */
 
 /**
@@ -18,6 +18,7 @@
  * @property {number} total the weight of the full width, or 0
  * @property {boolean} differential
  * @property {boolean} timed
+ * @property {boolean} merged whether some entries are several samples
  * @property {{label: string, colour: number}[]} legend
  * @property {number[]} changeBounds
  * @property {{name: string, unit: string, counted: boolean}[]} events
@@ -26,6 +27,7 @@
  * @property {number} firstEvent
  * @property {string[]} names sorted
  * @property {number[]} colours by name
+ * @property {string} kinds by name: "j" for JIT or interpreted code, "i" for inlined, else "-"
  * @property {number} rootColour
  */
 
@@ -37,6 +39,7 @@
  * @property {Float64Array} weight
  * @property {Float64Array} before
  * @property {Uint32Array} track
+ * @property {Uint32Array} samples
  * @property {Float64Array} time in microseconds
  */
 
@@ -101,6 +104,7 @@ async function loadProfile() {
   const count = manifest.entryCount;
   const stack = new Uint32Array(count);
   const track = new Uint32Array(count);
+  const samples = new Uint32Array(count).fill(1);
   const weight = new Float64Array(count);
   const before = new Float64Array(count);
   const time = new Float64Array(count);
@@ -114,7 +118,8 @@ async function loadProfile() {
       now += step % 2 ? -(step + 1) / 2 : step / 2;
       time[entry] = now;
     }
+    if (manifest.merged) samples[entry] = input.number();
   }
   const { frames, starts } = input;
-  return { ...manifest, frames, starts, stack, weight, before, track, time };
+  return { ...manifest, frames, starts, stack, weight, before, track, samples, time };
 }

@@ -1,24 +1,33 @@
 // Finds frames by name, drawn or not. A hit inside another counts only as part of that one.
-/* exported Search, compilePattern, matchNames */
+/* exported Search, matchNames */
 
-/**
- * A pattern with no capital letter ignores case, and one that is not a regular expression, such as
- * "operator[", is taken literally.
- * @param {string} text
- */
+/** Null if it is no regular expression. With no capital letter it ignores case. @param {string} text */
 function compilePattern(text) {
-  const flags = /\p{Lu}/u.test(text.replace(/\\./g, "")) ? "" : "i";
   try {
-    return new RegExp(text, flags);
+    return new RegExp(text, /\p{Lu}/u.test(text.replace(/\\./g, "")) ? "" : "i");
   } catch {
-    return new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), flags);
+    return null;
   }
 }
 
-/** @param {Profile} profile @param {string} text */
-function matchNames(profile, text) {
-  const pattern = compilePattern(text);
-  return Uint8Array.from(profile.names, (name) => Number(pattern.test(name)));
+/**
+ * The first of these that finds anything: the whole name, a part of a name, a pattern. Text between
+ * slashes is always a pattern, and what looks like "[kernel]" or "operator()" never is.
+ * @param {Profile} profile @param {string} text
+ */
+function matchNames({ names }, text) {
+  const forced = /^\/(.+)\/$/.exec(text)?.[1];
+  const part = text.trim().replace(/^…|…$/g, "") || text;
+  const isName = /^\[[^\]]*\]$|\(\)/.test(part);
+  const patterns = forced
+    ? [forced]
+    : [part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), ...(isName ? [] : [text])];
+  let matches = Uint8Array.from(names, (name) => Number(name === text || name === text.trim()));
+  for (const pattern of patterns.map(compilePattern)) {
+    if (pattern && !matches.includes(1))
+      matches = Uint8Array.from(names, (name) => Number(pattern.test(name)));
+  }
+  return matches;
 }
 
 class Search {
@@ -52,6 +61,16 @@ class Search {
       (hit) =>
         hit.first >= view.first && hit.end <= view.end && this.layout.widthOf(hit) < leastWidth,
     );
+  }
+
+  /** @returns {Counts} */
+  get total() {
+    const totals = this.hits.map((hit) => this.layout.totalOf(hit));
+    return totals.reduce((a, b) => ({ weight: a.weight + b.weight, before: a.before + b.before }));
+  }
+
+  get heaviestFirst() {
+    return [...this.hits].sort((a, b) => this.layout.widthOf(b) - this.layout.widthOf(a));
   }
 
   /** The part of a frame's width that hits cover, from 0 to 1. @param {Frame} frame */

@@ -62,3 +62,10 @@ in_browser() {
 	[ -d "$ROOT/t/node_modules/playwright-core" ] || lacking "t/tools/npm has not been run"
 	node "$ROOT/t/lib/flame/${1##*.}.mjs" "$@"
 }
+
+# in_both FILE SCENARIO: in Chromium, then in Firefox.
+in_both() {
+	need_program firefox-esr
+	in_browser "$@"
+	HOME=$BATS_TEST_TMPDIR PD_BROWSER=firefox-esr in_browser "$@"
+}

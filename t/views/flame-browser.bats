@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# pd-flame's SVG and HTML in headless Chromium, with real clicks and keys. The steps of each
-# scenario are in flame/svg.mjs and flame/html.mjs.
+# pd-flame's SVG and HTML in headless Chromium and Firefox, with real clicks and keys. The steps of
+# each scenario are in flame/svg.mjs and flame/html.mjs.
 # bats file_tags=full
 
 load ../lib/helpers
@@ -30,7 +30,7 @@ timed_stream() {
 
 @test "the SVG shows details on hover, and zooms in and out" {
 	small_profile | pd-flame --nametype Symbol: >out.svg
-	in_browser out.svg zoom
+	in_both out.svg zoom
 }
 
 @test "the SVG searches by regex, and counts nested hits once" {
@@ -61,12 +61,12 @@ timed_stream() {
 
 @test "hostile names stay text in the SVG" {
 	hostile_profile | pd-flame >out.svg
-	in_browser out.svg hostile
+	in_both out.svg hostile
 }
 
 @test "the page zooms with a way back, gives both shares, and fits the window" {
 	small_profile | pd-flame --html >out.html
-	in_browser out.html zoom
+	in_both out.html zoom
 }
 
 @test "the page can be walked, zoomed, ordered, inverted and copied from by keys" {
@@ -76,7 +76,7 @@ timed_stream() {
 
 @test "the page's search steps through its hits, heaviest first" {
 	small_profile | pd-flame --html >out.html
-	in_browser out.html search
+	in_both out.html search
 }
 
 @test "the page's search counts, marks and reaches frames too thin to draw" {
@@ -114,7 +114,7 @@ timed_stream() {
 
 @test "the page draws a differential graph with new and vanished stacks" {
 	two_count_profile | pd-flame --html --diff >out.html
-	in_browser out.html differential
+	in_both out.html differential
 }
 
 @test "hostile names stay text in the page" {
@@ -135,4 +135,41 @@ timed_stream() {
 @test "the page scrolls and searches a stack 10,000 frames deep" {
 	seq 10000 | paste -sd ';' | sed 's/$/ 1/' | pd-flame --html >out.html
 	in_browser out.html deep
+}
+
+@test "any name as the page shows it finds that function alone, and patterns still work" {
+	printf 'app;%s\n' 'map::operator[] 1' 'less::operator() 2' 'operator<< 4' '[unknown] 8' '[kernel] 16' \
+		'Outer$Inner.run 32' 'lex 64' 'lexer 128' 'a.b 256' 'a_b 512' 'f(int*) 3' | pd-flame --html >out.html
+	in_browser out.html names
+}
+
+@test "the page has one selection, and copies it with or without the clipboard API" {
+	small_profile | pd-flame --html >out.html
+	in_both out.html selection
+}
+
+@test "the browser's Back undoes a zoom and no more, and the page's Back goes on from there" {
+	small_profile | pd-flame --html >out.html
+	in_both out.html history
+}
+
+@test "the page and the SVG fit a phone" {
+	timed_stream | pd-flame --html >out.html
+	in_both out.html phone
+	seq 80 | paste -sd ';' | sed 's/$/ 1/' | pd-flame >out.svg
+	in_both out.svg small
+}
+
+@test "by time each thread has a lane, and the threads' shares follow the range" {
+	timed_stream | awk '!/worker.*early/' | pd-flame --html >out.html
+	in_both out.html lanes
+}
+
+@test "the page leaves out an interpreter's frames, and counts merged samples" {
+	local loop='py`_PyEval_EvalFrameDefault'
+	{
+		sample - cpu-clock 3 app 1 1 - "py\`main;[jit]\`py::a_[j];$loop;[jit]\`py::b_[j];$loop;z\`deflate" merged_samples=3
+		sample - cpu-clock 2 app 1 1 - 'py`main;py`collect'
+	} | pd-flame --html >out.html
+	in_browser out.html language
 }

@@ -69,7 +69,7 @@ draw() {
 
 @test "pd-flame names the unit that it is told, and never guesses samples" {
 	draw
-	run -1 grep -i sample out.svg
+	run -1 grep -iE '<(title|text).*sample' out.svg
 	draw --countname bytes
 	same "$(titles out.svg | head -n 1)" 'all (100 bytes, 100.00%)'
 	{

@@ -1,10 +1,10 @@
 // The toolbar and the text around the graph.
-/* global byId, make, cssColour, formatMatched, formatShare, ordersOf, remembered */
+/* global byId, make, cssColour, formatShare, ordersOf, remembered, selectEntries */
 /* exported Controls, CHOOSERS, TOGGLES */
 
 /** The parts of the state that have a control with the same id. */
 const CHOOSERS = /** @type {const} */ (["event", "thread", "change", "order"]);
-const TOGGLES = /** @type {const} */ (["invert", "icicle", "table"]);
+const TOGGLES = /** @type {const} */ (["invert", "icicle", "language", "table"]);
 
 /** @param {string} id */
 function field(id) {
@@ -28,6 +28,7 @@ class Controls {
     byId("event").hidden = byId("event").children.length < 2;
     byId("thread").hidden = profile.threads.length < 2;
     byId("change").hidden = !profile.differential;
+    byId("language").hidden = !profile.kinds.includes("j");
     if (!ordersOf(profile).includes("time")) byId("order").lastElementChild?.remove();
     byId("name-type").textContent = document.body.dataset.nameType ?? "";
     this.listLegend();
@@ -43,13 +44,14 @@ class Controls {
     if (differential) byId("legend").append(make("span", "Width: before and after together."));
   }
 
-  /** Heaviest first. @param {string} event */
-  listThreads(event) {
-    const { threads, tracks, track, weight } = this.model.profile;
+  /** Heaviest first. @param {string} event @param {string} range */
+  listThreads(event, range) {
+    const { profile, timeline } = this.model;
+    const { threads, tracks, track, weight } = profile;
     const weights = new Float64Array(threads.length);
-    track.forEach((id, entry) => {
-      if (tracks[id].event === Number(event)) weights[tracks[id].thread] += weight[entry];
-    });
+    for (const entry of selectEntries(profile, timeline, { event, range, thread: "" })) {
+      weights[tracks[track[entry]].thread] += weight[entry];
+    }
     const whole = weights.reduce((a, b) => a + b);
     byId("thread").replaceChildren(new Option("All threads", ""));
     for (const id of [...threads.keys()].sort((a, b) => weights[b] - weights[a])) {
@@ -72,12 +74,12 @@ class Controls {
       weight: layout.weightLeft[layout.root.end],
       before: layout.beforeLeft[layout.root.end],
     };
+    const samples = entries.reduce((sum, entry) => sum + profile.samples[entry], 0);
     const parts = [
       name,
       state.range && `from ${state.range.replace("-", " to ")} s`,
       profile.differential ? captions.change(counts) : captions.amount(counts.weight),
-      counted &&
-        `${entries.length.toLocaleString("en-US")} sample${entries.length === 1 ? "" : "s"}`,
+      counted && `${samples.toLocaleString("en-US")} sample${samples === 1 ? "" : "s"}`,
     ];
     return parts.filter(Boolean).join(" · ");
   }
@@ -85,21 +87,24 @@ class Controls {
   update() {
     const { state, search } = this.model;
     document.documentElement.className = this.theme;
-    this.listThreads(state.event);
+    this.listThreads(state.event, state.range);
+    byId("clear-range").hidden = !state.range;
+
     for (const id of CHOOSERS) field(id).value = state[id];
     for (const id of TOGGLES) byId(id).setAttribute("aria-pressed", `${state[id] === "1"}`);
     if (field("search").value !== state.search) field("search").value = state.search;
     field("previous").disabled = field("next").disabled = !search?.hits.length;
     field("reset").disabled = !state.zoom;
     byId("summary").textContent = this.summary();
+    byId("empty").textContent = this.model.entries.length ? "" : this.emptiness();
   }
 
   /** @param {number} position of the hit that was stepped to, or -1 @param {number} thin */
   showHits(position, thin) {
-    const { search, zoom } = this.model;
+    const { search, zoom, captions } = this.model;
     const count = search?.hits.length ?? 0;
     const parts = [
-      search && formatMatched(search, zoom),
+      search && captions.matched(search, zoom),
       count &&
         (position < 0
           ? `${count} hit${count === 1 ? "" : "s"}`
@@ -109,24 +114,57 @@ class Controls {
     byId("matched").textContent = parts.filter(Boolean).join(" · ");
   }
 
+  /** Why the graph is empty, and the way out. */
+  emptiness() {
+    const { profile, state } = this.model;
+    const parts = [
+      `No samples of ${profile.events[Number(state.event)].name || "this event"}`,
+      state.thread && `in ${profile.threads[Number(state.thread)]}`,
+      state.range && `from ${state.range.replace("-", " to ")} s`,
+    ];
+    return `${parts.filter(Boolean).join(" ")}. Esc widens the view.`;
+  }
+
+  /** Each fact is an element, so that one that does not fit goes whole. @param {string} name @param {string[]} facts @param {boolean} isFunction */
+  showDetails(name, facts, isFunction) {
+    byId("name").textContent = byId("name").title = name;
+    byId("facts").replaceChildren(...facts.map((fact, i) => make("span", i ? ` · ${fact}` : fact)));
+    field("copy").disabled = field("inspect").disabled = !isFunction;
+  }
+
   /** @param {Frame} frame */
   showFrame(frame) {
     const { layout, zoom, captions } = this.model;
-    byId("name").textContent = layout.textOf(frame);
-    byId("facts").textContent = layout.root.end
-      ? captions.facts(layout, frame, zoom).join(" · ")
-      : "Nothing is selected";
-    field("inspect").disabled = !frame.depth;
+    this.showDetails(
+      layout.textOf(frame),
+      layout.root.end ? captions.facts(layout, frame, zoom) : ["no samples"],
+      frame.depth > 0,
+    );
   }
 
-  /** @param {Frame | null} frame @param {MouseEvent} pointer */
-  showTip(frame, { clientX, clientY }) {
-    const { layout, zoom, captions } = this.model;
+  /** @param {string} name */
+  showFunction(name) {
+    const { functions, profile, layout, captions } = this.model;
+    const id = profile.names.indexOf(name);
+    this.showDetails(
+      name,
+      captions.factsOf(functions.total.counts(id), functions.self.counts(id), layout.whole),
+      true,
+    );
+  }
+
+  /** @param {Layout} layout @param {Frame | null} frame @param {MouseEvent} pointer */
+  showTip(layout, frame, { clientX, clientY }) {
+    const { zoom, captions } = this.model;
     const tip = byId("tip");
     tip.hidden = !frame;
     if (!frame) return;
+    const facts =
+      layout === this.model.layout
+        ? captions.facts(layout, frame, zoom)
+        : captions.factsOf(layout.totalOf(frame), layout.selfOf(frame), this.model.layout.whole);
     tip.children[0].textContent = layout.textOf(frame);
-    tip.children[1].textContent = captions.facts(layout, frame, zoom).join(" · ");
+    tip.children[1].textContent = facts.join(" · ");
     const x = Math.min(clientX + 12, innerWidth - tip.offsetWidth - 8);
     const below = clientY + 20;
     const y = below + tip.offsetHeight < innerHeight ? below : clientY - tip.offsetHeight - 12;

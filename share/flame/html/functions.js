@@ -22,6 +22,11 @@ class Tally {
     this.before[id] += this.columns.before[column];
   }
 
+  /** @param {number} id @returns {Counts} */
+  counts(id) {
+    return { weight: this.weight[id], before: this.before[id] };
+  }
+
   /** What a table shows: the weight, or in a differential profile its change. @param {number} id */
   value(id) {
     return this.weight[id] - this.before[id];
@@ -57,6 +62,19 @@ class Functions {
     this.columns.entry.forEach((entry, column) =>
       visit(column, starts[stack[entry]], starts[stack[entry] + 1]),
     );
+  }
+
+  /**
+   * How well a function explains the growth of a differential profile, as pd-diff reckons it.
+   * @param {number} id @param {Counts} whole
+   */
+  blame(id, whole) {
+    const total = this.total.counts(id);
+    const passesOn = total.before > 0.9 * whole.before && total.weight > 0.9 * whole.weight;
+    const { weight, before } = passesOn ? this.self.counts(id) : total;
+    return weight === before
+      ? 0
+      : ((weight > before ? 1 : 0.5) * (weight - before) ** 2) / (weight + before);
   }
 
   /** @param {number} id */

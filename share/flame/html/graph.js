@@ -1,7 +1,7 @@
 // Draws the frames. The canvas is only as large as the window, and holds the rows scrolled to.
 /* global byId, clamp, themeColour, freshContext, canvasIn, remembered */
 /* global Labels, paintOf, leastWidthOf, HIT_COLOUR */
-/* exported Graph */
+/* exported Graph, drawBox, drawLabels */
 
 /** Thinner frames merge into a plain outline of the graph. */
 const THINNEST_PIXELS = 0.5;
@@ -11,6 +11,42 @@ const ROWS_OF_CONTEXT = 4;
 /** @param {Layout} layout @param {Frame} frame */
 function deepestOver(layout, frame) {
   return layout.depths.subarray(frame.first, frame.end).reduce((a, b) => Math.max(a, b), 0);
+}
+
+/** @typedef {{x: number, y: number, width: number, name: string, fill: string, ink: string, faded: boolean}} Box */
+
+/** @param {CanvasRenderingContext2D} context @param {number} rowHeight @param {Box} box */
+function drawBox(context, rowHeight, { x, y, width, fill, faded }) {
+  if (width > 4) context.clearRect(x, y, width, rowHeight);
+  context.globalAlpha = faded ? 0.38 : 1;
+  context.fillStyle = fill;
+  if (width > 4) {
+    context.beginPath();
+    context.roundRect(x, y, width - Math.min(1, width / 8), rowHeight - 1, 2);
+    context.fill();
+  } else {
+    context.fillRect(x, y, width * 0.875, rowHeight - 1);
+  }
+  context.globalAlpha = 1;
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Labels} labels @param {Box[]} boxes */
+function drawLabels(context, labels, boxes) {
+  const { frameHeight, fontSize } = labels.profile;
+  const pageInk = themeColour("ink");
+  context.font = labels.ruler.font;
+  for (const { x, y, width, name, ink, faded } of boxes) {
+    const label = labels.fit(name, width);
+    if (!label) continue;
+    context.globalAlpha = faded ? 0.75 : 1;
+    context.fillStyle = faded ? pageInk : ink;
+    context.fillText(
+      label,
+      x + Labels.INSET,
+      Math.round(y + (frameHeight - 1) / 2 + fontSize * 0.35),
+    );
+  }
+  context.globalAlpha = 1;
 }
 
 class Graph {
@@ -135,35 +171,15 @@ class Graph {
 
   /** @param {CanvasRenderingContext2D} context @param {Frame[]} frames */
   drawFrames(context, frames) {
-    const { search, state, profile } = this.model;
-    const height = this.rowHeight - 1;
-    const pageInk = themeColour("ink");
-    context.font = this.labels.ruler.font;
-    for (const frame of frames) {
-      const { x, y, width } = this.boxOf(frame);
-      const { fill, ink } = paintOf(this.layout, frame, search, state.change === "self");
-      const faded = search?.hits.length ? !search.has(frame) : frame.depth < this.zoom.depth;
-      if (width > 4) context.clearRect(x, y, width, this.rowHeight);
-      context.globalAlpha = faded ? 0.38 : 1;
-      context.fillStyle = fill;
-      if (width > 4) {
-        context.beginPath();
-        context.roundRect(x, y, width - Math.min(1, width / 8), height, 2);
-        context.fill();
-      } else {
-        context.fillRect(x, y, width * 0.875, height);
-      }
-      const label = this.labels.fit(this.layout.textOf(frame), width);
-      if (!label) continue;
-      context.globalAlpha = faded ? 0.75 : 1;
-      context.fillStyle = faded ? pageInk : ink;
-      context.fillText(
-        label,
-        x + Labels.INSET,
-        Math.round(y + height / 2 + profile.fontSize * 0.35),
-      );
-    }
-    context.globalAlpha = 1;
+    const { search, state } = this.model;
+    const boxes = frames.map((frame) => ({
+      ...this.boxOf(frame),
+      ...paintOf(this.layout, frame, search, state.change === "self"),
+      name: this.layout.textOf(frame),
+      faded: search?.hits.length ? !search.has(frame) : frame.depth < this.zoom.depth,
+    }));
+    for (const box of boxes) drawBox(context, this.rowHeight, box);
+    drawLabels(context, this.labels, boxes);
   }
 
   /** The hits in view that are too thin to draw. */

@@ -31,9 +31,9 @@ function bindingsOf(app) {
     },
     { help: "Zoom to the frame", keys: { Enter: () => app.zoomTo(app.subject) } },
     { help: "Back to the last zoom", keys: { Backspace: () => app.back() } },
-    { help: "Reset the zoom", keys: { 0: () => app.zoomTo(app.model.layout.root) } },
+    { help: "Reset the zoom", keys: { 0: () => app.resetZoom() } },
     {
-      help: "Reset the zoom, then the search, then the range",
+      help: "Reset the zoom, then the selection, search, range and thread",
       keys: { Escape: () => app.escape() },
     },
     { help: "Search", keys: { "/": focusSearch } },
@@ -45,6 +45,7 @@ function bindingsOf(app) {
     { help: "Order of the frames", keys: { o: () => app.cycle("order", 1) } },
     { help: "Invert: merge stacks from their leaves", keys: { i: () => app.toggle("invert") } },
     { help: "Flip between flames and icicles", keys: { f: () => app.toggle("icicle") } },
+    { help: "Leave out the interpreter's own frames", keys: { l: () => app.toggle("language") } },
     { help: "Function table", keys: { t: () => app.toggle("table") } },
     { help: "Sort it by the next column", keys: { s: () => app.sortByNext() } },
     {
@@ -77,8 +78,9 @@ function bindingsOf(app) {
 /** @param {App} app @param {KeyboardEvent} event */
 function pressInSearch(app, event) {
   if (event.key === "Enter") app.stepToHit(event.shiftKey ? -1 : 1);
-  if (event.key === "Escape") app.change({ search: "" });
-  if (event.key === "Enter" || event.key === "Escape") byId("graph").focus();
+  if (event.key !== "Escape") return;
+  app.change({ search: "" });
+  byId("search").blur();
 }
 
 /** Whether the focused control has its own use for a key. @param {KeyboardEvent} event */

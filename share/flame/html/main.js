@@ -8,15 +8,15 @@ function bindGraph(app) {
     const frame = app.graph.frameUnder(event);
     canvas.style.cursor = frame ? "pointer" : "";
     app.pointAt(frame);
-    app.controls.showTip(frame, event);
+    app.controls.showTip(app.model.layout, frame, event);
   });
   canvas.addEventListener("mouseleave", (event) => {
     app.pointAt(null);
-    app.controls.showTip(null, event);
+    app.controls.showTip(app.model.layout, null, event);
   });
   canvas.addEventListener("click", (event) => {
     const frame = app.graph.frameUnder(event);
-    if (frame) app.zoomTo(frame);
+    if (frame && event.detail < 2) app.zoomTo(frame);
   });
 }
 
@@ -25,7 +25,8 @@ function bindControls(app) {
   /** @type {Record<string, () => void>} */
   const clicks = {
     back: () => app.back(),
-    reset: () => app.zoomTo(app.model.layout.root),
+    reset: () => app.resetZoom(),
+    "clear-range": () => app.change({ range: "" }),
     previous: () => app.stepToHit(-1),
     next: () => app.stepToHit(1),
     theme: () => app.switchTheme(),
@@ -62,10 +63,12 @@ loadProfile().then((profile) => {
   app.render();
 
   const { element } = app.graph;
-  new ResizeObserver(() => {
+  const observer = new ResizeObserver(() => {
     if (element.clientWidth !== app.graph.width || element.clientHeight !== app.graph.height)
       app.render();
-  }).observe(element);
+  });
+  observer.observe(element);
+  observer.observe(byId("lanes"), { box: "border-box" });
   element.focus();
   document.body.classList.add("live");
 });

@@ -1,6 +1,6 @@
 // What follows from the state. Each part is worked out when it is asked for, and again only when
 // something that it depends on has changed.
-/* global Layout, Search, matchNames, Captions, Functions, orderColumns */
+/* global Layout, Search, matchNames, Captions, Functions, orderColumns, withLanguageOnly */
 /* global Timeline, selectEntries, sumByStack, columnsOf */
 /* exported Model, remembered */
 
@@ -56,7 +56,7 @@ function layOut(profile, entries, sums, order, reverse, total) {
 class Model {
   /** @param {Profile} profile @param {State} state */
   constructor(profile, state) {
-    this.profile = profile;
+    this.given = profile;
     this.state = state;
     this.timeline = new Timeline(profile);
     this.last = {
@@ -75,8 +75,15 @@ class Model {
         (/** @type {Layout} */ layout, /** @type {Uint8Array} */ matches) =>
           new Search(layout, matches),
       ),
-      functions: remembered((/** @type {Columns} */ sums) => new Functions(profile, sums)),
+      functions: remembered(
+        (/** @type {Profile} */ shown, /** @type {Columns} */ sums) => new Functions(shown, sums),
+      ),
+      language: remembered(withLanguageOnly),
     };
+  }
+
+  get profile() {
+    return this.state.language === "1" ? this.last.language(this.given) : this.given;
   }
 
   get captions() {
@@ -114,14 +121,17 @@ class Model {
     return this.state.search ? this.last.matches(this.profile, this.state.search) : null;
   }
 
-  /** The frames to highlight: those of the chosen function, else those that the search finds. */
+  /** By name: what the search box asks for, and only while that is empty, the selected function. */
+  get highlighted() {
+    return this.matches ?? (this.state.chosen ? this.last.chosen(this.state.chosen) : null);
+  }
+
   get search() {
-    const matches = this.state.chosen ? this.last.chosen(this.state.chosen) : this.matches;
-    return matches && this.last.search(this.layout, matches);
+    return this.highlighted && this.last.search(this.layout, this.highlighted);
   }
 
   get functions() {
-    return this.last.functions(this.sums);
+    return this.last.functions(this.profile, this.sums);
   }
 
   /** The state's name for a frame. @param {Frame} frame */

@@ -6,10 +6,11 @@
  * @typedef {object} State
  * @property {string} zoom "ENTRY.DEPTH", or empty for the root
  * @property {string} search
- * @property {string} chosen the name of the function whose callers are shown
+ * @property {string} chosen the name of the selected function, or empty while a frame is selected
  * @property {string} order "name", "weight" or "time"
- * @property {string} invert "1" or "0", as are icicle and table
+ * @property {string} invert "1" or "0", as are icicle, language and table
  * @property {string} icicle
+ * @property {string} language
  * @property {string} table
  * @property {string} sort a column of the table; with "-" before it, backwards
  * @property {string} event an index
@@ -35,8 +36,9 @@ function defaultState(profile) {
     order: profile.order,
     invert: profile.reverse ? "1" : "0",
     icicle: profile.icicle ? "1" : "0",
+    language: "0",
     table: "0",
-    sort: "self",
+    sort: profile.differential ? "total" : "self",
     event: `${profile.firstEvent}`,
     thread: "",
     range: "",
@@ -60,6 +62,7 @@ function stateFromUrl(profile) {
     order: (text) => ordersOf(profile).includes(text),
     invert: like(/^[01]$/),
     icicle: like(/^[01]$/),
+    language: like(/^[01]$/),
     table: like(/^[01]$/),
     sort: like(/^-?(self|total|name)$/),
     event: indexOf(profile.events),

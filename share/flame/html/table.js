@@ -1,5 +1,5 @@
 // The table of functions, and the callers and callees of the one chosen.
-/* global byId, make, clamp, remembered, formatShare */
+/* global byId, make, clamp, remembered, formatShare, formatChange */
 /* exported Table, TABLE_COLUMNS */
 
 const TABLE_COLUMNS = ["self", "total", "name"];
@@ -15,33 +15,59 @@ class Table {
     this.listed = [];
     this.listFunctions = remembered(this.listFunctions.bind(this));
     this.listNeighbours = remembered(this.listNeighbours.bind(this));
+    if (model.profile.differential) this.headDifferential();
   }
 
-  /**
-   * A differential profile's cell holds the change, as a share of the whole before.
-   * @param {Tally} tally @param {number} id
-   */
-  makeCell(tally, id) {
-    const { layout, captions, profile } = this.model;
-    const counts = { weight: tally.weight[id], before: tally.before[id] };
-    const whole = layout.totalOf(layout.root);
-    const share = tally.value(id) / (whole.before || whole.weight);
-    const cell = make("td", (profile.differential && share > 0 ? "+" : "") + formatShare(share));
-    cell.title = profile.differential ? captions.change(counts) : captions.amount(counts.weight);
-    cell.style.setProperty("--share", formatShare(Math.abs(share)));
+  /** @param {Tally} tally @param {number} id */
+  shareCell(tally, id) {
+    const { layout, captions } = this.model;
+    const share = formatShare(tally.weight[id] / layout.whole);
+    const cell = make("td", share);
+    cell.title = captions.amount(tally.weight[id]);
+    cell.style.setProperty("--share", share);
     return cell;
   }
 
-  /** @param {Tally[]} tallies one for each column of numbers @param {number} id */
-  makeRow(tallies, id) {
+  /** @param {Tally} total @param {Tally | null} self @param {number} id */
+  makeCells(total, self, id) {
+    const { captions, profile } = this.model;
+    if (!profile.differential)
+      return [...(self ? [this.shareCell(self, id)] : []), this.shareCell(total, id)];
+    const counts = total.counts(id);
+    const texts = [
+      captions.brief(counts.before),
+      captions.brief(counts.weight),
+      formatChange(counts),
+    ];
+    if (self) texts.push(captions.difference(self.counts(id)));
+    return texts.map((text) => make("td", text));
+  }
+
+  /** @param {Tally} total @param {Tally | null} self @param {number} id */
+  makeRow(total, self, id) {
     const name = this.model.profile.names[id];
     const nameCell = make("td", name);
-    const row = make("tr", ...tallies.map((tally) => this.makeCell(tally, id)), nameCell);
+    const row = make("tr", ...this.makeCells(total, self, id), nameCell);
+    const toggle = () => this.choose(self && name === this.model.state.chosen ? "" : name);
     nameCell.title = name;
     row.tabIndex = 0;
-    row.addEventListener("click", () => this.choose(name));
-    row.addEventListener("keydown", (event) => event.key === "Enter" && this.choose(name));
+    row.addEventListener("click", (event) => event.detail < 2 && toggle());
+    row.addEventListener("keydown", (event) => event.key === "Enter" && toggle());
     return row;
+  }
+
+  /** Before, After, Change and Self: the total's own heading now ranks the causes of the change. */
+  headDifferential() {
+    const [self, total] = ["self", "total"].map((id) => byId(`sort-${id}`));
+    self.parentElement?.before(
+      make("th", "Before"),
+      make("th", "After"),
+      total.parentElement ?? "",
+    );
+    total.textContent = "Change";
+    total.title = "With its callees; the likeliest cause first";
+    self.title = "The part of the change that is in its own code";
+    byId("panel").classList.add("differential");
   }
 
   /** @param {Functions} functions @param {string} sort @param {Uint8Array | null} matches */
@@ -50,14 +76,19 @@ class Table {
     const column = sort.replace("-", "");
     const tally = column === "self" ? self : total;
     const ids = total.ids.filter((id) => !matches || matches[id]);
-    ids.sort(
-      (a, b) => (column === "name" ? 0 : tally.compare(a, b) || total.compare(a, b)) || a - b,
-    );
+    const { layout, profile } = this.model;
+    const whole = layout.totalOf(layout.root);
+    /** @type {(a: number, b: number) => number} */
+    const compare =
+      profile.differential && column === "total"
+        ? (a, b) => functions.blame(b, whole) - functions.blame(a, whole) || self.compare(a, b)
+        : (a, b) => tally.compare(a, b) || total.compare(a, b);
+    ids.sort((a, b) => (column === "name" ? 0 : compare(a, b)) || a - b);
     if (sort !== column) ids.reverse();
     const unlisted = ids.splice(MAX_ROWS).length;
 
     this.listed = ids.map((id) => this.model.profile.names[id]);
-    this.body.replaceChildren(...ids.map((id) => this.makeRow([self, total], id)));
+    this.body.replaceChildren(...ids.map((id) => this.makeRow(total, self, id)));
     byId("unlisted").textContent = unlisted ? `${unlisted} more; search to find them` : "";
     for (const heading of TABLE_COLUMNS) {
       const direction = (sort === column) === (column === "name") ? "ascending" : "descending";
@@ -76,7 +107,7 @@ class Table {
     const neighbours = functions.neighboursOf(this.model.profile.names.indexOf(name));
     for (const [side, tally] of Object.entries(neighbours)) {
       const ids = tally.ids.sort((a, b) => tally.compare(a, b) || a - b).slice(0, MAX_ROWS);
-      byId(side).replaceChildren(...ids.map((id) => this.makeRow([tally], id)));
+      byId(side).replaceChildren(...ids.map((id) => this.makeRow(tally, null, id)));
     }
   }
 

@@ -1,5 +1,5 @@
 // Brings the picture to life: details on hover, zoom and search.
-/* global loadProfile, Layout, Search, matchNames, Captions, formatMatched */
+/* global loadProfile, Layout, Search, matchNames, Captions */
 /* global Labels, paintOf, leastWidthOf */
 
 /** @param {string} id */
@@ -37,6 +37,7 @@ class Picture {
     /** @type {Search | null} */
     this.search = null;
     this.pendingFind = 0;
+    this.hitPosition = -1;
 
     this.svg = document.documentElement;
     this.width = Number(this.svg.getAttribute("width"));
@@ -116,6 +117,7 @@ class Picture {
       scrollTo(scrollX, scrolled + growth - this.growth);
     }
     this.growth = growth;
+    this.placeTools();
   }
 
   draw() {
@@ -140,13 +142,15 @@ class Picture {
     part("reset").hidden = !zoom.depth;
     const thin = this.search?.thinnerThan(leastWidth, zoom).length;
     part("matched").textContent =
-      this.search && formatMatched(this.search, zoom) + (thin ? ` · ${thin} too thin to draw` : "");
+      this.search &&
+      this.captions.matched(this.search, zoom) + (thin ? ` · ${thin} too thin to draw` : "");
   }
 
   /** @param {Frame | null} frame */
   describe(frame) {
     const { layout } = this;
     const { nameType } = this.svg.dataset;
+    part("readout").replaceChildren();
     if (!frame) {
       part("details").textContent = this.summary;
       return;
@@ -155,10 +159,48 @@ class Picture {
     const taken = this.labels.ruler.measureText(`${nameType} ${facts}`).width;
     const name = this.labels.fit(layout.textOf(frame), this.width - 2 * this.margin - taken);
     part("details").textContent = `${nameType} ${name}${facts}`;
+    addHtml(part("readout"), "b", {}).textContent = layout.textOf(frame);
+    addHtml(part("readout"), "span", {}).textContent = facts.slice(3);
+    this.placeTools();
   }
 
-  /** @param {Frame} frame */
-  zoomTo(frame) {
+  /** Keeps the tools in the part of the picture that is on the screen, and the details if their line is not. */
+  placeTools() {
+    const picture = this.svg.getBoundingClientRect();
+    const {
+      offsetLeft = 0,
+      offsetTop = 0,
+      width = innerWidth,
+      height = innerHeight,
+    } = visualViewport ?? {};
+    const scale = this.width / picture.width;
+    const [left, top] = [Math.max(offsetLeft, picture.left), Math.max(offsetTop, picture.top)];
+    const [right, bottom] = [
+      Math.min(offsetLeft + width, picture.right),
+      Math.min(offsetTop + height, picture.bottom),
+    ];
+    setAttributes(part("overlay"), {
+      x: (left - picture.left) * scale,
+      y: (top - picture.top) * scale,
+      width: Math.max(0, right - left) * scale,
+      height: Math.max(0, bottom - top) * scale,
+    });
+    const line = part("details").getBoundingClientRect();
+    part("readout").hidden =
+      line.left >= left && line.right <= right && line.top >= top && line.bottom <= bottom;
+  }
+
+  /** Heaviest first. @param {number} step 1 or -1 */
+  stepToHit(step) {
+    const hits = this.search?.heaviestFirst ?? [];
+    if (!hits.length) return;
+    this.hitPosition = (Math.max(this.hitPosition + step, -1) + hits.length) % hits.length;
+    this.zoomTo(hits[this.hitPosition]);
+    this.elementOf(this.zoom).scrollIntoView({ block: "center" });
+    this.describe(this.zoom);
+  }
+
+  /** @param {Frame} frame */ zoomTo(frame) {
     this.zoom = frame;
     this.draw();
   }
@@ -166,6 +208,8 @@ class Picture {
   /** @param {string} text */
   find(text) {
     clearTimeout(this.pendingFind);
+    this.hitPosition = -1;
+    this.pendingFind = 0;
     this.search = text ? new Search(this.layout, matchNames(this.profile, text)) : null;
     this.draw();
   }
@@ -181,21 +225,20 @@ class Picture {
 /** The script adds these, so that a plain image shows no dead buttons. @param {Picture} picture */
 function addTools(picture) {
   const holder = addSvg(picture.svg, "foreignObject");
-  const height = picture.profile.fontSize * 2.6;
-  setAttributes(holder, {
-    x: picture.margin,
-    y: 12,
-    width: picture.width - 2 * picture.margin,
-    height,
-  });
-  addEventListener("scroll", () => setAttributes(holder, { y: 12 + scrollY }));
-  const tools = addHtml(holder, "div", { id: "tools" });
+  const corners = addHtml(holder, "div", { id: "corners" });
+  const tools = addHtml(corners, "div", { id: "tools" });
+  holder.id = "overlay";
+  addHtml(corners, "div", { id: "readout" });
+  for (const type of ["scroll", "resize"]) {
+    addEventListener(type, () => picture.placeTools());
+    visualViewport?.addEventListener(type, () => picture.placeTools());
+  }
   addHtml(tools, "span", { id: "matched", role: "status" });
   addHtml(tools, "button", { id: "reset", hidden: "" }).textContent = "Reset zoom";
   const box = addHtml(tools, "input", {
     id: "search",
     type: "search",
-    placeholder: "Search (regex)",
+    placeholder: "Name or pattern",
     spellcheck: "false",
   });
   return /** @type {HTMLInputElement} */ (box);
@@ -208,6 +251,9 @@ function pressKey(picture, box, event) {
   if (asksToFind || event.key === "F3" || (event.key === "/" && !typing)) {
     box.focus();
     box.select();
+  } else if (event.key === "Enter" && typing) {
+    if (picture.pendingFind) picture.find(box.value);
+    picture.stepToHit(event.shiftKey ? -1 : 1);
   } else if (event.key === "Escape" && picture.zoom.depth && !typing) {
     picture.zoomTo(picture.layout.root);
   } else if (event.key === "Escape") {
@@ -226,6 +272,7 @@ loadProfile().then((profile) => {
   part("frames").addEventListener("mouseover", (e) => picture.describe(picture.frameOf(e.target)));
   part("frames").addEventListener("mouseleave", () => picture.describe(null));
   part("frames").addEventListener("click", (event) => {
+    if (event.detail > 1) return;
     const frame = picture.frameOf(event.target);
     if (frame) picture.zoomTo(frame);
     picture.describe(frame);
@@ -240,5 +287,6 @@ loadProfile().then((profile) => {
   // With no pointer this is "chromium --screenshot", which would capture a scrolled page as blank.
   const watched = !matchMedia("(any-pointer: none)").matches;
   if (watched && !profile.icicle && picture.rootY > innerHeight) scrollTo(0, picture.height);
+  picture.placeTools();
   picture.svg.classList.add("live");
 });

@@ -1,20 +1,29 @@
-// Headless Chromium on files that pd-flame wrote, for the scenarios of svg.mjs and html.mjs.
+// Headless Chromium, or Firefox if $PD_BROWSER says so, on files that pd-flame wrote, for the
+// scenarios of svg.mjs and html.mjs.
 import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
-/** Runs a scenario on a page. An exception, a dialog or a request from the page fails it. */
-export async function withPage(file, scenario) {
-  const browser = await chromium.launch({
-    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+function launch() {
+  const name = process.env.PD_BROWSER ?? "chromium";
+  const executablePath = execFileSync("sh", ["-c", `command -v ${name}`], {
+    encoding: "utf8",
+  }).trim();
+  // This channel drives an unpatched Firefox, over WebDriver BiDi. Later versions of Playwright
+  // than package.json has send commands that Firefox ESR lacks.
+  if (name !== "chromium") return firefox.launch({ executablePath, channel: "moz-firefox" });
+  return chromium.launch({
+    executablePath,
     chromiumSandbox: process.getuid() !== 0,
     args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
   });
+}
+
+/** Runs a scenario on a page. An exception, a dialog or a request from the page fails it. */
+export async function withPage(file, scenario) {
+  const browser = await launch();
   try {
-    const context = await browser.newContext({
-      viewport: { width: 1232, height: 700 },
-      permissions: ["clipboard-read", "clipboard-write"],
-    });
+    const context = await browser.newContext({ viewport: { width: 1232, height: 700 } });
     const page = await context.newPage();
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));

@@ -54,6 +54,45 @@ async function expectText(page, selector, expected) {
   assert.equal(await textOf(page, selector), expected);
 }
 
+/** Waits, for what follows a change in the browser's history or size. */
+function untilText(page, selector, expected) {
+  return page.waitForFunction(
+    ([id, text]) => document.querySelector(id).textContent === text,
+    [selector, expected],
+  );
+}
+
+/** Presses Copy name, and reads the clipboard by pasting into a field of its own. */
+async function copied(page) {
+  await untilText(page, "#copy", "Copy name");
+  await page.click("#copy");
+  await untilText(page, "#copy", "Copied");
+  const field = await page.evaluateHandle(() => {
+    const input = document.querySelector("header").appendChild(document.createElement("input"));
+    input.style.position = "fixed";
+    input.focus();
+    return input;
+  });
+  await press(page, "Control+v");
+  await page.waitForFunction((input) => input.value, field);
+  return field.evaluate((input) => (input.remove(), input.value));
+}
+
+/** Whether all of an element that has a size is inside the window and its parent. */
+function isWhole(page, selector) {
+  return page.$$eval(selector, (elements) =>
+    elements.every((element) => {
+      const [own, parent] = [element, element.parentElement].map((e) => e.getBoundingClientRect());
+      return (
+        own.width > 0 &&
+        own.right <= Math.min(innerWidth, parent.right + 1) &&
+        own.bottom <= Math.min(innerHeight, parent.bottom + 1) &&
+        element.scrollWidth <= own.width + 1
+      );
+    }),
+  );
+}
+
 const HIT = "rgb(155, 48, 217)";
 
 await runScenario({
@@ -69,11 +108,11 @@ await runScenario({
     await expectText(page, "#name", "parse");
     await page.click("#reset");
     await expectText(page, "#name", "all");
-    await page.goBack();
-    await expectText(page, "#name", "parse");
+    await page.evaluate(() => history.back());
+    await untilText(page, "#name", "parse");
 
     await page.setViewportSize({ width: 700, height: 450 });
-    await page.waitForFunction(() => document.querySelector("#graph canvas").width === 668);
+    await page.waitForFunction(() => document.querySelector("#graph canvas").width === 684);
     assert.equal(await hover(page, 70, 4), "lex");
   },
 
@@ -88,7 +127,7 @@ await runScenario({
     );
     await press(page, "c");
     await page.waitForSelector("#copy:text('Copied')");
-    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "lex");
+
     await press(page, "Enter", "Backspace");
     await expectText(page, "#name", "parse");
     await press(page, "0", "o");
@@ -111,13 +150,130 @@ await runScenario({
     await press(page, "Enter");
     await expectText(page, "#matched", "Matched: 35.00% of all, 100.00% of view · hit 1 of 2");
     await expectText(page, "#name", "memcpy");
-    await press(page, "n");
+    await press(page, "Enter");
     await expectText(page, "#name", "grow");
-    await press(page, "N");
+    await press(page, "Shift+Enter");
     await page.click("#previous");
     await expectText(page, "#name", "grow");
+    await press(page, "n");
+    await expectText(page, "#name", "memcpy");
     await press(page, "Escape", "Escape");
     await expectText(page, "#matched", "");
+
+    await search(page, "dr");
+    await press(page, "Enter", "Backspace", "Backspace", "l", "i", "t");
+    assert.equal(await page.inputValue("#search"), "lit");
+    assert.equal(await page.getAttribute("#invert", "aria-pressed"), "false");
+  },
+
+  async names(page) {
+    await press(page, "t");
+    for (const row of await rowsOf(page, "#functions tbody")) {
+      const [, total, name] = /^\S+ (\S+) (.*)$/.exec(row);
+      await page.fill("#search", name);
+      assert.deepEqual(await rowsOf(page, "#functions tbody"), [row]);
+      assert.equal((await textOf(page, "#matched")).split(" ")[1], total);
+    }
+    for (const [text, found] of [
+      ["operator()", 1],
+      ["Outer$In", 1],
+      ["[vdso]", 0],
+      ["/lex/", 2],
+      ["^lex|ern", 3],
+    ]) {
+      await page.fill("#search", text);
+      assert.equal((await rowsOf(page, "#functions tbody")).length, found, text);
+    }
+  },
+
+  async selection(page) {
+    assert.ok(await page.isDisabled("#copy"));
+    await hover(page, 20, 4);
+    assert.equal(await copied(page), "lex");
+    await page.mouse.dblclick(...(await pointAt(page, 20, 3)));
+    await page.click("#table");
+    await expectText(page, "#name", "parse");
+    await page.click("#functions td:text('draw')");
+    await expectText(page, "#details", "Function: draw 30 weight · 30.00% of all · self 30.00%");
+    await hover(page, 70, 4);
+    assert.equal(await copied(page), "draw");
+    await page.click("#functions td:text('draw')");
+    await expectText(page, "#name", "parse");
+
+    const matched = await search(page, "r");
+    await page.click("#functions td:text('grow')");
+    await expectText(page, "#matched", matched);
+    for (const clipboard of ["undefined", "({ writeText: () => Promise.reject() })"]) {
+      await page.evaluate(
+        `Object.defineProperty(navigator, "clipboard", { value: ${clipboard}, configurable: true }); 0`,
+      );
+      const name = clipboard === "undefined" ? "render" : "draw";
+      await page.click(`#functions td:text('${name}')`);
+      assert.equal(await copied(page), name);
+    }
+  },
+
+  async history(page) {
+    await click(page, 20, 3);
+    await click(page, 70, 4);
+    await page.click("#theme");
+    await page.fill("#search", "mem");
+    await page.evaluate(() => history.back());
+    await untilText(page, "#name", "parse");
+    assert.equal(await page.inputValue("#search"), "mem");
+    assert.equal(await page.getAttribute("html", "class"), "dark");
+    await page.click("#back");
+    await expectText(page, "#name", "all");
+    assert.ok(await page.isDisabled("#back"));
+  },
+
+  async phone(page) {
+    await press(page, "j");
+    await page.setViewportSize({ width: 390, height: 720 });
+    assert.ok(await isWhole(page, "#functions tbody tr:first-child td, #name, #facts span, #copy"));
+    await press(page, "t");
+    await page.setViewportSize({ width: 720, height: 390 });
+    assert.ok((await page.locator("#graph").boundingBox()).height >= 220);
+  },
+
+  async lanes(page) {
+    await page.selectOption("#order", "time");
+    assert.deepEqual(await page.locator("#lanes button").allTextContents(), [
+      "app 10 (66.67%)",
+      "worker 11 (33.33%)",
+    ]);
+    const { x, y, width } = await page.locator("#lanes canvas").last().boundingBox();
+    await page.mouse.move(x + width * 0.75, y + 1.5 * ROW_HEIGHT);
+    await expectText(page, "#tip b", "late");
+    await page.mouse.move(x + width * 0.25, y + 1.5 * ROW_HEIGHT);
+    assert.ok(await page.isHidden("#tip"));
+
+    await open(page, `${page.url()}&range=0-0.4`);
+    assert.deepEqual(await page.locator("#thread option").allTextContents(), [
+      "All threads",
+      "app 10 (100.00%)",
+      "worker 11 (0.00%)",
+    ]);
+    await page.selectOption("#thread", { index: 2 });
+    await expectText(
+      page,
+      "#empty",
+      "No samples of cpu-clock in worker 11 from 0 to 0.4 s. Esc widens the view.",
+    );
+    await page.click("#clear-range");
+    await expectText(page, "#empty", "");
+    await page.selectOption("#thread", "");
+    await page.click("#lanes button");
+    assert.equal(await hover(page, 1, 2), "early");
+  },
+
+  async language(page) {
+    await expectText(page, "#summary", "cpu-clock · 5 ns · 4 samples");
+    await page.click("#language");
+    const column = [];
+    for (let row = 1; row <= 5; row++) column.push(await hover(page, 99, row));
+    assert.deepEqual(column, ["app", "py::a", "py::b", "deflate", null]);
+    assert.equal(await hover(page, 1, 3), "collect");
   },
 
   async thin(page) {
@@ -199,14 +355,14 @@ await runScenario({
     await press(page, "+", "[");
     await expectText(page, "#summary", "cpu-clock · from 0 to 0.495 s · 50.00 ms · 50 samples");
     await press(page, "-", "e");
-    await expectText(page, "#details", "Function: all Nothing is selected");
-    await press(page, "p");
+    await expectText(page, "#details", "Function: all no samples");
+    await press(page, "p", "o");
     await expectText(page, "#summary", "page-faults · 3 events · 1 sample");
     assert.equal(await hover(page, 50, 2), "touch");
   },
 
   async flags(page) {
-    await expectText(page, "header", "T <1> S & s 250 bytes");
+    await expectText(page, "header", "T <1> S & s 250 bytes Clear range");
     assert.equal(await page.getAttribute("#icicle", "aria-pressed"), "true");
     assert.equal(await hover(page, 1, 1), "memcpy");
     await expectText(page, "#details", "Symbol: memcpy 87.5 bytes · 17.50% of all · self 17.50%");
@@ -231,11 +387,17 @@ await runScenario({
     assert.deepEqual([await hover(page, 2, 2), await meaningAt(2, 2)], ["born", "new"]);
     assert.deepEqual([await hover(page, 6, 2), await meaningAt(6, 2)], ["gone", "vanished"]);
     assert.deepEqual([await hover(page, 55, 2), await meaningAt(55, 2)], ["outer", "+50%"]);
-    await expectText(page, "#facts", "100 → 150 weight, +50.00% · self 50 → 50");
+    await expectText(page, "#facts", "100 → 150 weight, +50.00% · self 0");
     await press(page, "x");
     assert.equal(await meaningAt(55, 2), "same");
     await press(page, "t");
-    assert.equal((await rowsOf(page, "#functions tbody"))[0], "+13.64% +13.64% grown");
+    assert.deepEqual((await rowsOf(page, "#functions tbody")).slice(0, 2), [
+      "0 40 new +40 born",
+      "40 0 vanished -40 gone",
+    ]);
+    await page.fill("#search", "grown");
+    assert.deepEqual(await rowsOf(page, "#functions tbody"), ["100 160 +60.00% +60 grown"]);
+    await expectText(page, "#matched", "Matched: 100 → 160 weight, +60.00% · 1 hit");
   },
 
   async hostile(page) {

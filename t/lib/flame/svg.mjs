@@ -68,6 +68,26 @@ await runScenario({
     assert.equal(await textOf(page, "#matched"), "Matched: 30.00%");
   },
 
+  async small(page) {
+    const onScreen = (id) =>
+      page.evaluate((id) => {
+        const { left, right, top, bottom } = document.getElementById(id).getBoundingClientRect();
+        return (
+          right > left && left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight
+        );
+      }, id);
+    await page.setViewportSize({ width: 390, height: 300 });
+    await page.keyboard.press("Control+f");
+    await page.keyboard.type("40");
+    await page.keyboard.press("Enter");
+    await page.evaluate(
+      () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+    );
+    assert.ok(await onScreen("search"));
+    assert.ok(await onScreen("readout"));
+    assert.match(await textOf(page, "#readout"), /^401 weight · 100.00% of all/);
+  },
+
   async thin(page) {
     const height = () => page.evaluate(() => document.documentElement.height.baseVal.value);
     const atFirst = await height();
