@@ -143,6 +143,8 @@ static void add_json_gate(struct pd_buf *out, const struct gate *gate)
 	add_number(out, gate->runs_needed ? (double)gate->runs_needed : NAN, "null");
 	pd_buf_add_text(out, ", \"function\": ");
 	add_name_or_null(out, gate->culprit ?: gate->suspect);
+	pd_buf_add_text(out, ", \"suspect\": ");
+	add_name_or_null(out, gate->suspect);
 	pd_buf_add_text(out, ", \"path\": [");
 	for (size_t i = 0; i < gate->path.functions.count; i++) {
 		pd_buf_add_text(out, i ? ", " : "");

@@ -86,7 +86,12 @@ static void find_culprit(struct gate *gate)
 				   : row->total.absolute > 0 && !row_is_mark(row) &&
 					     row->verdict != VERDICT_MOVED)
 			gate->culprit = likelier_cause(gate->culprit, row);
+		if (gate_outcome(gate, row) == GATE_INCONCLUSIVE && looks_too_slow(row))
+			gate->suspect = likelier_cause(gate->suspect, row);
 	}
+	if (gate->suspect && gate->culprit && row_is_likelier_cause(gate->culprit, gate->suspect) &&
+	    gate->culprit != gate->suspect)
+		gate->suspect = NULL;
 	if (gate->culprit)
 		gate->path = tree_growth_path(comparison->runs, gate->culprit->function);
 }

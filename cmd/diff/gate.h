@@ -26,7 +26,8 @@ struct gate {
 
 	size_t open_functions; /* those that neither fail nor pass */
 	size_t runs_needed;    /* a side, to settle them and the whole; 0 if that is not known */
-	const struct row *suspect; /* of those, one whose estimate is too high; or NULL */
+	const struct row *suspect; /* of those, one whose estimate is too high, and that may outrank
+				      the culprit; or NULL */
 };
 
 void gate_decide(struct gate *gate, const struct comparison *comparison);

@@ -48,7 +48,7 @@ setup() {
 }
 
 @test "compare-runs stops when its budget is spent" {
-	run --separate-stderr compare-runs --budget 1 './shares 10; sleep 0.3' './shares 10; sleep 0.3'
+	run --separate-stderr compare-runs --budget 1 './shares 10; sleep 0.6' './shares 10; sleep 0.6'
 	[ "$status" -le 1 ]
 	contains "$output" 'means of 2 pairs of runs'
 }

@@ -61,12 +61,12 @@ timed_stream() {
 
 @test "hostile names stay text in the SVG" {
 	hostile_profile | pd-flame >out.svg
-	in_both out.svg hostile
+	in_browser out.svg hostile
 }
 
 @test "the page zooms with a way back, gives both shares, and fits the window" {
 	small_profile | pd-flame --html >out.html
-	in_both out.html zoom
+	in_browser out.html zoom
 }
 
 @test "the page can be walked, zoomed, ordered, inverted and copied from by keys" {
@@ -114,7 +114,7 @@ timed_stream() {
 
 @test "the page draws a differential graph with new and vanished stacks" {
 	two_count_profile | pd-flame --html --diff >out.html
-	in_both out.html differential
+	in_browser out.html differential
 }
 
 @test "hostile names stay text in the page" {
