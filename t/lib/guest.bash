@@ -62,7 +62,7 @@ guest_run() {
 		console=ttyAMA0 machine=(-machine virt -cpu cortex-a57)
 	fi
 	mkdir -p "$root"/{bin,dev,proc,sys,tmp,out}
-	cp "$guest/busybox" "$root/bin"
+	cp "$TOOLS/guest-$arch/busybox" "$root/bin" # Debian 11's lacks base64
 	cat >"$root/script"
 	cat >"$root/init" <<-'INIT'
 		#!/bin/busybox sh

@@ -15,6 +15,11 @@ pipeline_in() {
 	"${CC:-cc}" -O2 -o shares "$WORKLOADS/shares.c"
 	"${CC:-cc}" -O2 -o bpf-loop "$WORKLOADS/bpf-loop.c"
 	guest_install root "$PD_BIN"/pd-{record,symbolize,fold,flame} shares bpf-loop "$(command -v setpriv)"
+	need_program /usr/bin/python3
+	guest_install root /usr/bin/python3
+	encodings=$(/usr/bin/python3 -c 'import encodings; print(encodings.__path__[0])')
+	cp -r --parents "$encodings" root
+	cp "$WORKLOADS/calls.py" root
 	mv root/bin/{setpriv,become} # busybox has a lesser one of that name
 	cat >root/bin/profile <<-'EOF'
 		#!/bin/sh
@@ -29,6 +34,7 @@ pipeline_in() {
 		profile root sh -c 'taskset -c 7 shares 20 & taskset -c 2 shares 20; wait'
 		profile offline -a sh -c 'taskset -c 5 shares 20 & sleep 0.3
 			echo 0 >/sys/devices/system/cpu/cpu5/online; wait; taskset -c 6 shares 20'
+		profile python taskset -c 3 env PYTHONHOME=/usr python3 -S /calls.py 500000
 		bpf-loop 600 traced >ready &
 		until [ -s ready ]; do sleep 0.1; done
 		profile bpf -g -p $! sleep 1
@@ -42,10 +48,11 @@ pipeline_in() {
 	cd root/out || return
 	head -n 20 ./*.log
 	for name in root offline user; do
-		grep '^shares;' $name >own
-		between "$(share '^shares;_start;.*;main;.*burn' own)" 70 100
+		grep ';burn' $name >own # starting a program takes as long, in the emulator
+		between "$(share '^shares;_start;.*;main;.*burn' own)" 80 100
 		same "$(tail -n 1 $name.svg)" "</svg>"
 	done
+	grep -q ';py::outer:[^;]*;py::middle:[^;]*;py::inner:' python
 	grep -q '_\[k\] ' offline
 	grep -q ';bpf_trampoline_[0-9_]*_\[k\];bpf_prog_' bpf
 	contains "$(<refused)" "perf_event_paranoid is 3; run as root or with CAP_SYS_ADMIN"
