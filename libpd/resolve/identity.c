@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "elf/live.h"
 #include "perfdata/features.h"
+#include "perfdata/reader.h"
 #include "procfs/kallsyms.h"
 #include "resolve/kernel.h"
 #include "text/escape.h"
@@ -14,12 +15,21 @@
 enum {
 	MAX_MODULES_BYTES = 4 << 20,
 	PAGE_BYTES = 4096,
+	RELEASED_BYTES = 8 << 20,
 	/* A kernel's mapping that is longer ends at a module or at the top of memory. */
 	MAX_KERNEL_BYTES = 256 << 20,
 	MAX_SECONDS_TO_FINISH = 10 /* from perf's last sample until it has read the build ids */
 };
 
 #define ANY_INODE "- - " /* in the key of the kernel, a module or the vDSO */
+
+/* What a recording says of one path. */
+struct pd_listing {
+	struct pd_build_id id;
+	bool ids_differ;
+	struct pd_perf_mmap last; /* its latest mapping, once that has been sought */
+	uint64_t last_time;
+};
 
 /* The file of some mappings. */
 struct pd_mapped_file {
@@ -137,10 +147,13 @@ static void decide_by_bounds(struct pd_identity *identity, const struct pd_perf_
 static void add_listed(struct pd_identity *identity, const struct pd_listed_file *file)
 {
 	static const struct pd_build_id zeroes = { .len = PD_BUILD_ID_SIZE };
+	struct pd_listing *listing;
 
 	if (file->in_guest || !file->id.len || pd_build_id_equal(&file->id, &zeroes))
 		return;
-	pd_strings_add(&identity->listed, file->path);
+	listing = pd_vec_at(&identity->listings, pd_strings_add(&identity->listed, file->path));
+	listing->ids_differ |= listing->id.len && !pd_build_id_equal(&listing->id, &file->id);
+	listing->id = file->id;
 	pd_resolver_add_build_id(identity->resolver, file->path, &file->id);
 	if (pd_str_is(file->path, PD_KERNEL_PATH) && identity->kernel == KERNEL_UNDECIDED)
 		decide_by_id(identity, &file->id);
@@ -269,6 +282,70 @@ static bool is_unchanged(struct pd_identity *identity, const struct pd_mapped_fi
 				       time);
 }
 
+static void ignore(const char *format, ...)
+{
+	(void)format;
+}
+
+/* This reads the recording once more, so it is done only for a file that has been replaced. */
+static void find_last_mappings(struct pd_identity *identity)
+{
+	struct pd_perfdata *reader = pd_alloc(1, sizeof(*reader));
+	struct pd_perf_record record;
+	struct pd_perf_mmap mmap;
+	struct pd_error ignored;
+	size_t unreleased = 0;
+	bool opened;
+
+	reader->recording.warn = ignore;
+	opened = pd_perfdata_open_bytes(reader, identity->source->bytes, "", &ignored) == 0;
+	while (opened && pd_perfdata_next(reader, &record, &ignored) > 0) {
+		const struct pd_perf_event *event =
+			record.type == PERF_RECORD_MMAP2
+				? pd_perf_record_event(&reader->recording.events, &record)
+				: NULL;
+		uint32_t index = event && pd_perf_parse_mmap(&record, &mmap)
+					 ? pd_strings_find(&identity->listed, mmap.path)
+					 : PD_NO_ID;
+		struct pd_listing *listing =
+			index == PD_NO_ID ? NULL : &identity->listings.items[index];
+
+		if (record.type == PD_RECORD_FINISHED_ROUND)
+			pd_perfdata_end_round(reader);
+		if ((unreleased += record.size) > RELEASED_BYTES) {
+			pd_data_file_forget_all(identity->source);
+			unreleased = 0;
+		}
+		if (listing && pd_perf_record_time(event, &record) >= listing->last_time) {
+			listing->last = mmap;
+			listing->last_time = pd_perf_record_time(event, &record);
+		}
+	}
+	pd_perfdata_close(reader);
+	free(reader);
+	identity->source = NULL;
+}
+
+/* Two containers may have different files at a path. Or another file took this one's place while
+ * recording, and perf read the id of that. */
+static bool is_ambiguous(struct pd_identity *identity, const struct pd_mapped_file *file,
+			 const struct pd_perf_mmap *mmap)
+{
+	uint32_t index = pd_strings_find(&identity->listed, mmap->path);
+	const struct pd_listing *listing =
+		index == PD_NO_ID ? NULL : &identity->listings.items[index];
+
+	if (!listing || listing->ids_differ)
+		return listing;
+	if (identity->is_foreign || file->has_inode)
+		return false;
+	if (identity->source)
+		find_last_mappings(identity);
+	return listing->last.inode && listing->last.device == mmap->device &&
+	       (listing->last.inode != mmap->inode ||
+		(mmap->generation && listing->last.generation != mmap->generation));
+}
+
 void pd_identity_of_file(struct pd_identity *identity, const struct pd_perf_mmap *mmap,
 			 uint64_t time, struct pd_build_id *id)
 {
@@ -285,6 +362,10 @@ void pd_identity_of_file(struct pd_identity *identity, const struct pd_perf_mmap
 		return;
 	path = pd_strndup(mmap->path.ptr, mmap->path.len);
 	file = look_at(identity, mmap, path);
+	if (is_ambiguous(identity, file, mmap)) {
+		*id = (struct pd_build_id){ 0 };
+		refused = true;
+	}
 	if (file->proved_elsewhere) {
 		refused = time < file->since;
 		*id = id->len ? *id : file->proved;
@@ -344,5 +425,6 @@ void pd_identity_release(struct pd_identity *identity)
 	pd_strings_release(&identity->file_keys);
 	free(identity->files.items);
 	pd_strings_release(&identity->listed);
+	free(identity->listings.items);
 	pd_buf_release(&identity->modules);
 }

@@ -3,15 +3,18 @@
 #ifndef PD_RESOLVE_IDENTITY_H
 #define PD_RESOLVE_IDENTITY_H
 
+#include "perfdata/data_file.h"
 #include "resolve/resolver.h"
 #include "resolve/wall_clock.h"
 
-/* Set the first two members, and zero the rest. */
+/* Set the first three members, and zero the rest. */
 struct pd_identity {
 	struct pd_recording *recording;
 	struct pd_resolver *resolver;
+	struct pd_data_file *source; /* the recording's, if it can be read again; else NULL */
 
-	struct pd_strings listed; /* paths */
+	struct pd_strings listed;	    /* paths */
+	PD_VEC(struct pd_listing) listings; /* by those */
 	struct pd_wall_clock clock;
 	bool has_names; /* of its host, release and architecture */
 	bool is_foreign, may_be_this_boot;

@@ -143,8 +143,11 @@ static void open_resolver(struct player *player)
 		.identify = identify,
 		.earliest = earliest,
 	});
-	player->identity =
-		(struct pd_identity){ .recording = recording, .resolver = player->resolver };
+	player->identity = (struct pd_identity){ .recording = recording,
+						 .resolver = player->resolver,
+						 .source = player->reader->main.streamed
+								   ? NULL
+								   : &player->reader->main };
 	pd_identity_read_proofs(&player->identity, pd_buf_str(&proofs));
 	pd_buf_release(&proofs);
 	pd_identity_begin(&player->identity);

@@ -95,6 +95,13 @@ two_builds() {
 	decoded
 	holds 'wrong_a' 25 75
 	never inner
+	# Replaced once more, the file no longer shows when it came.
+	mkdir kept
+	cp app kept/second
+	cp /bin/true new
+	mv new app
+	decoded --debug-dir kept
+	holds 'wrong_a' 25 75
 }
 
 @test "a frame that nothing can verify is named only from a folder that is given, or with --force" {
