@@ -67,7 +67,8 @@ static void add_heading(struct printer *printer)
 	pd_add_printable(out, pd_buf_str(&listing->name));
 	pd_buf_add_text(out, " in ");
 	pd_add_printable(out, pd_str(listing->routine->binary->object->path));
-	pd_buf_add_text(out, listing->routine->symbol || !listing->routine->binary->code
+	pd_buf_add_text(out, listing->routine->symbol || listing->routine->is_whole ||
+					     !listing->routine->binary->code
 				     ? "\n"
 				     : ", from its first sample to its last\n");
 	if (listing->routine->symbol)

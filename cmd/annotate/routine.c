@@ -18,12 +18,18 @@ static void merge(struct routines *routines, struct routine found)
 	pd_vec_push(routines, found);
 }
 
+/* As by pd-symbolize --by-range. */
+static bool is_named_by_range(const struct pd_frame *frame)
+{
+	return memmem(frame->function.ptr, frame->function.len, "@0x", strlen("@0x"));
+}
+
 static int locate(struct binaries *binaries, const struct hits *hits, const struct pd_entry *hit,
 		  bool lines_will_do, struct routine *routine, struct pd_error *err)
 {
 	struct binary *binary = binary_of_hit(binaries, hits, hit);
 	const struct pd_symbol *symbol;
-	uint64_t address;
+	uint64_t address, start, end;
 
 	*routine = (struct routine){ .binary = binary,
 				     .holder = hit_function(hits, hit),
@@ -45,6 +51,11 @@ static int locate(struct binaries *binaries, const struct hits *hits, const stru
 		return pd_fail(err,
 			       "%s has no symbol there; pd-symbolize --explain says how to get one",
 			       binary->code->path);
+	} else if (is_named_by_range(&hits->sites.profile.functions.items[routine->holder]) &&
+		   pd_unwind_range_at(binary->code, address, &start, &end)) {
+		routine->start = start;
+		routine->end = end;
+		routine->is_whole = true;
 	}
 	return 0;
 }

@@ -8,7 +8,8 @@
 struct routine {
 	struct binary *binary; /* if it has no code, the lines are those of the stream */
 	uint64_t start, end;
-	const char *symbol; /* NULL if the file has none here: the samples then give the bounds */
+	const char *symbol; /* NULL if the file has none here */
+	bool is_whole;	    /* the unwind tables then gave the bounds; else the samples did */
 	uint32_t holder;    /* the function that the profile calls it */
 	double heat;	    /* of the samples that were asked for */
 };

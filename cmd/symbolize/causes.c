@@ -2,7 +2,7 @@
 
 #define DEBUG_FILE_FIX                                                                             \
 	"install its debug package, or give its unstripped build with --debug-dir, or use "        \
-	"--debuginfod"
+	"--debuginfod; failing those, --by-range tells its functions apart"
 #define COPY_FIX "give the recorded build with --symfs or --debug-dir, or use --debuginfod"
 #define KERNEL_FIX "give that machine's /proc/kallsyms with --kallsyms, or its --vmlinux"
 

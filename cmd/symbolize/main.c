@@ -10,6 +10,7 @@ enum {
 	NO_INLINE = PD_LONG_ONLY,
 	LINES,
 	FULL_NAMES,
+	BY_RANGE,
 	EXPLAIN,
 	KALLSYMS
 };
@@ -24,6 +25,8 @@ static const struct pd_command command = {
 			{ LINES, "lines", NULL, "add the source file and line to each frame" },
 			{ FULL_NAMES, "full-names", NULL,
 			  "keep parameters, template arguments, hashes and folders" },
+			{ BY_RANGE, "by-range", NULL,
+			  "tell stripped functions apart, as OBJECT@0xADDRESS" },
 			{ EXPLAIN, "explain", NULL,
 			  "instead of the stream, print what is missing and how to get it" },
 			{ KALLSYMS, "kallsyms", "FILE",
@@ -45,6 +48,7 @@ static void parse_options(int argc, char **argv, struct pd_naming *settings)
 	while ((key = pd_next_option(&command, argc, argv)) != -1) {
 		settings->inlines &= key != NO_INLINE;
 		settings->lines |= key == LINES;
+		settings->by_range |= key == BY_RANGE;
 		settings->explain |= key == EXPLAIN;
 		if (key == FULL_NAMES)
 			settings->form = PD_NAME_FULL;

@@ -3,6 +3,7 @@
 #include "causes.h"
 #include "cli/output.h"
 #include "symbols/known.h"
+#include "text/escape.h"
 
 enum {
 	/* Fresh memory for a stack's whole text costs as much as joining its frames a few times. */
@@ -297,6 +298,44 @@ void namer_warn(const struct namer *namer)
 			"addresses; give it the output of pd-record or pd-decode");
 }
 
+static void add_place(struct namer *namer, struct pd_str text, struct pd_buf *out)
+{
+	struct pd_raw_frame raw;
+	struct pd_build_id id;
+	bool named = false;
+
+	namer->scratch.len = 0;
+	if (pd_raw_frame_parse(text, &raw) && pd_build_id_parse(raw.build_id, &id) &&
+	    (pd_str_is(raw.object, "[kernel]") || pd_str_starts(raw.object, "[module:"))) {
+		char *object = pd_strndup(raw.object.ptr, raw.object.len);
+
+		named = pd_kernel_names_locate(
+			namer->kernel,
+			&(struct pd_kernel_address){ object, &id, PD_BASE_TEXT, raw.offset },
+			&namer->scratch);
+		free(object);
+	}
+	if (named)
+		pd_escape(out, pd_buf_str(&namer->scratch));
+	else
+		pd_buf_add_str(out, text);
+}
+
+/* A tracepoint's KEY_name= may be a raw frame in the kernel. */
+static void add_fields(struct namer *namer, struct pd_str fields, struct pd_buf *out)
+{
+	static const char mark[] = "_name=[";
+	const char *end = fields.ptr + fields.len, *value;
+
+	while (fields.len && (value = memmem(fields.ptr, fields.len, mark, strlen(mark)))) {
+		value += strlen(mark) - 1;
+		pd_buf_add_str(out, pd_str_between(fields.ptr, value));
+		fields = pd_str_between(memchr(value, '\t', end - value) ?: end, end);
+		add_place(namer, pd_str_between(value, fields.ptr), out);
+	}
+	pd_buf_add_str(out, fields);
+}
+
 bool namer_write(struct namer *namer, const struct pd_sample *sample, struct pd_cached_stack *stack,
 		 bool patient, struct pd_buf *out)
 {
@@ -315,7 +354,7 @@ bool namer_write(struct namer *namer, const struct pd_sample *sample, struct pd_
 		out->len = start;
 		return false;
 	}
-	pd_buf_add_str(out, fields);
+	add_fields(namer, fields, out);
 	if (!fields.len || !pd_sample_field(sample, "ip", &ip))
 		pd_buf_add_str(out, named.ip);
 	else if (namer->settings->lines)

@@ -8,6 +8,7 @@
 enum {
 	LONGEST_LINE = 1024,
 	MAX_FIELDS = 512,
+	MAX_PRINT_FORMAT_BYTES = 64 << 10,
 };
 
 static bool is_word_byte(char byte)
@@ -96,6 +97,8 @@ static bool rebuild(struct pd_buf *plain, struct pd_str text, struct pd_tracepoi
 			  !add_plain_field(plain, line)))
 			return false;
 	}
+	tracepoint->print_format = pd_format(
+		"\"%.*s", (int)PD_MIN(line.len, (size_t)MAX_PRINT_FORMAT_BYTES), line.ptr);
 	pd_str_split(&line, '"', print_format);
 	print_format->len = PD_MIN(print_format->len, 4 * LONGEST_LINE);
 	pd_buf_add_text(plain, "\nprint fmt: \"\"\n");
@@ -199,8 +202,9 @@ static enum pd_argument_place place_of(const struct tep_format_field *field)
 /* pd-symbolize acts on these, so a traced program must not be able to set them. */
 static bool is_reserved(const char *name)
 {
-	static const char *const keys[] = { "ip",     "uid",	 "cut",	      "clock",
-					    "jitmap", "jitdump", "kernelbase" };
+	static const char *const keys[] = { "ip",      "uid",		"cut",	      "clock",
+					    "jitmap",  "jitdump",	"kernelbase", "parentmap",
+					    "started", "merged_samples" };
 
 	for (size_t i = 0; i < PD_COUNT(keys); i++)
 		if (!strcmp(name, keys[i]))
@@ -247,6 +251,29 @@ static bool add_arguments(struct pd_tracepoint *tracepoint, const struct pd_buf 
 	return parsed;
 }
 
+/* Only a single number has a meaning, and only if no other argument has the key for it. */
+static void settle_meanings(struct pd_tracepoint *tracepoint)
+{
+	struct pd_argument *all = tracepoint->arguments.items;
+
+	pd_find_meanings(tracepoint);
+	for (size_t i = 0; i < tracepoint->arguments.count; i++) {
+		if (pd_str_starts(pd_str(tracepoint->name), "raw_syscalls:") &&
+		    !strcmp(all[i].name, "id"))
+			all[i].meaning.kind = PD_MEANS_SYSTEM_CALL;
+		if (all[i].is_text || all[i].place != PD_PLACE_FIXED ||
+		    all[i].size != all[i].stride)
+			all[i].meaning.kind = PD_MEANS_NOTHING;
+		for (size_t other = 0; all[i].meaning.kind && other < tracepoint->arguments.count;
+		     other++) {
+			struct pd_str name = pd_str(all[other].name);
+
+			if (pd_str_skip(&name, all[i].name) && pd_str_is(name, "_name"))
+				all[i].meaning.kind = PD_MEANS_NOTHING;
+		}
+	}
+}
+
 struct pd_tracepoint *pd_tracepoint_parse(struct pd_str system, struct pd_str text,
 					  unsigned long_size)
 {
@@ -257,6 +284,7 @@ struct pd_tracepoint *pd_tracepoint_parse(struct pd_str system, struct pd_str te
 	if (system.len <= LONGEST_LINE && rebuild(&plain, text, tracepoint, &name, &print_format) &&
 	    add_arguments(tracepoint, &plain, print_format, long_size)) {
 		tracepoint->name = pd_format("%.*s:%.*s", PD_STR_ARG(system), PD_STR_ARG(name));
+		settle_meanings(tracepoint);
 	} else {
 		pd_tracepoint_free(tracepoint);
 		tracepoint = NULL;
@@ -273,8 +301,10 @@ void pd_tracepoint_free(struct pd_tracepoint *tracepoint)
 		free(tracepoint->arguments.items[i].name);
 		free(tracepoint->arguments.items[i].type);
 		free(tracepoint->arguments.items[i].key);
+		free(tracepoint->arguments.items[i].meaning.labels.items);
 	}
 	free(tracepoint->arguments.items);
 	free(tracepoint->name);
+	free(tracepoint->print_format);
 	free(tracepoint);
 }

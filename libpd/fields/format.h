@@ -2,8 +2,7 @@
 #ifndef PD_FIELDS_FORMAT_H
 #define PD_FIELDS_FORMAT_H
 
-#include "base/alloc.h"
-#include "base/str.h"
+#include "fields/meanings.h"
 
 enum pd_argument_place {
 	PD_PLACE_FIXED,
@@ -21,12 +20,14 @@ struct pd_argument {
 	uint8_t stride; /* the size of each number: 1, 2, 4 or 8 */
 	uint8_t width;	/* how many of those bytes count */
 	bool is_text, is_signed, is_hex;
+	struct pd_meaning meaning;
 };
 
 struct pd_tracepoint {
 	char *name; /* "system:name" */
 	uint64_t id;
-	bool swapped; /* its samples are in the other byte order */
+	char *print_format; /* what follows "print fmt: " */
+	bool swapped;	    /* its samples are in the other byte order */
 	PD_VEC(struct pd_argument) arguments;
 };
 

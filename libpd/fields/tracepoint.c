@@ -163,8 +163,28 @@ static void add_value(struct pd_buf *out, const struct pd_argument *argument, bo
 	}
 }
 
+static void add_meaning(struct pd_buf *out, const struct pd_argument *argument, uint64_t number,
+			const struct pd_field_context *context)
+{
+	size_t start = out->len, value_at;
+
+	pd_buf_add_char(out, '\t');
+	pd_buf_add_text(out, argument->name);
+	pd_buf_add_text(out, "_name=");
+	value_at = out->len;
+	if (argument->meaning.kind == PD_MEANS_SYSTEM_CALL)
+		pd_buf_add_text(out, pd_system_call_name(context->calls, number) ?: "");
+	else if (argument->meaning.kind != PD_MEANS_CODE)
+		pd_add_labels(out, &argument->meaning, number,
+			      UINT64_MAX >> (64 - 8 * argument->width));
+	else if (context->add_frame)
+		context->add_frame(out, number, context->kernel);
+	if (out->len == value_at)
+		out->len = start;
+}
+
 void pd_add_tracepoint_fields(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
-			      struct pd_str raw)
+			      struct pd_str raw, const struct pd_field_context *context)
 {
 	/* Real arguments seldom share bytes. Crafted ones could each repeat the whole sample. */
 	size_t allowance = 4 * raw.len;
@@ -179,5 +199,9 @@ void pd_add_tracepoint_fields(struct pd_buf *out, const struct pd_tracepoint *tr
 		allowance -= value.len;
 		pd_buf_add_text(out, argument->key);
 		add_value(out, argument, tracepoint->swapped, value);
+		if (argument->meaning.kind)
+			add_meaning(out, argument,
+				    read_number(value.ptr, value.len, tracepoint->swapped),
+				    context);
 	}
 }

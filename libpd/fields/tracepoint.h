@@ -6,6 +6,7 @@
 #include "base/buf.h"
 #include "base/error.h"
 #include "base/table.h"
+#include "fields/system_calls.h"
 
 /* All zeroes is empty. */
 struct pd_formats {
@@ -26,9 +27,18 @@ void pd_formats_release(struct pd_formats *formats);
 /* "system:name" */
 const char *pd_tracepoint_name(const struct pd_tracepoint *tracepoint);
 
+/* What the meanings of some numbers depend on. All zeroes leaves those out. */
+struct pd_field_context {
+	enum pd_call_table calls;
+	/* Appends the raw frame of an address in the kernel, or nothing. */
+	void (*add_frame)(struct pd_buf *out, uint64_t address, const void *kernel);
+	const void *kernel;
+};
+
 /* Append "\tkey=value", escaped, for each argument in a sample's PERF_SAMPLE_RAW bytes (without
- * their length word, and in the recording's byte order). */
+ * their length word, and in the recording's byte order), then "\tkey_name=meaning" if it has one.
+ */
 void pd_add_tracepoint_fields(struct pd_buf *out, const struct pd_tracepoint *tracepoint,
-			      struct pd_str raw);
+			      struct pd_str raw, const struct pd_field_context *context);
 
 #endif

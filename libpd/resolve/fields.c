@@ -26,16 +26,47 @@ static void add_hex_field(struct pd_buf *out, const char *key, uint64_t value)
 	pd_buf_add_hex(out, value);
 }
 
-static void add_arguments(struct pd_buf *out, const struct pd_perf_sample *sample,
-			  const struct pd_formats *formats)
+/* pd-symbolize takes the offset to count from _text. */
+static void add_kernel_frame(struct pd_buf *out, uint64_t address, const void *context)
 {
+	const struct pd_kernel *kernel = context;
+	const struct pd_mapping *mapping = pd_kernel_find(kernel, address);
+
+	if (!mapping || kernel->base_symbol)
+		return;
+	pd_buf_add_str(out, mapping->image->label);
+	pd_buf_add_char(out, '+');
+	pd_buf_add_hex(out, address - mapping->start);
+}
+
+/* A 32-bit process has other numbers, and no mapping above 4 GiB. */
+static enum pd_call_table calls_of(const struct pd_stack_builder *builder)
+{
+	const struct pd_maps_node *highest = builder->process->maps.root;
+
+	while (highest && highest->above)
+		highest = highest->above;
+	if (!highest || highest->mapping.start <= UINT32_MAX)
+		return PD_CALLS_UNKNOWN;
+	return builder->arch == PD_ARCH_X86_64	  ? PD_CALLS_X86_64
+	       : builder->arch == PD_ARCH_AARCH64 ? PD_CALLS_AARCH64
+						  : PD_CALLS_UNKNOWN;
+}
+
+static void add_arguments(struct pd_buf *out, const struct pd_perf_sample *sample,
+			  const struct pd_stack_builder *builder)
+{
+	const struct pd_formats *formats = builder->machine->options->formats;
 	const struct pd_tracepoint *tracepoint;
 
 	if (!formats || sample->event->attr.type != PERF_TYPE_TRACEPOINT)
 		return;
 	tracepoint = pd_formats_find(formats, sample->event->attr.config);
 	if (tracepoint)
-		pd_add_tracepoint_fields(out, tracepoint, sample->raw);
+		pd_add_tracepoint_fields(out, tracepoint, sample->raw,
+					 &(struct pd_field_context){ calls_of(builder),
+								     add_kernel_frame,
+								     &builder->machine->kernel });
 }
 
 static void add_data_address(struct pd_buf *out, uint64_t address,
@@ -105,7 +136,7 @@ void pd_add_sample_fields(struct pd_buf *out, const struct pd_perf_sample *sampl
 	const struct pd_machine *machine = builder->machine;
 
 	if (sample->raw.len)
-		add_arguments(out, sample, machine->options->formats);
+		add_arguments(out, sample, builder);
 	add_hardware_fields(out, sample, builder);
 	if (sample->cgroup)
 		add_text_field(out, "\tcgroup=", pd_map_get(&machine->cgroups, sample->cgroup));

@@ -1,5 +1,6 @@
 #include "symbols/files.h"
 
+#include <inttypes.h>
 #include <time.h>
 #include <xxhash.h>
 
@@ -76,8 +77,9 @@ static void open_answers(struct open_file *file, const struct pd_naming *setting
 					    object->search)
 			: NULL;
 	char *kind =
-		pd_format("%s%s%s", settings->form == PD_NAME_FULL ? "full-names" : "names",
-			  settings->inlines ? "" : "-no-inline", settings->lines ? "-lines" : "");
+		pd_format("%s%s%s%s", settings->form == PD_NAME_FULL ? "full-names" : "names",
+			  settings->inlines ? "" : "-no-inline", settings->lines ? "-lines" : "",
+			  settings->by_range ? "-ranges" : "");
 	uint64_t stamp = pd_cache_stamp(
 		pd_cache_stamp(XXH3_64bits(name.ptr, name.len), object->binary), debug);
 
@@ -152,6 +154,20 @@ static bool is_intact(const struct open_file *file)
 	       (!object->debug || pd_elf_intact(object->debug));
 }
 
+static bool answer_by_range(const struct pd_object *object, uint64_t address,
+			    const struct pd_answer *answer)
+{
+	uint64_t start, end;
+	char *name;
+
+	if (!object->binary || !pd_unwind_range_at(object->binary, address, &start, &end))
+		return false;
+	name = pd_format("%s@0x%" PRIx64, pd_str_basename(pd_str(object->path)).ptr, start);
+	pd_answer_add(answer, pd_str(name), PD_STR(""), false);
+	free(name);
+	return true;
+}
+
 static enum pd_outcome work_out(struct open_file *file, uint64_t offset,
 				const struct pd_answer *answer)
 {
@@ -161,7 +177,9 @@ static enum pd_outcome work_out(struct open_file *file, uint64_t offset,
 		file->when_unnamed = load_symbols(file);
 	file->loaded = true;
 	return pd_object_address(file->object, offset, &address) &&
-			       pd_object_names_answer(&file->names, address, answer)
+			       (pd_object_names_answer(&file->names, address, answer) ||
+				(file->names.settings->by_range &&
+				 answer_by_range(file->object, address, answer)))
 		       ? PD_NAMED
 		       : file->when_unnamed;
 }

@@ -213,18 +213,21 @@ static bool use_table(struct part *part)
 	return part->from_table = true;
 }
 
-static bool answer_from_table(const struct part *part, uint64_t address,
-			      const struct pd_answer *answer)
+/* Moves *address back to the start of the function. Empty if there is none. */
+static struct pd_str symbol_at(const struct part *part, uint64_t *address)
 {
-	uint64_t start = address;
+	const struct pd_symbol *symbol = pd_symbols_at(&part->names.symbols, *address);
+	uint64_t wanted = *address;
 	struct pd_str row;
 
-	if (!pd_cache_floor(&part->table, &start, &row) || !start || row.len <= sizeof(uint32_t) ||
-	    address - start >= pd_load_u32(row.ptr, false))
-		return false;
-	pd_answer_add_symbol(answer, pd_str_between(row.ptr + sizeof(uint32_t), row.ptr + row.len),
-			     part->names.settings->form);
-	return true;
+	if (symbol) {
+		*address = symbol->address;
+		return pd_str(symbol->name);
+	}
+	if (!part->from_table || !pd_cache_floor(&part->table, address, &row) || !*address ||
+	    row.len <= sizeof(uint32_t) || wanted - *address >= pd_load_u32(row.ptr, false))
+		return PD_STR("");
+	return pd_str_between(row.ptr + sizeof(uint32_t), row.ptr + row.len);
 }
 
 static void fill_table(struct part *part)
@@ -326,11 +329,10 @@ static struct part *part_of(struct pd_kernel_names *kernel, const struct pd_kern
 	return part;
 }
 
-enum pd_outcome pd_kernel_names_answer(struct pd_kernel_names *kernel,
-				       const struct pd_kernel_address *at, bool wait,
-				       const struct pd_answer *answer)
+/* Gives PD_NAMED if the part has names, with the address that they use. */
+static enum pd_outcome place(struct pd_kernel_names *kernel, struct part *part,
+			     const struct pd_kernel_address *at, bool wait, uint64_t *address)
 {
-	struct part *part = part_of(kernel, at);
 	enum pd_kernel_base kind = part->module.len ? PD_BASE_TEXT : at->base;
 	uint64_t base;
 
@@ -344,8 +346,47 @@ enum pd_outcome pd_kernel_names_answer(struct pd_kernel_names *kernel,
 	base = kind == PD_BASE_TEXT ? part->text : kind == PD_BASE_STEXT ? part->stext : 0;
 	if (!base && !part->module.len && kind != PD_BASE_NONE)
 		return PD_KERNEL_UNPLACED;
-	if (part->from_table)
-		return answer_from_table(part, base + at->offset, answer) ? PD_NAMED : PD_NO_SYMBOL;
-	return pd_object_names_answer(&part->names, base + at->offset, answer) ? PD_NAMED
-									       : PD_NO_SYMBOL;
+	*address = base + at->offset;
+	return PD_NAMED;
+}
+
+enum pd_outcome pd_kernel_names_answer(struct pd_kernel_names *kernel,
+				       const struct pd_kernel_address *at, bool wait,
+				       const struct pd_answer *answer)
+{
+	struct part *part = part_of(kernel, at);
+	uint64_t address;
+	enum pd_outcome outcome = place(kernel, part, at, wait, &address);
+	struct pd_str symbol;
+
+	if (outcome != PD_NAMED)
+		return outcome;
+	if (!part->from_table)
+		return pd_object_names_answer(&part->names, address, answer) ? PD_NAMED
+									     : PD_NO_SYMBOL;
+	symbol = symbol_at(part, &address);
+	if (symbol.len)
+		pd_answer_add_symbol(answer, symbol, kernel->settings->form);
+	return symbol.len ? PD_NAMED : PD_NO_SYMBOL;
+}
+
+bool pd_kernel_names_locate(struct pd_kernel_names *kernel, const struct pd_kernel_address *at,
+			    struct pd_buf *out)
+{
+	struct part *part = part_of(kernel, at);
+	uint64_t address, start;
+	struct pd_str symbol;
+
+	if (place(kernel, part, at, true, &address) != PD_NAMED)
+		return false;
+	start = address;
+	symbol = symbol_at(part, &start);
+	if (!symbol.len)
+		return false;
+	pd_add_demangled(out, symbol, kernel->settings->form);
+	if (address > start) {
+		pd_buf_add_text(out, "+0x");
+		pd_buf_add_hex(out, address - start);
+	}
+	return true;
 }

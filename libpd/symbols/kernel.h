@@ -33,6 +33,10 @@ enum pd_outcome pd_kernel_names_answer(struct pd_kernel_names *kernel,
 				       const struct pd_kernel_address *at, bool wait,
 				       const struct pd_answer *answer);
 
+/* Append "function+0x10", or the bare name at its start; false if there is none. It may wait. */
+bool pd_kernel_names_locate(struct pd_kernel_names *kernel, const struct pd_kernel_address *at,
+			    struct pd_buf *out);
+
 /* Keep the running kernel's functions in the store. */
 void pd_kernel_names_save(struct pd_kernel_names *kernel);
 

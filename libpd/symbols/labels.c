@@ -32,24 +32,50 @@ static struct starts find_starts(const struct pd_elf *binary)
 				header.sh_addr, swapped };
 }
 
+static uint64_t word_at(const struct starts *starts, size_t index)
+{
+	return starts->base + (int32_t)pd_load_u32(starts->table + 4 * index, starts->swapped);
+}
+
+static size_t count_below(const struct starts *starts, uint64_t address)
+{
+	size_t low = 0, high = starts->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (word_at(starts, 2 * middle) < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 /* The first start at or above an address, or UINT64_MAX. */
 static uint64_t start_from(const struct starts *starts, uint64_t address)
 {
-	uint64_t found = UINT64_MAX;
+	size_t below = count_below(starts, address);
 
-	for (size_t low = 0, high = starts->count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		uint64_t start = starts->base +
-				 (int32_t)pd_load_u32(starts->table + 8 * middle, starts->swapped);
+	return below < starts->count ? word_at(starts, 2 * below) : UINT64_MAX;
+}
 
-		if (start < address) {
-			low = middle + 1;
-		} else {
-			high = middle;
-			found = start;
-		}
-	}
-	return found;
+/* An entry has its length, a link to the common entry, then the function's start and size. Those
+ * are taken to be 4 bytes each if the start then agrees with the table's. */
+bool pd_unwind_range_at(const struct pd_elf *binary, uint64_t address, uint64_t *start,
+			uint64_t *end)
+{
+	struct starts starts = find_starts(binary);
+	size_t below = starts.table ? count_below(&starts, address + 1) : 0;
+	uint64_t place = below ? word_at(&starts, 2 * below - 1) + 8 : 0, offset;
+	struct pd_str pair;
+
+	if (!below || !pd_elf_offset(binary, place, &offset) ||
+	    !(pair = pd_elf_bytes(binary, offset, 8)).ptr)
+		return false;
+	*start = word_at(&starts, 2 * below - 2);
+	*end = *start + pd_load_u32(pair.ptr + 4, starts.swapped);
+	return *start == place + (int32_t)pd_load_u32(pair.ptr, starts.swapped) && address < *end;
 }
 
 /* Whether there may be functions that have neither a symbol nor an unwind entry. The compiler's

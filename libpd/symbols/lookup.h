@@ -11,6 +11,7 @@ struct pd_naming {
 	const char *kallsyms, *vmlinux;
 	enum pd_name_form form;
 	bool inlines, lines, explain;
+	bool by_range; /* a function with no name gets one from its unwind entry */
 };
 
 /* That a frame has its name, will have it later, or why not; and why a stack is cut short. */

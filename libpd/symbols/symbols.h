@@ -46,6 +46,10 @@ void pd_symbols_sort(struct pd_symbols *symbols);
  * function starts, as that one may have lost its symbol. */
 void pd_symbols_bound_labels(struct pd_symbols *symbols, const struct pd_elf *binary);
 
+/* The function around an address, going by the binary's unwind tables; false if they have none. */
+bool pd_unwind_range_at(const struct pd_elf *binary, uint64_t address, uint64_t *start,
+			uint64_t *end);
+
 /* The function that holds an address, or NULL. Of several aliases it gives the best known one. */
 const struct pd_symbol *pd_symbols_at(const struct pd_symbols *symbols, uint64_t address);
 /* How many symbols share this one's address. Sets *first to the first of them. */

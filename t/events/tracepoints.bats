@@ -136,3 +136,27 @@ edit() {
 		"$(perf script -f -i "$data" -G 2>/dev/null |
 			sed -nE 's/.*==> next_comm=(.*) next_pid=([0-9]+).*/\1:\2/p; s/.*==> (.*) \[.*/\1/p' | sort)"
 }
+
+@test "a number's meaning stands beside it, and is the one that perf prints" {
+	need_tracefs
+	need_program perf
+	with_tracefs pd-record -o perf.data -e kmem:kmalloc,sched:sched_switch,raw_syscalls:sys_enter \
+		sh -c "sleep 0.01; ${COPY[*]}"
+	pd-decode perf.data | pd-symbolize >stream
+	HOME=$PWD perf script -F trace >theirs
+	same "$(values_of call_site_name stream)" "$(sed -nE 's/.*call_site=([^ ]*).*/\1/p' theirs)"
+	same "$(values_of gfp_flags_name stream)" "$(sed -nE 's/.*gfp_flags=([^ ]*).*/\1/p' theirs)"
+	contains "$(values_of gfp_flags_name stream)" GFP_KERNEL
+	contains "$(fields_of sched:sched_switch stream)" 'prev_state=1 prev_state_name=S '
+	between "$(values_of id_name stream | grep -cx write)" 1000 1010
+}
+
+# bats test_tags=full
+@test "a 32-bit process's system calls do not get the names of other numbers" {
+	need_tracefs
+	echo 'int main(void) { return 0; }' | cc -m32 -x c - -o small || lacking 'cc cannot build 32-bit programs'
+	./small || skip 'the kernel runs no 32-bit programs'
+	with_tracefs pd-record -e raw_syscalls:sys_enter ./small >stream
+	contains "$(values_of id stream)" 252
+	same "$(values_of id_name stream | grep -vx execve)" ''
+}

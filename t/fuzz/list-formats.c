@@ -17,9 +17,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 		if (!tracepoint)
 			continue;
-		pd_add_tracepoint_fields(&out, tracepoint, bytes);
+		pd_add_tracepoint_fields(&out, tracepoint, bytes,
+					 &(struct pd_field_context){ .calls = PD_CALLS_X86_64 });
 		pd_add_tracepoint_fields(&out, tracepoint,
-					 (struct pd_str){ bytes.ptr + size - tail, tail });
+					 (struct pd_str){ bytes.ptr + size - tail, tail },
+					 &(struct pd_field_context){ .calls = PD_CALLS_X86_64 });
 	}
 	if (out.len && memchr(out.ptr, '\n', out.len))
 		abort();

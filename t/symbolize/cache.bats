@@ -12,6 +12,7 @@ setup_file() {
 
 setup() {
 	enter_scratch
+	export HOME=$PWD/home
 	STORE=$XDG_CACHE_HOME/pd
 	cp "$BATS_FILE_TMPDIR/stl" .
 }

@@ -166,6 +166,16 @@ plt_names() {
 	contains "$stderr" "14.0% of the weight is unnamed and 86.0% has unnamed callers, most of all in $PWD/stripped (stripped)"
 }
 
+@test "--by-range tells a stripped program's functions apart, and pd-annotate lists one whole" {
+	start=$(printf 'stripped@0x%x' "$(address_of app alpha)")
+	{ line "${main/\/app@/\/stripped@};+${alpha##*+}" && line "${main/\/app@/\/stripped@}"; } >input
+	pd-symbolize --by-range input >named
+	same "$(pd-fold named | cut -d ';' -f 2-)" "$(printf 'stripped@0x%x 1\nstripped@0x%x;%s 1' \
+		"$(address_of app main)" "$(address_of app main)" "$start")"
+	line "$alpha" | pd-symbolize >original
+	same "$(pd-annotate --tsv "$start" named | wc -l)" "$(pd-annotate --tsv alpha original | wc -l)"
+}
+
 @test "each kind of cut, and a gap, is given its own cause" {
 	while read -r word cause; do
 		contains "$(line "[truncated];$alpha" "cut=$word" | pd-symbolize 2>&1)" "is cut short, most of all in $PWD/app ($cause)"

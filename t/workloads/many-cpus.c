@@ -41,9 +41,11 @@ static void fill_round(struct pd_buf *out, const struct pd_perf_event *event, ui
 			uint64_t time = (1ULL << 60) +
 					(round * SAMPLES_IN_ROUND + i) * PD_SECOND / RATE + cpu;
 			uint32_t tid = 5000000 + cpu;
-			char *stamp = pd_buf_room(out, record.size) + event->sample_time_at;
+			char *copy =
+				memcpy(pd_buf_room(out, record.size), record.bytes, record.size);
+			char *stamp = copy + event->sample_time_at;
 
-			pd_buf_add(out, record.bytes, record.size);
+			out->len += record.size;
 			memcpy(stamp, &time, sizeof(time));
 			memcpy(stamp - sizeof(tid), &tid, sizeof(tid));
 		}
@@ -77,6 +79,8 @@ int main(int argc, char **argv)
 		else if (record.type == PERF_RECORD_MMAP2 || record.type == PERF_RECORD_COMM)
 			pd_resolver_add(resolver, &record, true, &error);
 	}
+	if (!samples.count)
+		errx(2, "it has no samples");
 	for (uint64_t round = 0; round < ROUNDS; round++) {
 		struct pd_buf *records = &rounds[round % ROUNDS_IN_USE];
 
