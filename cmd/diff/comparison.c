@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "cmd/diff/cover.h"
 #include "cmd/diff/moves.h"
 
 /* Values this close, relative to their size, differ only by rounding. */
@@ -267,6 +268,31 @@ static void judge_row(const struct comparison *comparison, struct row *row, stru
 		row->verdict = VERDICT_SAME;
 }
 
+/* The cost of page faults differs severalfold between runs, most of all in a virtual machine. That
+ * alone can double a small function, so it counts as drift unless a large one doubled. */
+static void allow_for_page_faults(struct comparison *comparison)
+{
+	const struct runs *runs = comparison->runs;
+	uint32_t handler = pd_strings_find(&runs->names.keys, PD_STR("handle_mm_fault"));
+	double most = comparison->whole.base * comparison->drift / 100;
+	struct cover faults;
+
+	if (handler == PD_NO_ID || comparison->repeated || comparison->exact)
+		return;
+	faults = cover_make(runs);
+	cover_add(&faults, runs, handler);
+	for (size_t i = 0; i < comparison->rows.count; i++) {
+		struct row *row = &comparison->rows.items[i];
+
+		if (row->base < SMALL_SHARE * comparison->whole.base ||
+		    row->total.absolute < row->base)
+			row->low =
+				fmax(row->low - fmin(fmax(faults.change[row->function], 0), most),
+				     -row->base);
+	}
+	cover_release(&faults);
+}
+
 /* Bonferroni's correction. Rows too small to be tested answer for the number of all rows, so that
  * they neither weaken the tests nor fill the table with chance findings. */
 static void judge_all(struct comparison *comparison)
@@ -331,6 +357,7 @@ void comparison_make(struct comparison *comparison, const struct runs *runs)
 	comparison->tests = count_tests(comparison);
 	comparison->knows_samples = runs->samples || runs->profile.entries.count >= ENOUGH_STACKS;
 	judge_all(comparison);
+	allow_for_page_faults(comparison);
 	find_moves(comparison);
 	qsort_r(comparison->rows.items, comparison->rows.count, sizeof(struct row), compare_rows,
 		&comparison->sort_by_self);

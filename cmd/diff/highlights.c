@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "cmd/diff/cover.h"
+
 enum {
 	/* Where the noise of one run a side is only guessed at, so this many changes are always
 	 * listed. */
@@ -9,37 +11,6 @@ enum {
 	/* Each costs a pass over all stacks, so later rows hide no others. */
 	MAX_COVERING = 50
 };
-
-/* The stacks that the listed rows account for, and by function the change that lies in those. */
-struct cover {
-	bool *has_entry;
-	double *change;
-	uint32_t *last_entry;
-};
-
-static void cover_stacks_of(struct cover *cover, const struct runs *runs, uint32_t function)
-{
-	const uint32_t *functions = runs->names.function_by_frame.items;
-
-	for (uint32_t entry = 0; entry < runs->profile.entries.count; entry++) {
-		struct pd_stack stack = pd_entry_stack(&runs->profile, entry);
-		uint32_t at = cover->has_entry[entry] ? stack.depth : 0;
-		double change;
-
-		while (at < stack.depth && functions[stack.frames[at]] != function)
-			at++;
-		if (at == stack.depth)
-			continue;
-		cover->has_entry[entry] = true;
-		change = runs_value(runs, entry) * (side_of(runs, entry) == AFTER ? 1 : -1);
-		for (at = 0; at < stack.depth; at++) {
-			uint32_t id = functions[stack.frames[at]];
-
-			cover->change[id] += cover->last_entry[id] == entry + 1 ? 0 : change;
-			cover->last_entry[id] = entry + 1;
-		}
-	}
-}
 
 static bool is_news(const struct row *row, const struct cover *cover)
 {
@@ -69,10 +40,7 @@ struct highlights find_highlights(const struct comparison *comparison, const str
 				  size_t limit)
 {
 	const struct runs *runs = comparison->runs;
-	size_t functions = comparison->measures.function_count;
-	struct cover cover = { pd_alloc(runs->profile.entries.count, sizeof(bool)),
-			       pd_alloc(functions, sizeof(double)),
-			       pd_alloc(functions, sizeof(uint32_t)) };
+	struct cover cover = cover_make(runs);
 	const struct row *first = gate ? gate->culprit ?: gate->suspect : NULL;
 	struct highlights ranked = { 0 }, shown = { 0 };
 
@@ -94,12 +62,10 @@ struct highlights find_highlights(const struct comparison *comparison, const str
 		if (row != first && !(is_wanted && is_news(row, &cover)))
 			continue;
 		if (shown.count < MAX_COVERING)
-			cover_stacks_of(&cover, runs, row->function);
+			cover_add(&cover, runs, row->function);
 		pd_vec_push(&shown, row);
 	}
 	free(ranked.items);
-	free(cover.has_entry);
-	free(cover.change);
-	free(cover.last_entry);
+	cover_release(&cover);
 	return shown;
 }

@@ -44,9 +44,11 @@ static void compare(const struct runs *runs)
 		self_sum += comparison.rows.items[i].self.before;
 	assert(fabs(self_sum / comparison.whole.total.before - 1) < 1e-9);
 	gate_decide(&gate, &comparison);
-	add_findings(&findings, &gate, pd_add_printable);
-	print_table(&comparison, SIZE_MAX);
-	print_markdown(&comparison, &gate, SIZE_MAX);
+	add_findings(&findings,
+		     &(struct wording){ &comparison, &gate, .add_name = pd_add_printable });
+	print_report(&comparison, &gate, &(struct listing){ .limit = SIZE_MAX });
+	print_report(&comparison, NULL,
+		     &(struct listing){ SIZE_MAX, .all = true, .markdown = true });
 	print_json(&comparison, &gate, SIZE_MAX);
 	print_folded(runs);
 	pd_buf_release(&findings);

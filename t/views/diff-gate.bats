@@ -261,6 +261,8 @@ timed_runs() {
 	contains "$stderr" 'inconclusive: '
 	contains "$stderr" 'with one run a side the noise is unknown'
 	run -1 pd-diff --fail-above 5% --drift 10% before drifted
+	run -0 pd-diff --fail-above 5% before <(cat before; echo 'app;rare;handle_mm_fault_[k] 120')
+	run -1 pd-diff --fail-above 5% before <(cat before; echo 'app;rare;work 120')
 	run -1 pd-diff --fail-above 5% before doubled
 	contains "$output" 'regression: f grew'
 	run -0 pd-diff --fail-above 5% --exact --strict before <(sed 's/f 100/f 105/' before)
