@@ -55,6 +55,7 @@ bool pd_capture_flush(struct pd_capture *capture)
 					       capture->queued - at, 0);
 
 		capture->failed = got < 0 && errno != EFAULT;
+		capture->was_denied |= got < 0 && errno == EPERM;
 		for (; at < capture->queued && got >= (ssize_t)capture->local[at].iov_len; at++)
 			got -= (ssize_t)capture->local[at].iov_len;
 		if (at < capture->queued) {
@@ -84,6 +85,7 @@ static const char *page_at(struct pd_capture *capture, uint64_t address)
 
 		capture->failed = process_vm_readv(capture->sample->tid, &here, 1, &there, 1, 0) !=
 				  PD_CAPTURE_PAGE;
+		capture->was_denied |= capture->failed && errno == EPERM;
 		capture->page_addresses[slot] = capture->failed ? 0 : address + 1;
 	}
 	return capture->pages[slot];

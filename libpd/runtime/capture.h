@@ -47,6 +47,7 @@ struct pd_capture {
 	bool is_lenient; /* while set, a queued read that fails gives zeroes, and is no fault */
 
 	bool failed;
+	bool was_denied; /* ever: the calling process may not read a target */
 	uint64_t stack_pointer, usual_delay;
 	size_t queued, watches, scratch_used;
 	struct iovec local[PD_CAPTURE_BATCH], remote[PD_CAPTURE_BATCH];

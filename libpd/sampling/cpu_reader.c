@@ -239,6 +239,12 @@ static void set_alarm(struct pd_cpu_reader *reader)
 	reader->slept = pd_clock(CLOCK_MONOTONIC);
 }
 
+/* Yama may let only a process's ancestors read it, and the helper is none. */
+static bool must_move_back(const struct pd_cpu_reader *reader)
+{
+	return reader->has_moved && reader->capture && reader->capture->was_denied;
+}
+
 /* Until it is stopped, or would do better in a session of its own. */
 static int keep_reading(void *argument)
 {
@@ -255,7 +261,7 @@ static int keep_reading(void *argument)
 	long crowd = CROWD * (long)pd_cpus_count(&reader->shared->plan->sampling->target.online);
 
 	reader->tid = (pid_t)syscall(SYS_gettid);
-	while (!reader->stopping &&
+	while (!reader->stopping && !must_move_back(reader) &&
 	       !(reader->may_move && (reader->was_late || reader->shared->threads > crowd))) {
 		uint64_t round = reader->shared->round;
 		bool prompt = spent < round + MAX_PROMPT_WAKEUPS;
@@ -296,8 +302,10 @@ static void *run(void *argument)
 		pd_bind_thread(reader->cpu);
 	keep_reading(reader);
 	reader->may_move = false;
+	reader->has_moved = true;
 	if (!reader->stopping)
 		pd_run_in_own_session(keep_reading, reader);
+	reader->has_moved = false;
 	keep_reading(reader);
 	return NULL;
 }

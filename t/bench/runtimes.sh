@@ -59,6 +59,29 @@ judge() {
 	row "Python, $1: a share of 60%" "$a%" "$(calculate "($a > 60 ? $a - 60 : 60 - $a)")" '<=' 3 points
 }
 
+# The native frames of each short-lived closure tell which it is.
+judge_node() {
+	local node=$PD_TOOLS/node22/bin/node all named wrong ours theirs
+	pd-record -q -F 2999 "$node" scenes.js closures "$LENGTH" | pd-symbolize 2>python.log |
+		pd-fold --samples >node.folded
+	read -r all named wrong < <(awk '/::Builtin_(JsonParse|GlobalEncodeURIComponent)/ && /;JS:repeat |unread/ {
+			all += $NF; named += !/unread/ * $NF
+			wrong += (!/unread/ && $0 !~ ";JS:useClosures [^;]*;JS:" (/JsonParse/ ? "parser " : "encoder ")) * $NF
+		}
+		END { print all, named, wrong + 0 }' node.folded)
+	row 'Node, closures: frames read' "of $all samples" "$(calculate "100 * $named / $all")" '>=' 95 %
+	row 'Node, closures: wrong stacks' "of $named" "$wrong" '<=' 0 stacks
+	ours=$(pd-record -q -F 2999 "$node" scenes.js shares "$LENGTH" | pd-symbolize 2>python.log | pd-fold |
+		awk '/;JS:[abc] / { all += $NF; a += /;JS:a / * $NF } END { printf "%.1f", 100 * a / all }')
+	"$node" --cpu-prof --cpu-prof-name=node.json scenes.js shares "$LENGTH"
+	theirs=$(jq '.nodes as $nodes | def total: .hitCount + ([.children[]? as $id | $nodes[] | select(.id == $id) | total] | add // 0);
+		def named(pattern): [$nodes[] | select(.callFrame.functionName | test(pattern)) | total] | add;
+		1000 * named("^a$") / named("^[abc]$") | round / 10' node.json)
+	row 'Node, inlined: a share of 60%' "$ours%, --cpu-prof $theirs%" \
+		"$(calculate "($ours > 60 ? $ours - 60 : 60 - $ours)")" '<=' 3 points
+}
+
+judge_node
 judge quiet 99
 loops=()
 for _ in $(seq "$(($(nproc) + 1))"); do

@@ -20,6 +20,12 @@ pipeline_in() {
 	encodings=$(/usr/bin/python3 -c 'import encodings; print(encodings.__path__[0])')
 	cp -r --parents "$encodings" root
 	cp "$WORKLOADS/calls.py" root
+	cat >root/crowd.py <<-'EOF'
+		import _thread, time
+		for _ in range(140): _thread.start_new_thread(time.sleep, (600,))
+		def nap(): time.sleep(0.2)
+		for _ in range(10): nap()
+	EOF
 	mv root/bin/{setpriv,become} # busybox has a lesser one of that name
 	cat >root/bin/profile <<-'EOF'
 		#!/bin/sh
@@ -44,6 +50,14 @@ pipeline_in() {
 		$stranger pd-record true >/dev/null 2>refused || true
 		echo 2 >/proc/sys/kernel/perf_event_paranoid
 		$stranger profile user sh -c 'taskset -c 7 shares 20 & taskset -c 2 shares 20; wait'
+		echo 1 >/proc/sys/kernel/perf_event_paranoid
+		echo 1 >/proc/sys/kernel/yama/ptrace_scope
+		export PYTHONHOME=/usr
+		$stranger profile crowd --off-cpu taskset -c 3 python3 -S /crowd.py
+		$stranger python3 -S -c 'print(flush=True); exec("while True: pass")' >spinning &
+		until [ -s spinning ]; do sleep 0.1; done
+		$stranger profile yama -p $! sleep 1
+		kill $!
 	EOF
 	cd root/out || return
 	head -n 20 ./*.log
@@ -53,6 +67,8 @@ pipeline_in() {
 		same "$(tail -n 1 $name.svg)" "</svg>"
 	done
 	grep -q ';py::outer:[^;]*;py::middle:[^;]*;py::inner:' python
+	grep -q ';py::nap:' crowd
+	contains "$(<yama.log)" 'whose memory may not be read: kernel.yama.ptrace_scope forbids it'
 	grep -q '_\[k\] ' offline
 	grep -q ';bpf_trampoline_[0-9_]*_\[k\];bpf_prog_' bpf
 	contains "$(<refused)" "perf_event_paranoid is 3; run as root or with CAP_SYS_ADMIN"
