@@ -16,7 +16,7 @@ void pd_languages_map(struct pd_machine *machine, struct pd_process *process,
 	const struct pd_interpreter *interpreter =
 		runtimes && object ? pd_runtimes_examine(runtimes, object, mmap, time) : NULL;
 
-	if (interpreter && process)
+	if (interpreter && process && !process->runtime_state)
 		process->interpreter = interpreter;
 	if (interpreter && is_older(runtimes, mmap->pid, time))
 		pd_runtimes_set(runtimes, mmap->pid, interpreter);
@@ -62,6 +62,25 @@ static bool may_read(struct pd_runtimes *runtimes, struct pd_process *process, p
 	return process->is_readable = true;
 }
 
+void pd_languages_prepare(struct pd_stack_builder *builder, const struct pd_perf_sample *sample,
+			  struct pd_unwind_input *input)
+{
+	struct pd_process *process = builder->process;
+	const struct pd_resolver_options *options = builder->machine->options;
+	const struct pd_runtime *runtime =
+		process->interpreter ? process->interpreter->runtime : NULL;
+	struct pd_error err;
+
+	/* Until there is generated code, the runtime may not have set itself up. */
+	if (!runtime || !runtime->begin || !process->jit ||
+	    !may_read(options->runtimes, process, sample->tid))
+		return;
+	if (runtime->begin(process->interpreter, &process->runtime_state, sample, &err) < 0)
+		options->warn("process %d: %s", process->pid, err.text);
+	input->jit = &runtime->steps;
+	input->jit_state = process->runtime_state;
+}
+
 static void add_runtime_frames(struct pd_stack_builder *builder, const struct pd_cursor *capture,
 			       struct pd_resolved *sample)
 {
@@ -74,6 +93,7 @@ static void add_runtime_frames(struct pd_stack_builder *builder, const struct pd
 		.native = native.items + sample->kernel_depth,
 		.count = native.count - sample->kernel_depth,
 		.is_cut = sample->cut,
+		.state = builder->process->runtime_state,
 		.out = &builder->frames,
 		.gap = &pd_gap_image,
 		.unread = pd_images_get_known(&builder->machine->images, &unread),
@@ -82,6 +102,8 @@ static void add_runtime_frames(struct pd_stack_builder *builder, const struct pd
 		.context = &builder->machine->images,
 	};
 
+	if (interpreter->runtime->begin && !merge.state)
+		return;
 	if (capture) {
 		struct pd_cursor body = *capture;
 

@@ -14,6 +14,10 @@ void pd_languages_fork(struct pd_machine *machine, struct pd_process *process,
 		       const struct pd_perf_task *fork, uint64_t time);
 void pd_languages_end(struct pd_machine *machine, pid_t pid, uint64_t time);
 
+/* Let the runtime of the builder's process help to unwind a sample, if it can. */
+void pd_languages_prepare(struct pd_stack_builder *builder, const struct pd_perf_sample *sample,
+			  struct pd_unwind_input *input);
+
 /* Change the builder's frames. `capture` is the body of the sample's PD_NOTE_CAPTURE, or NULL. */
 void pd_languages_add(struct pd_stack_builder *builder, const struct pd_cursor *capture,
 		      struct pd_resolved *sample);

@@ -6,6 +6,7 @@
 #include "elf/live.h"
 #include "perf/file.h"
 #include "resolve/chain.h"
+#include "resolve/languages.h"
 #include "text/frame.h"
 
 enum {
@@ -253,6 +254,7 @@ static enum pd_cut unwind(struct pd_stack_builder *builder, const struct pd_perf
 	if (registers->abi == PERF_SAMPLE_REGS_ABI_32)
 		input.arch = builder->arch == PD_ARCH_AARCH64 || !builder->arch ? PD_ARCH_OTHER
 										: PD_ARCH_I386;
+	pd_languages_prepare(builder, sample, &input);
 	/* The copy is seldom in the cache, and the unwinder would miss it a frame at a time. */
 	for (size_t at = 0; at < PD_MIN(sample->stack.len, PREFETCHED_STACK_BYTES);
 	     at += CACHE_LINE_BYTES)

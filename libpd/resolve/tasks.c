@@ -1,7 +1,12 @@
 #include "resolve/tasks.h"
 
+#include "runtime/runtime.h"
+
 static void drop_jit(struct pd_process *process, bool has_ended)
 {
+	if (process->runtime_state)
+		process->interpreter->runtime->close(process->runtime_state);
+	process->runtime_state = NULL;
 	pd_jit_free(process->jit, has_ended);
 	process->jit = NULL;
 }

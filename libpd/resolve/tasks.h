@@ -22,6 +22,7 @@ struct pd_process {
 	uint64_t started;    /* its fork or last exec; 0 if that was before the recording */
 	const char *runtime; /* "java" or "node", by the names of its files; or NULL */
 	const struct pd_interpreter *interpreter; /* only while live */
+	void *runtime_state;			  /* that runtime's, or NULL */
 	bool is_readable;			  /* its memory is known to be */
 };
 

@@ -4,10 +4,11 @@
 
 #include "procfs/sysfs.h"
 #include "procfs/tasks.h"
+#include "runtime/java/java.h"
 #include "runtime/python/python.h"
 #include "runtime/v8/v8.h"
 
-static const struct pd_runtime *const known[] = { &pd_python, &pd_v8 };
+static const struct pd_runtime *const known[] = { &pd_python, &pd_java, &pd_v8 };
 
 struct file {
 	const struct pd_runtime *runtime; /* NULL for an ordinary file */
@@ -146,7 +147,7 @@ void pd_runtimes_set(struct pd_runtimes *runtimes, pid_t pid,
 	const struct pd_interpreter *old = pd_runtimes_get(runtimes, pid);
 	size_t block = (uint32_t)pid / PD_PIDS_A_BLOCK;
 
-	if (interpreter && !interpreter->layout)
+	if (interpreter && (!interpreter->layout || !interpreter->runtime->capture))
 		interpreter = NULL;
 	if (interpreter == old || block >= PD_COUNT(runtimes->by_pid))
 		return;

@@ -27,6 +27,8 @@ struct pd_merge {
 	bool is_cut;
 	struct pd_str captured; /* a null ptr if the thread could not be read in time */
 
+	void *state; /* from `begin` */
+
 	pd_locations *out;
 	const struct pd_image *gap, *unread;
 	/* The image for a frame whose address is 0 and whose offset is its line. */
@@ -49,6 +51,14 @@ struct pd_runtime {
 	bool (*capture)(const struct pd_interpreter *interpreter, struct pd_capture *capture);
 	/* Later, append the whole stack to merge->out, leaf first. */
 	void (*merge)(const struct pd_interpreter *interpreter, const struct pd_merge *merge);
+
+	/* In place of `capture`, for a runtime whose frames can be unwound from the stack copy.
+	 * This comes before each sample of a process. It keeps what it likes in *state, which
+	 * starts as NULL, and fails once if the version cannot be read. */
+	int (*begin)(const struct pd_interpreter *interpreter, void **state,
+		     const struct pd_perf_sample *sample, struct pd_error *err);
+	struct pd_jit_steps steps;
+	void (*close)(void *state);
 };
 
 #endif

@@ -7,23 +7,17 @@ enum {
 	MAX_GAP_BYTES = 1 << 20
 };
 
-enum pointer {
-	OWN,	 /* it is the address of this frame's record */
-	CALLERS, /* it is as some caller left it */
-	REUSED,	 /* it is an ordinary register here */
-	UNSEEN	 /* pd cannot see the code, and takes the chain's word for it */
-};
-
-static enum pointer with_record(const struct pd_walk *walk, const struct pd_level *level)
+static enum pd_frame_pointer with_record(const struct pd_walk *walk, const struct pd_level *level)
 {
 	/* Only a CFA that counts from the frame pointer shows that it has been set. */
 	return level->interrupted && level->rule->cfa_register != walk->facts->fp &&
 			       pd_rules_in_prologue_or_epilogue(level->rules, level->offset)
-		       ? CALLERS
-		       : OWN;
+		       ? PD_FP_CALLERS
+		       : PD_FP_OWN;
 }
 
-static enum pointer frame_pointer_in(const struct pd_walk *walk, const struct pd_level *level)
+static enum pd_frame_pointer frame_pointer_in(const struct pd_walk *walk,
+					      const struct pd_level *level)
 {
 	const struct pd_rule *rule = level->rule;
 
@@ -35,17 +29,21 @@ static enum pointer frame_pointer_in(const struct pd_walk *walk, const struct pd
 		/* A leaf that has pushed it may not have changed it yet, or may have popped it. */
 		return rule->fp_offset == PD_UNCHANGED ||
 				       (level->interrupted && rule->fp_offset != PD_LOST)
-			       ? CALLERS
-			       : REUSED;
+			       ? PD_FP_CALLERS
+			       : PD_FP_REUSED;
 	case PD_RULE_GO:
 	case PD_RULE_GO_SWITCH:
-		return rule->fp_offset == PD_UNCHANGED ? CALLERS : with_record(walk, level);
-	case PD_RULE_NO_FILE:
+		return rule->fp_offset == PD_UNCHANGED ? PD_FP_CALLERS : with_record(walk, level);
 	case PD_RULE_ANONYMOUS:
-		return UNSEEN;
+		return walk->input->jit
+			       ? walk->input->jit->frame_pointer(walk->input->jit_state, level)
+			       : PD_FP_UNSEEN;
+	case PD_RULE_NO_FILE:
+		return PD_FP_UNSEEN;
 	default:
-		return rule->kind != PD_RULE_SIGNAL && pd_is_v8(&level->rules->landmarks) ? UNSEEN
-											  : CALLERS;
+		return rule->kind != PD_RULE_SIGNAL && pd_is_v8(&level->rules->landmarks)
+			       ? PD_FP_UNSEEN
+			       : PD_FP_CALLERS;
 	}
 }
 
@@ -57,7 +55,7 @@ static void add_link_register(struct pd_walk *walk)
 	bool has_offsets = leaf->rule->kind == PD_RULE_OFFSETS || leaf->rule->kind == PD_RULE_GO;
 
 	caller->from_chain = true;
-	if (frame_pointer_in(walk, leaf) == CALLERS &&
+	if (frame_pointer_in(walk, leaf) == PD_FP_CALLERS &&
 	    (leaf->rule->kind == PD_RULE_PLT ||
 	     (has_offsets && (leaf->rule->return_offset == PD_UNCHANGED ||
 			      leaf->rule->fp_offset != PD_UNCHANGED))) &&
@@ -79,7 +77,7 @@ enum pd_step pd_follow_chain(struct pd_walk *walk, size_t index)
 	for (;; index++) {
 		struct pd_level *caller = pd_walk_next_level(walk);
 		const struct pd_level *here = pd_walk_last(walk);
-		enum pointer pointer;
+		enum pd_frame_pointer pointer;
 		enum pd_step step;
 
 		if (here->rule->kind == PD_RULE_ROOT)
@@ -87,15 +85,15 @@ enum pd_step pd_follow_chain(struct pd_walk *walk, size_t index)
 		if (index >= input->chain_count)
 			return PD_STEPPED;
 		pointer = frame_pointer_in(walk, here);
-		if (pointer == REUSED ||
-		    (pointer == CALLERS && !here->from_chain &&
+		if (pointer == PD_FP_REUSED ||
+		    (pointer == PD_FP_CALLERS && !here->from_chain &&
 		     here->rule->kind != PD_RULE_GO_SWITCH && here->fp - here->sp > MAX_GAP_BYTES))
 			return PD_STUCK;
 		caller->pc = input->chain[index];
 		caller->from_chain = true;
-		if (pointer == CALLERS)
+		if (pointer == PD_FP_CALLERS)
 			caller->link = PD_LINK_GAP;
-		else if (pointer == UNSEEN && !here->from_chain)
+		else if (pointer == PD_FP_UNSEEN && !here->from_chain)
 			caller->link = PD_LINK_GUESSED;
 		step = pd_walk_add_level(walk, caller);
 		if (step != PD_STEPPED)

@@ -266,11 +266,34 @@ static bool open_capstone(struct pd_instructions *code, bool is_arm)
 	return code->decoded;
 }
 
+void pd_instructions_use(struct pd_instructions *code, struct pd_str bytes, uint64_t start)
+{
+	if (code->bytes.ptr == bytes.ptr && code->start == start)
+		return;
+	pd_map_release(&code->by_address, NULL);
+	pd_arena_release(&code->arena);
+	code->bytes = bytes;
+	code->start = start;
+}
+
+static bool is_aarch64(const struct pd_instructions *code)
+{
+	return code->binary && code->binary->header.e_machine == EM_AARCH64;
+}
+
+static struct pd_str bytes_at(const struct pd_instructions *code, uint64_t address)
+{
+	uint64_t offset = PD_MIN(address - code->start, code->bytes.len);
+
+	return code->binary ? code_at(code->binary, address)
+			    : (struct pd_str){ code->bytes.ptr + offset, code->bytes.len - offset };
+}
+
 struct pd_instruction pd_instruction_read(struct pd_instructions *code, uint64_t address)
 {
-	bool is_arm = code->binary->header.e_machine == EM_AARCH64;
+	bool is_arm = is_aarch64(code);
 	struct pd_instruction out = { .size = is_arm ? 4 : 1, .jump_register = PD_NO_REGISTER };
-	struct pd_str bytes = code_at(code->binary, address);
+	struct pd_str bytes = bytes_at(code, address);
 	const uint8_t *next = (const uint8_t *)bytes.ptr;
 
 	if (!bytes.len || !open_capstone(code, is_arm))
@@ -310,7 +333,7 @@ bool pd_follows_call(struct pd_instructions *code, uint64_t address)
 	for (size_t i = 0; i < PD_COUNT(sizes); i++) {
 		const struct pd_instruction *call;
 
-		if (sizes[i] != 4 && code->binary->header.e_machine == EM_AARCH64)
+		if (sizes[i] != 4 && is_aarch64(code))
 			continue;
 		call = pd_instruction_at(code, address - sizes[i]);
 		if (call->flow == PD_FLOW_CALL && call->size == sizes[i])

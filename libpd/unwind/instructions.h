@@ -42,13 +42,18 @@ struct pd_instruction {
 /* Set the binary, which must be for x86-64 or aarch64, and zero the rest. */
 struct pd_instructions {
 	const struct pd_elf *binary;
+	struct pd_str bytes; /* with no binary: x86-64 code from memory */
+	uint64_t start;
 	struct pd_map by_address;
 	struct pd_arena arena;
 	size_t capstone;
 	struct cs_insn *decoded;
 };
 
-/* It lives until the release. */
+/* Turn to other code from memory, and forget what was read. */
+void pd_instructions_use(struct pd_instructions *code, struct pd_str bytes, uint64_t start);
+
+/* It lives until that, or the release. */
 const struct pd_instruction *pd_instruction_at(struct pd_instructions *code, uint64_t address);
 /* Likewise, without keeping it. */
 struct pd_instruction pd_instruction_read(struct pd_instructions *code, uint64_t address);

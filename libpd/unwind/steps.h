@@ -4,6 +4,9 @@
 
 #include "unwind/walk.h"
 
+/* By the offsets in the rule of `here`, which is the last level. */
+bool pd_step_by_offsets(struct pd_walk *walk, struct pd_level *here, struct pd_level *caller);
+
 /* Each fills in the pc, sp and fp of the caller. The second is for code that has no rule. */
 bool pd_step_by_dwarf(struct pd_walk *walk, struct pd_level *caller);
 bool pd_step_by_guess(struct pd_walk *walk, struct pd_level *caller);

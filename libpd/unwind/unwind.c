@@ -84,6 +84,11 @@ static inline bool step_by_offsets(struct pd_walk *walk, struct pd_level *here,
 	return read_return_address(walk, here, &caller->pc);
 }
 
+bool pd_step_by_offsets(struct pd_walk *walk, struct pd_level *here, struct pd_level *caller)
+{
+	return step_by_offsets(walk, here, caller);
+}
+
 static bool step_by_go(struct pd_walk *walk, struct pd_level *here, struct pd_level *caller)
 {
 	if (!here->sp_known)
@@ -118,6 +123,10 @@ static inline enum pd_step step(struct pd_walk *walk)
 	case PD_RULE_ROOT:
 		return PD_AT_ROOT;
 	default:
+		if (here->rule->kind == PD_RULE_ANONYMOUS && walk->input->jit) {
+			stepped = walk->input->jit->step(walk->input->jit_state, walk, caller);
+			break;
+		}
 		/* A thread's first frame cannot return, and the ABIs give it no frame pointer. */
 		if (!here->fp && !here->interrupted &&
 		    (here->rule->kind == PD_RULE_ENDLESS || here->rule->kind == PD_RULE_GO_SWITCH))

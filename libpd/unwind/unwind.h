@@ -27,6 +27,24 @@ struct pd_code {
 	bool is_file, is_vdso;
 };
 
+/* What the frame pointer holds in a frame. */
+enum pd_frame_pointer {
+	PD_FP_OWN,     /* the address of this frame's record */
+	PD_FP_CALLERS, /* it is as some caller left it */
+	PD_FP_REUSED,  /* it is an ordinary register here */
+	PD_FP_UNSEEN   /* pd cannot see the code, and takes the chain's word for it */
+};
+
+struct pd_walk;
+struct pd_level;
+
+/* For a runtime that knows the frames of its anonymous code. See walk.h. */
+struct pd_jit_steps {
+	/* From the walk's last level. */
+	bool (*step)(void *state, struct pd_walk *walk, struct pd_level *caller);
+	enum pd_frame_pointer (*frame_pointer)(void *state, const struct pd_level *level);
+};
+
 /* The user-mode part of a sample. Nothing needs to be aligned. */
 struct pd_unwind_input {
 	enum pd_arch arch;
@@ -45,6 +63,8 @@ struct pd_unwind_input {
 	/* False if the address is in no executable mapping of the process. */
 	bool (*find_code)(void *context, uint64_t address, struct pd_code *code);
 	void *context;
+	const struct pd_jit_steps *jit; /* or NULL */
+	void *jit_state;
 	const struct pd_image *gap; /* for a location that stands for callers that may be missing */
 };
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What reading Python's and JavaScript's frames costs and how often it is right, beside py-spy.
+# What reading Python's, Java's and JavaScript's frames costs and how often it is right, beside py-spy.
 # shellcheck source=t/bench/lib.bash
 source "$(dirname "$0")/lib.bash"
 
@@ -7,6 +7,8 @@ LENGTH=${PD_BENCH_SECONDS:-10}
 export PD_TOOLS=${PD_TOOLS:-$ROOT/build/tools}
 "$ROOT/t/tools/python"
 "$ROOT/t/tools/node"
+"$ROOT/t/tools/java"
+"$PD_TOOLS/java21/bin/javac" -d . "$WORKLOADS/java/Scenes.java"
 TOOLS=$PD_TOOLS/python-web/bin
 cc -O2 -shared -fPIC -o native.so "$WORKLOADS/python/native.c"
 cp "$WORKLOADS/python/scenes.py" "$WORKLOADS/scenes.js" .
@@ -35,6 +37,8 @@ cost() {
 
 for rate_and_target in '999 3' '99 0.5'; do
 	read -r rate target <<<"$rate_and_target"
+	BUSY=("$PD_TOOLS/java21/bin/java" Scenes shares "$((LENGTH + 60))" 5000)
+	row "Java at $rate Hz: the recorder's CPU" '' "$(cost pd-record -F "$rate" -p)" '<' "$target" '% of a CPU'
 	BUSY=("${NODE[@]}")
 	row "Node at $rate Hz: the recorder's CPU" '' "$(cost pd-record -F "$rate" -p)" '<' "$target" '% of a CPU'
 	BUSY=("${PYTHON[@]}")

@@ -146,7 +146,6 @@ use_go() {
 	sed 's/class Calls/class App/' "$WORKLOADS/Calls.java" >App.java
 	javac App.java
 	recipe Java
-	rm "/tmp/perf-$(awk -F '\t' '!/^#/ { print $5; exit }' app.stream).map"
 	at_least 30 "$pattern"
 	from_perf -g java -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions \
 		-XX:+DumpPerfMapAtExit App

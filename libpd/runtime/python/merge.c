@@ -147,4 +147,4 @@ static bool may_be_in(struct pd_str path)
 }
 
 const struct pd_runtime pd_python = { PD_PYTHON,	 "Python",	    may_be_in,
-				      pd_python_examine, pd_python_capture, merge_frames };
+				      pd_python_examine, pd_python_capture, .merge = merge_frames };

@@ -153,4 +153,4 @@ static bool may_be_in(struct pd_str path)
 }
 
 const struct pd_runtime pd_v8 = { PD_JAVASCRIPT, "JavaScript",	may_be_in,
-				  pd_v8_examine, pd_v8_capture, merge_frames };
+				  pd_v8_examine, pd_v8_capture, .merge = merge_frames };
