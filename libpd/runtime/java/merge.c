@@ -36,7 +36,8 @@ static void add_generated(struct pd_java_vm *vm, const struct pd_merge *merge,
 	/* A perf map may yet name it. */
 	if (!blob && (!vm->is_gone || !vm->has_compiled || vm->keeps_frame_pointers)) {
 		pd_vec_push(merge->out, frame);
-	} else if (!blob) {
+	} else if (!blob || (blob->kind == PD_BLOB_INTERPRETER && !step->interpreted.method &&
+			     vm->is_gone)) {
 		add_marker(merge, merge->unread);
 	} else if (blob->kind == PD_BLOB_COMPILED) {
 		pd_java_find_scopes(vm, blob, step->original_pc, &scopes);
@@ -45,8 +46,6 @@ static void add_generated(struct pd_java_vm *vm, const struct pd_merge *merge,
 		scopes.count = 1;
 		scopes.all[0] = step->interpreted;
 		add_scopes(vm, merge, &scopes, frame.address);
-	} else if (blob->kind == PD_BLOB_INTERPRETER && vm->is_gone) {
-		add_marker(merge, merge->unread);
 	} else {
 		frame.image = merge->image_of(
 			merge->context, &(struct pd_known_code){ PD_ANY_JIT,

@@ -140,10 +140,10 @@ bool pd_java_has_place(const struct pd_java_vm *vm, const struct pd_java_blob *b
 void pd_java_find_scopes(struct pd_java_vm *vm, struct pd_java_blob *blob, uint64_t pc,
 			 struct pd_java_scopes *scopes);
 
-/* steps.c */
+/* steps.c; the context is the vm */
 
-bool pd_java_step(void *vm, struct pd_walk *walk, struct pd_level *caller);
-enum pd_frame_pointer pd_java_frame_pointer(void *vm, const struct pd_level *level);
+bool pd_java_step(void *context, struct pd_walk *walk, struct pd_level *caller);
+enum pd_frame_pointer pd_java_frame_pointer(void *context, const struct pd_level *level);
 /* Whether a call in generated code can return there. */
 bool pd_java_is_return(struct pd_java_vm *vm, uint64_t pc);
 
