@@ -21,7 +21,8 @@ PD_CFLAGS := -std=gnu11 -Wall -Wextra -pthread
 # Before gcc 11, this warning fires for designated initializers that hold a compound literal.
 PD_CFLAGS += $(if $(filter 8 9 10,$(GCC_MAJOR)),-Wno-missing-field-initializers)
 # --as-needed leaves each command with only the libraries that it calls.
-PD_LDLIBS := -Wl,--as-needed -ldw -lelf -ltraceevent -liberty -lzstd -ldeflate -llzma -lncursesw \
+# A static libarchive would bring the libraries of all its formats without --gc-sections.
+PD_LDLIBS := -Wl,--as-needed,--gc-sections -ldw -lelf -ltraceevent -liberty -lzstd -ldeflate -llzma -lncursesw \
 	-ltinfo -lxxhash -lcapstone -larchive -ldl -lm
 
 LIBRARY_SOURCES := $(wildcard libpd/*/*.c libpd/*/*/*.c)
@@ -108,7 +109,7 @@ check check-all:
 # Only libtraceevent's plugins, which pd never loads, would need dlopen.
 static:
 	+$(parallel_make) BUILD=$(BUILD)/static CPPFLAGS='$(CPPFLAGS) -DPD_STATIC' \
-		LDFLAGS='$(LDFLAGS) -static -Wl,--defsym=dlopen=abort' \
+		LDFLAGS='$(LDFLAGS) -static -Wl,--wrap=dlopen,--defsym=__wrap_dlopen=abort' \
 		LDLIBS='$(LDLIBS) -lzstd -llzma -lbz2 -lz' all
 	@echo 'Copy $(BUILD)/static/bin/* to the other machine.'
 

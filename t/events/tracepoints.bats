@@ -66,7 +66,7 @@ edit() {
 	for _ in {1..200}; do
 		cd .
 		while read -r -t 0.1 line <&"$stream"; do
-			[[ $line == '#'* ]] || seen=$line
+			[[ $line != *$'\tsyscalls:'* ]] || seen=$line
 		done
 		[ -z "$seen" ] || break
 	done

@@ -65,6 +65,7 @@ tar_of() {
 	done
 }
 
+# bats test_tags=full
 @test "perf's file keeps the ids that only its own machine could prove, and earns a warning for its stack copies" {
 	need_root
 	build_app
@@ -80,6 +81,7 @@ tar_of() {
 		pd-archive --unpack <../run.tar.zst 2>/dev/null && pd-decode perf.data | pd-symbolize --lines')" "$(<../names)"
 }
 
+# bats test_tags=full
 @test "a directory and a pipe are packed too, as ordinary tar files" {
 	need_sampling
 	need_program zstd

@@ -94,6 +94,7 @@ entries() {
 	same "$(ls "$STORE")" abababababababab
 }
 
+# bats test_tags=full
 @test "stacks are the same with the unwinding rules cached" {
 	need_sampling
 	for graph in '-g' '--call-graph=dwarf'; do

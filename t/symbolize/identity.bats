@@ -50,6 +50,7 @@ two_builds() {
 	done
 }
 
+# bats test_tags=full
 @test "each run of a file without a build id has its own names, in a stream and in perf.data" {
 	for output in '' '-o perf.data'; do
 		two_builds "${NO_ID[@]}"
@@ -89,6 +90,7 @@ two_builds() {
 	done
 }
 
+# bats test_tags=full
 @test "the build id that perf reads at its end is not given to the build that ran before" {
 	two_builds
 	perf_record sh -c './app none 300; mv other app; ./app none 300'
@@ -136,6 +138,7 @@ kernel_names() {
 	pd-decode "$1" | pd-symbolize 2>/dev/null | awk '/\[kernel\]`/ { n++ } END { print n + 0 }'
 }
 
+# bats test_tags=full
 @test "a kernel with this one's release and no build id is named only if it is this boot's" {
 	need_root
 	need_program python3
@@ -150,6 +153,7 @@ kernel_names() {
 	same "$(kernel_names perf.data)" 0
 }
 
+# bats test_tags=full
 @test "a kernel with this one's bounds is not this one on another host" {
 	need_root
 	perf_record -z -g dd if=/dev/zero of=/dev/null bs=1M count=1000 status=none
@@ -157,6 +161,7 @@ kernel_names() {
 	same "$(unshare --uts sh -c 'hostname elsewhere && pd-decode perf.data' | grep -c '\[kernel\]@')" 0
 }
 
+# bats test_tags=full
 @test "code that a program moves to anonymous pages keeps its names, also after an attach" {
 	cc -O2 -g "$WORKLOADS/moved-text.c" -o app
 	for output in '' '-o perf.data'; do

@@ -83,6 +83,7 @@ is_stored() {
 	same "$(stat -c %i "$entry")" "$inode"
 }
 
+# bats test_tags=full
 @test "a full store drops first what is still at its path, then what was used longest ago" {
 	record_build oldest
 	record_build installed
@@ -152,6 +153,7 @@ is_stored() {
 	[[ $stderr != *--lines* ]]
 }
 
+# bats test_tags=full
 @test "--debug-dir finds a file by its id, whatever its name and depth" {
 	for id in sha1 none; do
 		nested -Wl,--build-id="$id"

@@ -92,3 +92,12 @@ MAIN=';_start;.*;main;outer;middle;'
 		esac
 	done
 }
+
+@test "an archive of an aarch64 recording is named and annotated here" {
+	need_program aarch64-linux-gnu-objdump
+	pd-fold --symfs "$SHARED" "$SHARED/out/libc.data" >expected
+	pd-archive --no-cache --symfs "$SHARED" "$SHARED/out/libc.data" >run.tar.zst
+	pd-archive --unpack run.tar.zst
+	same "$(pd-fold libc.data)" "$(<expected)"
+	pd-annotate inner libc.data | grep -E '\s(ldr|add|ret)\s*'
+}
