@@ -139,7 +139,8 @@ static void read_run(struct runs *runs, enum side side, char *file)
 {
 	struct run run = { side, .first = runs->profile.entries.count, .elapsed = -1,
 			   .blocked = -1 };
-	struct pd_input_options options = { .reader = { &run, read_metadata },
+	struct pd_input_options options = { .reader = { .context = &run,
+							.on_comment = read_metadata },
 					    .one_event = true,
 					    .event = runs->input.event,
 					    .weight_field = runs->input.weight_field,

@@ -20,7 +20,8 @@ static void check_line(struct pd_str line, const struct pd_sample *original)
 	line = pd_str_trim(line);
 	result = original->format == PD_FORMAT_STREAM ? pd_parse_stream_line(line, &again, &err)
 						      : pd_parse_folded_line(line, &again, &err);
-	assert(result == 0 && *line.ptr != '#' && again.weight == original->weight);
+	assert(result == 0 && (again.unweighted || again.weight == original->weight));
+	assert(*line.ptr != '#' || pd_str_equal(line, original->text));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
