@@ -3,7 +3,7 @@
 #include "resolve/fields.h"
 #include "resolve/languages.h"
 #include "resolve/notes.h"
-#include "resolve/order.h"
+#include "resolve/order/order.h"
 
 struct pd_resolver {
 	struct pd_resolver_options options;

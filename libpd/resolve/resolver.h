@@ -1,7 +1,7 @@
 /* The one path from the kernel's records to resolved samples, for live recording and for perf.data.
  * It has four steps:
  *
- *   order    order.c, over queue.c   records wait until no older one can come
+ *   order    order/                  records wait until no older one can come
  *   follow   machine.c               forks, names and mappings take effect in their turn
  *   unwind   stack.c, over unwind/   a sample gets its frames, each an image and an offset
  *            languages.c, notes.c    and the names that only its live process knew

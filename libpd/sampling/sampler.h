@@ -1,5 +1,5 @@
 /* Samples a child, running tasks or whole CPUs, and gives the kernel's records one at a time.
- * t/workloads/sample-child.c is a whole program that uses it. */
+ * t/workloads/libpd/sample-child.c is a whole program that uses it. */
 #ifndef PD_SAMPLING_SAMPLER_H
 #define PD_SAMPLING_SAMPLER_H
 

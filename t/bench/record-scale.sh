@@ -39,7 +39,7 @@ tenfold '1,000 threads' 999 './crowd 100 5' './crowd 1000 5'
 rm scale.txt
 
 [ -x stl ] || c++ -O2 -g -pthread -o stl "$WORKLOADS/stl.cpp"
-cc -O2 -D_GNU_SOURCE -I "$ROOT/libpd" -pthread -o many-cpus "$WORKLOADS/many-cpus.c" \
+cc -O2 -D_GNU_SOURCE -I "$ROOT/libpd" -pthread -o many-cpus "$WORKLOADS/libpd/many-cpus.c" \
 	"$(dirname "$(command -v pd-record)")/../libpd.a" -Wl,--as-needed -ldw -lelf -liberty -lzstd -ldeflate \
 	-llzma -lxxhash -lcapstone -ltraceevent -ldl -lm
 perf record -q -N -e cpu-clock -F 999 -m 8M --buildid-mmap --call-graph dwarf,16384 -o many-cpus.data ./stl 200 2>/dev/null

@@ -11,7 +11,7 @@ export PD_TOOLS=${PD_TOOLS:-$ROOT/build/tools}
 "$PD_TOOLS/java21/bin/javac" -d . "$WORKLOADS/java/Scenes.java"
 TOOLS=$PD_TOOLS/python-web/bin
 cc -O2 -shared -fPIC -o native.so "$WORKLOADS/python/native.c"
-cp "$WORKLOADS/python/scenes.py" "$WORKLOADS/scenes.js" .
+cp "$WORKLOADS/python/scenes.py" "$WORKLOADS/languages/scenes.js" .
 PYTHON=("$TOOLS/python3" scenes.py shares "$((LENGTH + 60))" 100)
 NODE=("$PD_TOOLS/node22/bin/node" scenes.js shares "$((LENGTH + 60))")
 

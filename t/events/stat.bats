@@ -17,7 +17,7 @@ COPY=("$(command -v dd)" if=/dev/zero of=/dev/null bs=512 count=1000 status=none
 
 # faked COUNTS ARGUMENT...: pd-stat on counters that read "COUNT/ENABLED/RUNNING ...".
 faked() {
-	[ -e fake.so ] || cc -shared -fPIC -o fake.so "$WORKLOADS/fake-counters.c" -ldl
+	[ -e fake.so ] || cc -shared -fPIC -o fake.so "$WORKLOADS/shims/fake-counters.c" -ldl
 	FAKE_COUNTS=$1 SYSFS_PATH=${SYSFS_PATH:-$PWD} LD_PRELOAD=$PWD/fake.so \
 		ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0 pd-stat "${@:2}"
 }

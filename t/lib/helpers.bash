@@ -109,9 +109,9 @@ example() {
 
 # with_libpd NAME: build that workload, which must be short enough to serve as an example.
 with_libpd() {
-	[ "$(wc -l <"$WORKLOADS/$1.c")" -lt 50 ]
+	[ "$(wc -l <"$WORKLOADS/libpd/$1.c")" -lt 50 ]
 	"${CC:-cc}" -D_GNU_SOURCE -I "$ROOT/libpd" ${PD_SANITIZED:+-fsanitize=address,undefined} -pthread \
-		-o "$1" "$WORKLOADS/$1.c" "$PD_BIN/../libpd.a" -Wl,--as-needed -ldw -lelf -liberty -lzstd \
+		-o "$1" "$WORKLOADS/libpd/$1.c" "$PD_BIN/../libpd.a" -Wl,--as-needed -ldw -lelf -liberty -lzstd \
 		-ldeflate -llzma -lxxhash -lcapstone -ltraceevent -ldl -lm
 }
 

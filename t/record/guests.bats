@@ -19,7 +19,7 @@ pipeline_in() {
 	guest_install root /usr/bin/python3
 	encodings=$(/usr/bin/python3 -c 'import encodings; print(encodings.__path__[0])')
 	cp -r --parents "$encodings" root
-	cp "$WORKLOADS/calls.py" root
+	cp "$WORKLOADS/languages/calls.py" root
 	cat >root/crowd.py <<-'EOF'
 		import _thread, time
 		for _ in range(140): _thread.start_new_thread(time.sleep, (600,))

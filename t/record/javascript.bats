@@ -12,7 +12,7 @@ use() {
 	node=$TOOLS/node$1/bin/node
 	[ -x "$node" ] || lacking "t/tools/node has not fetched Node $1"
 	[ "$(uname -m)" = x86_64 ] || skip "pd reads V8 on x86-64 only"
-	cp "$WORKLOADS/scenes.js" .
+	cp "$WORKLOADS/languages/scenes.js" .
 	export XDG_CACHE_HOME=$BATS_FILE_TMPDIR/cache # each build is large
 	echo "Node $1"
 }

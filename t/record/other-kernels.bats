@@ -7,7 +7,7 @@ load ../lib/record
 setup_file() {
 	build shares
 	"${CC:-cc}" -shared -fPIC -I "$ROOT/libpd" -o "$BATS_FILE_TMPDIR/other-kernel.so" \
-		"$WORKLOADS/other-kernel.c" -ldl
+		"$WORKLOADS/shims/other-kernel.c" -ldl
 }
 
 # on MACHINES COMMAND...: its messages go to "log".

@@ -18,7 +18,7 @@ teardown() {
 use_python() {
 	[ -x "$TOOLS/python$1/bin/python3" ] || lacking "t/tools/python has not fetched Python $1"
 	PATH=$TOOLS/python$1/bin:$PATH
-	cp "$WORKLOADS/calls.py" app.py
+	cp "$WORKLOADS/languages/calls.py" app.py
 }
 
 PYTHON='^python3;_start;.*;py::outer:[^;]*_\[j\];(.*;)?py::middle:[^;]*_\[j\];(.*;)?py::inner:[^;]*_\[j\]'
@@ -78,7 +78,7 @@ rust_both_ways() {
 
 @test "Rust has both threads whole, with inlined frames and clean names" {
 	need_program rustc
-	sed 's/2_000_000/100_000/' "$WORKLOADS/queue.rs" >app.rs
+	sed 's/2_000_000/100_000/' "$WORKLOADS/languages/queue.rs" >app.rs
 	recipe Rust
 	at_least 50 ';app::serve'
 	rust_both_ways
@@ -86,7 +86,7 @@ rust_both_ways() {
 
 @test "so has Rust with v0 names" {
 	need_program rustc
-	rustc -O -g -C symbol-mangling-version=v0 --crate-name app -o app "$WORKLOADS/queue.rs"
+	rustc -O -g -C symbol-mangling-version=v0 --crate-name app -o app "$WORKLOADS/languages/queue.rs"
 	rust_both_ways
 }
 
@@ -95,7 +95,7 @@ GO='^app;runtime\.goexit[^;]*;([^;]*;)?main\.outer;main\.middle;main\.inner'
 use_go() {
 	need_program go
 	export GOCACHE=$BATS_FILE_TMPDIR/go-cache GOPATH=$BATS_FILE_TMPDIR/go
-	cp "$WORKLOADS/calls.go" app.go
+	cp "$WORKLOADS/languages/calls.go" app.go
 }
 
 @test "Go has whole stacks, even from a leaf without a frame" {
@@ -133,7 +133,7 @@ use_go() {
 @test "Node's JIT frames lie between its native ones" {
 	need_program node
 	pattern='^[^;]*;(_start|[^;[]*);.*node::Start.*;v8::[^;]*;.*[:*~^](outer|middle|inner) [^;]*_\[j\]'
-	cp "$WORKLOADS/calls.js" app.js
+	cp "$WORKLOADS/languages/calls.js" app.js
 	recipe Node
 	at_least 30 "$pattern"
 	from_perf node --perf-basic-prof app.js
@@ -143,7 +143,7 @@ use_go() {
 @test "Java's JIT frames lie between its native ones" {
 	need_program java javac
 	pattern='^[^;]*;[^;]*;.*JavaCalls::call_helper;.*App\.(outer|middle|inner|main)[^;]*_\[j\]'
-	sed 's/class Calls/class App/' "$WORKLOADS/Calls.java" >App.java
+	sed 's/class Calls/class App/' "$WORKLOADS/languages/Calls.java" >App.java
 	javac App.java
 	recipe Java
 	at_least 30 "$pattern"

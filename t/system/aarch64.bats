@@ -18,9 +18,9 @@ record_in_guest() {
 	CC=aarch64-linux-gnu-gcc nested -fno-omit-frame-pointer
 	mv app "$SHARED/bin/framed"
 	GOARCH=arm64 GOCACHE=$PWD/go-cache go build -ldflags='-s -w' -o "$SHARED/bin/calls" \
-		"$WORKLOADS/calls.go"
+		"$WORKLOADS/languages/calls.go"
 	guest_install_arm64 "$SHARED" "$ARM64/usr/bin/python3"
-	cp -r "$ARM64"/usr/lib/python3.* "$WORKLOADS/calls.py" "$SHARED/lib"
+	cp -r "$ARM64"/usr/lib/python3.* "$WORKLOADS/languages/calls.py" "$SHARED/lib"
 	guest_run aarch64 "$SHARED" -cpu max,pauth-impdef=on,sve=off <<-SCRIPT
 		record() { pd-record -e cpu-clock -F 200 "\$@"; }
 		for obstacle in ${OBSTACLES[*]}; do

@@ -89,10 +89,10 @@ python_in_container() {
 	CONTAINER=(unshare --mount --pid --fork sh -c 'mount --bind "$0" /mnt &&
 		mount -t tmpfs none /tmp && cat >/tmp/app.py && exec /mnt/bin/python3 -X "$1" /tmp/app.py'
 		"$python" "$2")
-	pd-record --no-runtimes "${CONTAINER[@]}" <"$WORKLOADS/calls.py" >app.stream
+	pd-record --no-runtimes "${CONTAINER[@]}" <"$WORKLOADS/languages/calls.py" >app.stream
 	pd-symbolize app.stream | pd-fold >app.folded
 	at_least 60 ';py::outer.*;py::middle.*;py::inner'
-	pd-record --no-runtimes -o perf.data "${CONTAINER[@]}" <"$WORKLOADS/calls.py"
+	pd-record --no-runtimes -o perf.data "${CONTAINER[@]}" <"$WORKLOADS/languages/calls.py"
 	decoded
 	at_least 60 ';py::outer.*;py::middle.*;py::inner'
 }

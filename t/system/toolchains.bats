@@ -57,7 +57,7 @@ gives_whole_named_stacks() {
 	need_program musl-gcc
 	ln -s /usr/include/{libiberty,linux,asm-generic,x86_64-linux-gnu/asm} include
 	link_libraries a
-	musl-gcc -c "$WORKLOADS/glibc-calls.c"
+	musl-gcc -c "$WORKLOADS/shims/glibc-calls.c"
 	build CC=musl-gcc CPPFLAGS="-isystem $PWD/include -DPD_STATIC" LDFLAGS="-static -L$PWD/lib" \
 		LDLIBS="-lz -lbz2 $PWD/glibc-calls.o"
 	gives_whole_named_stacks

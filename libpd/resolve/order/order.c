@@ -1,4 +1,4 @@
-#include "resolve/order.h"
+#include "resolve/order/order.h"
 
 enum {
 	/* How much may queue up behind a sample whose deferred chain has not come. */

@@ -1,4 +1,4 @@
-#include "resolve/queue.h"
+#include "resolve/order/queue.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

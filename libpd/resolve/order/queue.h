@@ -1,7 +1,7 @@
 /* Owns the records that wait for their turn, and gives them out by time; those of equal time in the
  * order added. */
-#ifndef PD_RESOLVE_QUEUE_H
-#define PD_RESOLVE_QUEUE_H
+#ifndef PD_RESOLVE_ORDER_QUEUE_H
+#define PD_RESOLVE_ORDER_QUEUE_H
 
 #include "base/buf.h"
 #include "base/error.h"

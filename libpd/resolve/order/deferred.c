@@ -1,4 +1,4 @@
-#include "resolve/deferred.h"
+#include "resolve/order/deferred.h"
 
 enum {
 	DEFER_CALLCHAIN_FLAG = 38,

@@ -1,10 +1,10 @@
 /* The first step: puts records in time order, round by round, and holds a sample back until its
  * deferred call chain has come. */
-#ifndef PD_RESOLVE_ORDER_H
-#define PD_RESOLVE_ORDER_H
+#ifndef PD_RESOLVE_ORDER_ORDER_H
+#define PD_RESOLVE_ORDER_ORDER_H
 
-#include "resolve/deferred.h"
-#include "resolve/queue.h"
+#include "resolve/order/deferred.h"
+#include "resolve/order/queue.h"
 
 /* A sample whose turn has come. */
 struct pd_ordered_sample {

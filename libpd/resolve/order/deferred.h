@@ -1,7 +1,7 @@
 /* Deferred call chains. The kernel gives a sample a cookie in place of its user's chain, and sends
  * that chain when the thread next leaves the kernel. These are the chains that have arrived. */
-#ifndef PD_RESOLVE_DEFERRED_H
-#define PD_RESOLVE_DEFERRED_H
+#ifndef PD_RESOLVE_ORDER_DEFERRED_H
+#define PD_RESOLVE_ORDER_DEFERRED_H
 
 #include "perf/sample.h"
 
