@@ -26,7 +26,7 @@ static void locate_in_trailers(struct pd_perf_event *event)
 	const uint64_t from_id =
 		PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 
-	event->trailer_size = bytes_of(attr, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | from_id);
+	event->sample_id_size = bytes_of(attr, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | from_id);
 	if (attr->sample_type & PERF_SAMPLE_TIME)
 		event->trailer_time_at = bytes_of(attr, PERF_SAMPLE_TIME | from_id);
 	if (attr->sample_type & PERF_SAMPLE_IDENTIFIER)

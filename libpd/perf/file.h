@@ -35,7 +35,7 @@ enum {
 	PD_UNWOUND_CHAINS = UINT16_MAX /* as sample_max_stack */
 };
 
-/* The records that perf adds to the kernel's. They have no trailer. */
+/* The records that perf adds to the kernel's. They have no sample_id. */
 enum {
 	PD_RECORD_ATTR = 64, /* attr, then ids */
 	PD_RECORD_EVENT_TYPE = 65,

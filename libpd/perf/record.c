@@ -41,20 +41,20 @@ struct pd_perf_origin pd_perf_record_origin(const struct pd_perf_event *event,
 					    const struct pd_perf_record *record)
 {
 	struct pd_perf_origin origin = { pd_perf_record_time(event, record), -1, -1, -1 };
-	struct pd_cursor trailer = pd_perf_record_body(record);
+	struct pd_cursor sample_id = pd_perf_record_body(record);
 	uint64_t type = event->attr.sample_type;
 
-	if (!event->trailer_size || event->trailer_size > pd_cursor_left(&trailer))
+	if (!event->sample_id_size || event->sample_id_size > pd_cursor_left(&sample_id))
 		return origin;
-	trailer.next = trailer.end - event->trailer_size;
+	sample_id.next = sample_id.end - event->sample_id_size;
 	if (type & PERF_SAMPLE_TID) {
-		origin.pid = pd_take_u32(&trailer);
-		origin.tid = pd_take_u32(&trailer);
+		origin.pid = pd_take_u32(&sample_id);
+		origin.tid = pd_take_u32(&sample_id);
 	}
 	type &= PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID;
-	pd_take_words(&trailer, __builtin_popcountll(type), 1);
+	pd_take_words(&sample_id, __builtin_popcountll(type), 1);
 	if (event->attr.sample_type & PERF_SAMPLE_CPU)
-		origin.cpu = pd_take_u32(&trailer);
+		origin.cpu = pd_take_u32(&sample_id);
 	return origin;
 }
 

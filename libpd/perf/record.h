@@ -44,7 +44,7 @@ struct pd_perf_origin {
 	int32_t pid, tid, cpu;
 };
 
-/* From the trailer of a record that is not a sample. */
+/* From the sample_id of a record that is not a sample. */
 struct pd_perf_origin pd_perf_record_origin(const struct pd_perf_event *event,
 					    const struct pd_perf_record *record);
 

@@ -9,7 +9,7 @@ SAMPLE_BITS = """ip tid time addr read callchain id cpu period stream_id raw bra
 SAMPLE_ORDER = """identifier ip tid time addr id stream_id cpu period read callchain raw branch_stack
     regs_user stack_user weight weight_struct data_src transaction regs_intr phys_addr cgroup
     data_page_size code_page_size aux""".split()
-TRAILER_ORDER = "tid time id stream_id cpu identifier".split()
+SAMPLE_ID_ORDER = "tid time id stream_id cpu identifier".split()
 FLAG_BITS = {"inherit": 1, "freq": 10, "precise": 16, "sample_id_all": 18, "use_clockid": 25, "defer_callchain": 38}
 
 KERNEL_MODE, USER_MODE, GUEST_MODE = 1, 2, 4
@@ -89,8 +89,8 @@ class Recording:
         return b"".join(v if isinstance(v, bytes) else self.words([v]) for v in chosen)
 
     def side(self, kind, body, time, pid=0, misc=0, **values):
-        trailer = self.fields(self.events[0], TRAILER_ORDER, dict(values, time=time, pid=pid))
-        self.add(kind, body + trailer, misc)
+        sample_id = self.fields(self.events[0], SAMPLE_ID_ORDER, dict(values, time=time, pid=pid))
+        self.add(kind, body + sample_id, misc)
 
     def sample(self, time, pid, ip, chain=(), event=0, mode=USER_MODE, period=1, **values):
         values.update(time=time, pid=pid, ip=ip, period=period)
