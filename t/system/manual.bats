@@ -17,16 +17,31 @@ try() {
 	bash -eo pipefail example.sh
 }
 
-@test "the README's two pipelines draw flame graphs" {
+@test "the README's short forms and its long one work" {
 	need_root
-	need_program perf xmllint
-	perf record -q -N -e cpu-clock --call-graph dwarf ./app
-	example README.md pd >both.sh
-	head -n 1 both.sh | bash -eo pipefail
-	xmllint --noout out.svg
-	rm out.svg
-	tail -n 1 both.sh | bash -eo pipefail
+	need_program xmllint
+	example README.md pd >all.sh
+	run -0 bash -eo pipefail <(head -n -1 all.sh)
+	contains "$output" burn
+	contains "$(<out.html)" '<canvas'
 	contains "$(<out.svg)" alpha
+	rm out.svg
+	tail -n 1 all.sh | sed 's/sleep 5/.\/app/' | bash -eo pipefail
+	xmllint --noout out.svg
+	contains "$(<out.svg)" alpha
+}
+
+@test "architecture.md shows the program that is tested, and the layers that the code has" {
+	local folder used above=' '
+	same "$(sed -n '/^```c$/,/^```$/p' "$ROOT/share/doc/architecture.md" | sed '1d; $d')" \
+		"$(sed 1d "$WORKLOADS/libpd/print-samples.c")"
+	for folder in $(sed -n '/^| libpd | Job/,/^$/s/^| \(`[^|]*\)|.*/\1/p' "$ROOT/share/doc/architecture.md" | tr -d '`,'); do
+		above+="$folder "
+		for used in $(grep -rhoP '^#include "\K\w+(?=/)' "$ROOT/libpd/$folder" | sort -u); do
+			contains "$folder may use:$above" " $used "
+		done
+	done
+	same "$(xargs -n 1 <<<"$above" | sort)" "$(ls "$ROOT/libpd")"
 }
 
 # bats test_tags=full

@@ -35,7 +35,8 @@ static int refusal(const struct perf_event_attr *attr, int tid, int group)
 		return EINVAL;
 	if (is("paranoid"))
 		return EACCES;
-	if (is("big.little") && attr->type == PERF_TYPE_HARDWARE && attr->config >> PERF_PMU_TYPE_SHIFT)
+	if (is("big.little") && attr->type == PERF_TYPE_HARDWARE &&
+	    attr->config >> PERF_PMU_TYPE_SHIFT)
 		return ENOENT;
 	if (is("apple") && hardware && !attr->exclude_guest)
 		return EOPNOTSUPP;
@@ -68,7 +69,8 @@ long syscall(long number, ...)
 		return -1;
 	}
 	if (attr.type != PERF_TYPE_SOFTWARE) {
-		fprintf(stderr, "opened config=%#llx cpu=%d precise=%d no-guest=%d lost=%d grouped=%d\n",
+		fprintf(stderr,
+			"opened config=%#llx cpu=%d precise=%d no-guest=%d lost=%d grouped=%d\n",
 			attr.config, (int)word[2], attr.precise_ip, attr.exclude_guest,
 			!!(attr.read_format & PERF_FORMAT_LOST), (int)word[3] >= 0);
 		attr.type = PERF_TYPE_SOFTWARE;
