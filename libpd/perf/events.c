@@ -20,19 +20,19 @@ static void locate_in_samples(struct pd_perf_event *event)
 			header + bytes_of(attr, before_time | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR);
 }
 
-static void locate_in_trailers(struct pd_perf_event *event)
+static void locate_in_other_records(struct pd_perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 	const uint64_t from_id =
 		PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 
-	event->sample_id_size = bytes_of(attr, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | from_id);
+	event->sample_id_bytes = bytes_of(attr, PERF_SAMPLE_TID | PERF_SAMPLE_TIME | from_id);
 	if (attr->sample_type & PERF_SAMPLE_TIME)
-		event->trailer_time_at = bytes_of(attr, PERF_SAMPLE_TIME | from_id);
+		event->time_from_end = bytes_of(attr, PERF_SAMPLE_TIME | from_id);
 	if (attr->sample_type & PERF_SAMPLE_IDENTIFIER)
-		event->trailer_id_at = 8;
+		event->id_from_end = 8;
 	else if (attr->sample_type & PERF_SAMPLE_ID)
-		event->trailer_id_at = bytes_of(attr, from_id);
+		event->id_from_end = bytes_of(attr, from_id);
 }
 
 struct pd_perf_event *pd_perf_events_add(struct pd_perf_events *events,
@@ -45,7 +45,7 @@ struct pd_perf_event *pd_perf_events_add(struct pd_perf_events *events,
 	event->index = events->all.count;
 	locate_in_samples(event);
 	if (attr->sample_id_all)
-		locate_in_trailers(event);
+		locate_in_other_records(event);
 	pd_vec_push(&events->all, event);
 	return event;
 }

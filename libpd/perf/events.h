@@ -11,7 +11,7 @@ struct pd_perf_event {
 	uint32_t index;		     /* in pd_perf_events.all */
 	/* Where the time and the id are, in bytes from the start of a sample and from the end of
 	 * any other record; 0 if absent. */
-	uint8_t sample_time_at, sample_id_at, trailer_time_at, trailer_id_at, sample_id_size;
+	uint8_t sample_time_at, sample_id_at, time_from_end, id_from_end, sample_id_bytes;
 };
 
 /* All zeroes is empty. Events never move. */

@@ -7,10 +7,9 @@
 #include "perf/file.h"
 
 /* The word that starts so many bytes into a sample, or before the end of another record. */
-static uint64_t located_word(const struct pd_perf_record *record, size_t in_sample,
-			     size_t in_trailer)
+static uint64_t located_word(const struct pd_perf_record *record, size_t in_sample, size_t from_end)
 {
-	size_t at = record->type == PERF_RECORD_SAMPLE ? in_sample : record->size - in_trailer;
+	size_t at = record->type == PERF_RECORD_SAMPLE ? in_sample : record->size - from_end;
 
 	if (at < sizeof(struct perf_event_header) || at > record->size || record->size - at < 8)
 		return 0;
@@ -27,14 +26,14 @@ const struct pd_perf_event *pd_perf_record_event(const struct pd_perf_events *ev
 	first = events->all.items[0];
 	if (events->all.count == 1)
 		return first;
-	found = pd_perf_events_find(
-		events, located_word(record, first->sample_id_at, first->trailer_id_at));
+	found = pd_perf_events_find(events,
+				    located_word(record, first->sample_id_at, first->id_from_end));
 	return found || record->type == PERF_RECORD_SAMPLE ? found : first;
 }
 
 uint64_t pd_perf_record_time(const struct pd_perf_event *event, const struct pd_perf_record *record)
 {
-	return located_word(record, event->sample_time_at, event->trailer_time_at);
+	return located_word(record, event->sample_time_at, event->time_from_end);
 }
 
 struct pd_perf_origin pd_perf_record_origin(const struct pd_perf_event *event,
@@ -44,9 +43,9 @@ struct pd_perf_origin pd_perf_record_origin(const struct pd_perf_event *event,
 	struct pd_cursor sample_id = pd_perf_record_body(record);
 	uint64_t type = event->attr.sample_type;
 
-	if (!event->sample_id_size || event->sample_id_size > pd_cursor_left(&sample_id))
+	if (!event->sample_id_bytes || event->sample_id_bytes > pd_cursor_left(&sample_id))
 		return origin;
-	sample_id.next = sample_id.end - event->sample_id_size;
+	sample_id.next = sample_id.end - event->sample_id_bytes;
 	if (type & PERF_SAMPLE_TID) {
 		origin.pid = pd_take_u32(&sample_id);
 		origin.tid = pd_take_u32(&sample_id);

@@ -37,9 +37,9 @@ try() {
 		"$(sed 1d "$WORKLOADS/libpd/print-samples.c")"
 	for folder in $(sed -n '/^| libpd | Job/,/^$/s/^| \(`[^|]*\)|.*/\1/p' "$ROOT/share/doc/architecture.md" | tr -d '`,'); do
 		above+="$folder "
-		for used in $(grep -rhoP '^#include "\K\w+(?=/)' "$ROOT/libpd/$folder" | sort -u); do
+		while read -r used; do
 			contains "$folder may use:$above" " $used "
-		done
+		done < <(grep -rhoP '^#include "\K\w+(?=/)' "$ROOT/libpd/$folder" | sort -u)
 	done
 	same "$(xargs -n 1 <<<"$above" | sort)" "$(ls "$ROOT/libpd")"
 }
