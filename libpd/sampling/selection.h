@@ -3,6 +3,8 @@
 #ifndef PD_SAMPLING_SELECTION_H
 #define PD_SAMPLING_SELECTION_H
 
+#include <sys/types.h>
+
 #include "base/error.h"
 #include "base/table.h"
 #include "perf/record.h"

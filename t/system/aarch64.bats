@@ -95,9 +95,10 @@ MAIN=';_start;.*;main;outer;middle;'
 
 @test "an archive of an aarch64 recording is named and annotated here" {
 	need_program aarch64-linux-gnu-objdump
-	pd-fold --symfs "$SHARED" "$SHARED/out/libc.data" >expected
+	cp "$SHARED/out/libc.data" perf.data
+	decoded --no-cache --symfs "$SHARED"
 	pd-archive --no-cache --symfs "$SHARED" "$SHARED/out/libc.data" >run.tar.zst
 	pd-archive --unpack run.tar.zst
-	same "$(pd-fold libc.data)" "$(<expected)"
-	pd-annotate inner libc.data | grep -E '\s(ldr|add|ret)\s*'
+	same "$(pd-fold libc.data)" "$(<app.folded)"
+	pd-annotate inner libc.data | grep -E '\s[xw][0-9]+, '
 }

@@ -59,6 +59,6 @@ gives_whole_named_stacks() {
 	link_libraries a
 	musl-gcc -c "$WORKLOADS/shims/glibc-calls.c"
 	build CC=musl-gcc CPPFLAGS="-isystem $PWD/include -DPD_STATIC" LDFLAGS="-static -L$PWD/lib" \
-		LDLIBS="-lz -lbz2 $PWD/glibc-calls.o"
+		LDLIBS="-lzstd -llzma -lz -lbz2 $PWD/glibc-calls.o"
 	gives_whole_named_stacks
 }

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysmacros.h>
+#include <sys/types.h>
 
 /* NOLINTBEGIN: these are glibc's own names and contracts. */
 #define WITH_ARGUMENTS(call)                                                                       \
@@ -71,3 +73,18 @@ void error(int status, int code, const char *format, ...)
 		exit(status);
 }
 /* NOLINTEND */
+
+dev_t gnu_dev_makedev(unsigned high, unsigned low)
+{
+	return makedev(high, low);
+}
+
+unsigned gnu_dev_major(dev_t device)
+{
+	return major(device);
+}
+
+unsigned gnu_dev_minor(dev_t device)
+{
+	return minor(device);
+}
