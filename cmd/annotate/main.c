@@ -191,7 +191,7 @@ static int annotate_hits(struct annotate *annotate)
 
 int main(int argc, char **argv)
 {
-	static struct annotate annotate = { .objdump.program = "objdump" };
+	static struct annotate annotate;
 	struct pd_input_options options = { .sums_only = true };
 	int status = PD_EXIT_TROUBLE;
 	const char *kind = NULL;

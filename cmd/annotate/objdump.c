@@ -1,16 +1,24 @@
 #include "cmd/annotate/objdump.h"
 
+#include <capstone/capstone.h>
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/load.h"
 #include "cli/run.h"
 #include "symbols/names/demangle.h"
 
 /* Otherwise objdump opens whatever debug files the binary names, and asks servers for them. */
 #define NO_OTHER_FILES "--dwarf=no-follow-links"
+
+#ifdef __aarch64__
+#define HOST_MACHINE EM_AARCH64
+#else
+#define HOST_MACHINE EM_X86_64
+#endif
 
 enum {
 	MAX_CODE_BYTES = 16 << 20,
@@ -148,8 +156,7 @@ static int open_code(const struct pd_elf *code, struct pd_error *err)
 	return pd_memory_file((struct pd_str){ code->image, code->size }, err);
 }
 
-int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
-			struct pd_error *err)
+static int run(const struct objdump *objdump, struct listing *listing, struct pd_error *err)
 {
 	const struct routine *routine = listing->routine;
 	const struct pd_elf *code = routine->binary->code;
@@ -170,8 +177,6 @@ int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
 	int input, status;
 	bool intact;
 
-	if (routine->end - routine->start > MAX_CODE_BYTES)
-		return pd_fail(err, "its code passes the limit of %d MB", MAX_CODE_BYTES >> 20);
 	snprintf(start, sizeof(start), "--start-address=0x%" PRIx64, routine->start);
 	snprintf(stop, sizeof(stop), "--stop-address=0x%" PRIx64,
 		 routine->end + MAX_INSTRUCTION_BYTES);
@@ -192,4 +197,74 @@ int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
 	pd_buf_release(&output);
 	pd_buf_release(&messages);
 	return listing->instructions.count ? 0 : -1;
+}
+
+/* As objdump would print it, with the target of a branch or an address as "1190 <+0x>". */
+static void add_arm_line(struct pd_buf *out, const cs_insn *instruction)
+{
+	const char *name = instruction->mnemonic, *operands = instruction->op_str;
+	const char *last = strrchr(operands, '#');
+	bool has_target = last && !strncmp(last, "#0x", 3) &&
+			  (!strcmp(name, "b") || !strcmp(name, "bl") || !strncmp(name, "b.", 2) ||
+			   !strncmp(name, "cb", 2) || !strncmp(name, "tbz", 3) ||
+			   !strncmp(name, "tbnz", 4) || !strncmp(name, "adr", 3));
+
+	pd_buf_printf(out, "%" PRIx64 ":\t%s\t", instruction->address, name);
+	if (has_target)
+		pd_buf_printf(out, "%.*s%s <+0x>\n", (int)(last - operands), operands, last + 3);
+	else
+		pd_buf_printf(out, "%s\n", operands);
+}
+
+/* Every instruction has 4 bytes, so one that Capstone does not know harms no other. */
+static bool disassemble_arm(struct listing *listing)
+{
+	const struct routine *routine = listing->routine;
+	struct pd_buf text = { 0 };
+	struct pd_str bytes;
+	uint64_t offset;
+	csh capstone;
+
+	if (!pd_elf_offset(routine->binary->code, routine->start, &offset) ||
+	    cs_open(CS_ARCH_ARM64, CS_MODE_ARM, &capstone))
+		return false;
+	bytes = pd_elf_bytes(routine->binary->code, offset,
+			     (routine->end - routine->start + 3) / 4 * 4);
+	for (size_t at = 0; at < bytes.len; at += 4) {
+		cs_insn *instruction;
+
+		if (cs_disasm(capstone, (const uint8_t *)bytes.ptr + at, 4, routine->start + at, 1,
+			      &instruction)) {
+			add_arm_line(&text, instruction);
+			cs_free(instruction, 1);
+		} else {
+			pd_buf_printf(&text, "%" PRIx64 ":\t.inst\t0x%08x\n", routine->start + at,
+				      pd_load_u32(bytes.ptr + at, PD_FROM_LITTLE_ENDIAN));
+		}
+	}
+	if (pd_elf_intact(routine->binary->code))
+		objdump_parse(listing, pd_buf_str(&text));
+	pd_buf_release(&text);
+	cs_close(&capstone);
+	return listing->instructions.count;
+}
+
+int objdump_disassemble(const struct objdump *objdump, struct listing *listing,
+			struct pd_error *err)
+{
+	const struct routine *routine = listing->routine;
+	bool is_arm = routine->binary->code->header.e_machine == EM_AARCH64;
+	struct objdump own = { "objdump", objdump->style };
+	struct objdump cross = { is_arm ? "aarch64-linux-gnu-objdump" : "x86_64-linux-gnu-objdump",
+				 objdump->style };
+	struct pd_error ignored;
+
+	if (routine->end - routine->start > MAX_CODE_BYTES)
+		return pd_fail(err, "its code passes the limit of %d MB", MAX_CODE_BYTES >> 20);
+	if (objdump->program || routine->binary->code->header.e_machine == HOST_MACHINE)
+		return run(objdump->program ? objdump : &own, listing, err);
+	return run(&own, listing, err) == 0 || run(&cross, listing, &ignored) == 0 ||
+			       (is_arm && disassemble_arm(listing))
+		       ? 0
+		       : -1;
 }

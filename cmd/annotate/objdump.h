@@ -6,8 +6,8 @@
 #include "cmd/annotate/listing.h"
 
 struct objdump {
-	const char *program;
-	const char *style; /* for its -M, or NULL */
+	const char *program; /* NULL to find one that knows the architecture */
+	const char *style;   /* for its -M, or NULL */
 };
 
 /* Give the listing the instructions of its routine, at least one. Returns 0 or -1. */

@@ -166,11 +166,18 @@ cache-misses: 1 sample, 5 events, 100.00% of the profile
 # bats test_tags=full
 @test "pd-annotate reads another architecture with its objdump" {
 	need_program aarch64-linux-gnu-gcc aarch64-linux-gnu-objdump
+	[ "$(uname -m)" != aarch64 ] || skip "that is this machine's architecture"
 	aarch64-linux-gnu-gcc -O2 -g "$WORKLOADS/shares.c" -o arm
 	branch=$(OBJDUMP=aarch64-linux-gnu-objdump find_instruction burn '^b.(gt|lt|ne)' arm)
 	hit cycles 1 "$branch" arm | pd-symbolize >arm.txt
 	run -0 pd-annotate --objdump aarch64-linux-gnu-objdump arm.txt
 	contains "$(squeeze "$output")" "100.00% $branch: ↑ b."
+	same "$(pd-annotate arm.txt)" "$output"
+	# With no objdump at all, the instructions are spelled a little differently.
+	rows=${#lines[@]}
+	run -0 env PATH="$PD_BIN" pd-annotate arm.txt
+	contains "$(squeeze "$output")" "100.00% $branch: ↑ b."
+	same "${#lines[@]}" "$rows"
 }
 
 @test "pd-annotate says what folded stacks and perf script text lack" {
