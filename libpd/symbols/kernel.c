@@ -324,7 +324,7 @@ static struct part *part_of(struct pd_kernel_names *kernel, const struct pd_kern
 		return part;
 	*slot = part = pd_alloc(1, sizeof(*part));
 	*part = (struct part){ object, pd_object_module(object),
-			       .names = { kernel->settings, object } };
+			       .names = { kernel->settings, .object = object } };
 	part->outcome = choose_source(kernel, part);
 	return part;
 }

@@ -33,7 +33,7 @@ static void check_groups(const struct pd_event_list *list)
 static void parse_events(const char *text)
 {
 	struct pd_event_list list = { 0 };
-	struct pd_error err = { "" };
+	struct pd_error err = { 0 };
 
 	if (pd_event_list_parse(&list, text, &err) < 0 ? list.all.count || !*err.text
 						       : !list.all.count)
