@@ -6,6 +6,7 @@
 #define HOT_PERCENT 1.0
 
 enum {
+	MAX_HOT_ROWS = 12,
 	SHORT_LISTING = 60 /* rows; such a one is shown whole */
 };
 
@@ -118,17 +119,23 @@ bool *listing_find_hot(const struct listing *listing, const struct count *counts
 		       size_t context)
 {
 	bool *shown = pd_alloc(rows, sizeof(*shown));
-	double hottest = 0;
+	double *shares = pd_alloc(rows, sizeof(*shares));
 
+	memset(shown, rows <= SHORT_LISTING, rows);
 	for (size_t row = 0; row < rows; row++)
-		hottest = PD_MAX(hottest, share_of_row(listing, counts, row));
-	for (size_t row = 0; row < rows; row++) {
-		size_t first = row - PD_MIN(row, context);
+		shares[row] = share_of_row(listing, counts, row);
+	for (size_t taken = 0; taken < PD_MIN(rows, MAX_HOT_ROWS); taken++) {
+		size_t hottest = 0, first;
 
-		if (rows <= SHORT_LISTING ||
-		    share_of_row(listing, counts, row) >= PD_MIN(HOT_PERCENT, hottest * 0.75))
-			memset(shown + first, true, PD_MIN(row + context + 1, rows) - first);
+		for (size_t row = 1; row < rows; row++)
+			hottest = shares[row] > shares[hottest] ? row : hottest;
+		if (taken && shares[hottest] < HOT_PERCENT)
+			break;
+		shares[hottest] = 0;
+		first = hottest - PD_MIN(hottest, context);
+		memset(shown + first, true, PD_MIN(hottest + context + 1, rows) - first);
 	}
+	free(shares);
 	return shown;
 }
 
