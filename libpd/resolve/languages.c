@@ -126,7 +126,7 @@ static void settle_jit_names(struct pd_stack_builder *builder, const struct pd_r
 
 	for (size_t i = sample->kernel_depth; i < builder->frames.count; i++) {
 		struct pd_location *frame = &builder->frames.items[i];
-		struct pd_known_code code = { PD_ANY_JIT };
+		struct pd_known_code code = { .language = PD_ANY_JIT };
 
 		if (frame->image->kind != PD_IMAGE_JIT)
 			continue;
