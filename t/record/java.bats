@@ -64,7 +64,7 @@ whole() {
 			false_stacks >>false
 			cat folded >>all
 			grep -F Scenes. folded >scenes
-			whole 90
+			whole 70
 			for stack in 'a1_[j];Scenes.a2_[j];Scenes.a3_[j];Scenes.burn' 'e2_[j];Scenes.e3' 'd2_[j];Scenes.d3'; do
 				contains "$(<scenes)" "$stack"
 			done

@@ -84,5 +84,7 @@ public class Scenes {
                 play(scene, round);
             }
         }
+        // A recorder on a busy machine reads late.
+        LockSupport.parkNanos(500_000_000);
     }
 }
