@@ -9,6 +9,7 @@
 #define ROUNDING 1e-13
 
 #define NEARLY_ALL 0.9
+#define CEILING_TAIL 0.01
 /* Of a function and the system's code that it calls, the function is the likelier to have changed.
  */
 #define SYSTEM_BLAME 0.7
@@ -213,7 +214,7 @@ static double value_of_sample(const struct comparison *comparison)
 }
 
 struct judge {
-	struct critical_values critical;
+	struct critical_values critical, alone;
 	double significance, tie_variance, sample;
 };
 
@@ -254,6 +255,8 @@ static void judge_row(const struct comparison *comparison, struct row *row, stru
 	reach = comparison->exact ? 0 : isinf(reach) ? reach : reach * row->noise.error;
 	row->low = fmax(change - reach, -row->total.before);
 	row->high = change + reach;
+	row->ceiling = fmin(row->high, change + critical_value(&judge->alone, row->noise.freedom) *
+							row->noise.error);
 	tail = !row->noise.error ? change <= 0
 				 : (comparison->sequential ? sequential_tail : student_tail)(
 					   change / row->noise.error, row->noise.freedom);
@@ -297,13 +300,14 @@ static void allow_for_page_faults(struct comparison *comparison)
  * they neither weaken the tests nor fill the table with chance findings. */
 static void judge_all(struct comparison *comparison)
 {
-	struct judge tested = { .critical.sequential = comparison->sequential,
-				.significance = comparison->sequential ? SEQUENTIAL_SIGNIFICANCE
-								       : SIGNIFICANCE,
-				.tie_variance = comparison->runs->normalize
-							? 0
-							: variance_of_ties(&comparison->measures),
-				.sample = value_of_sample(comparison) };
+	struct judge tested = {
+		.critical.sequential = comparison->sequential,
+		.alone = { .tail = CEILING_TAIL, .sequential = comparison->sequential },
+		.significance = comparison->sequential ? SEQUENTIAL_SIGNIFICANCE : SIGNIFICANCE,
+		.tie_variance =
+			comparison->runs->normalize ? 0 : variance_of_ties(&comparison->measures),
+		.sample = value_of_sample(comparison)
+	};
 	struct judge small = tested;
 
 	tested.critical.tail = tested.significance / (double)comparison->tests;
@@ -320,6 +324,8 @@ static void judge_all(struct comparison *comparison)
 	}
 	free(tested.critical.known.items);
 	free(small.critical.known.items);
+	free(tested.alone.known.items);
+	free(small.alone.known.items);
 }
 
 /* At single precision, so that rounding in the means breaks no tie. */

@@ -39,8 +39,10 @@ struct row {
 
 	/* These are about the total. */
 	enum verdict verdict;
-	double low, high;      /* the interval of total.absolute; with one run a side, from counting
-				  noise and drift */
+	double low, high; /* the interval of total.absolute; with one run a side, from counting
+			     noise and drift */
+	double ceiling; /* with repeated runs, an upper bound at 99% for this row alone; never above
+			   `high` */
 	double counting_noise; /* with one run a side, the first of those alone */
 	struct noise noise;    /* with repeated runs, as is the next */
 	double p_value;	       /* one-sided, against no growth, times the number of tests */

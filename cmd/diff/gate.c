@@ -15,15 +15,17 @@ static bool looks_too_slow(const struct row *row)
 }
 
 /* The two sure answers mirror each other about the allowance: the estimate is above it and no
- * growth is ruled out, or the estimate is not and twice the allowance is ruled out. */
+ * growth is ruled out, or the estimate is not and twice the allowance is ruled out. A pass needs
+ * every row, so more rows cannot make a false one likelier, and that bound need not allow for their
+ * number. */
 enum outcome gate_outcome(const struct gate *gate, const struct row *row)
 {
 	if (!row || !row->tested || row->verdict == VERDICT_MOVED)
 		return GATE_PASS;
 	if (looks_too_slow(row))
 		return row->low > 0 ? GATE_FAIL : GATE_INCONCLUSIVE;
-	return gate->comparison->repeated && row_exceeds(row, row->high, 2) ? GATE_INCONCLUSIVE
-									    : GATE_PASS;
+	return gate->comparison->repeated && row_exceeds(row, row->ceiling, 2) ? GATE_INCONCLUSIVE
+									       : GATE_PASS;
 }
 
 static const struct row *likelier_cause(const struct row *known, const struct row *row)
