@@ -57,15 +57,15 @@ struct comparison {
 	bool sequential;  /* more runs are added until the answer is sure */
 	bool sort_by_self;
 
+	bool repeated; /* a side has more than one run */
+	bool shared_cpus;
+	bool knows_samples; /* what one weighs */
 	const struct runs *runs;
 	struct measures measures;
-	bool repeated; /* a side has more than one run */
-	size_t tests;  /* tested rows, counting those that are equal in every run as one */
+	size_t tests; /* tested rows, counting those that are equal in every run as one */
 	struct row whole;
 	struct row elapsed, blocked; /* with no name if they are not known */
-	bool shared_cpus;
-	bool knows_samples;	 /* what one weighs */
-	PD_VEC(struct row) rows; /* largest change first */
+	PD_VEC(struct row) rows;     /* largest change first */
 };
 
 void comparison_make(struct comparison *comparison, const struct runs *runs);
