@@ -162,7 +162,7 @@ static bool is_stack(struct pd_reader *reader, struct pd_str line)
 static bool is_comment(struct pd_reader *reader, struct pd_str line)
 {
 	bool open = !reader->format_known;
-	uint64_t version;
+	uint64_t version = 0;
 
 	if ((!open && reader->format == PD_FORMAT_STREAM) || has_count(line, "#pd", &version) ||
 	    pd_str_starts(line, "#command ") || is_count(line))
@@ -196,7 +196,7 @@ static bool note_header(struct pd_reader *reader, struct pd_str line, bool start
 static int read_comment(struct pd_reader *reader, struct pd_str line, struct pd_error *err)
 {
 	struct pd_str rest = line;
-	uint64_t version;
+	uint64_t version = 0;
 	bool starts_stream = has_count(line, "#pd", &version);
 
 	if (!note_header(reader, line, starts_stream))
