@@ -12,12 +12,14 @@ enum {
 	HEADER = PD_LONG_ONLY,
 	RECORDS,
 	STATS,
-	MERGE
+	MERGE,
+	EARLY
 };
 
 static const struct pd_option option_table[] = {
 	{ 'i', "input", "FILE", "read FILE, as the operand does" },
 	{ MERGE, "merge", NULL, "sum the samples that differ only in time and CPU" },
+	{ EARLY, "early", NULL, "with --merge, write each stack's first sample at once" },
 	{ HEADER, "header", NULL, "describe the recording: its machine, command and events" },
 	{ RECORDS, "records", NULL, "list the raw records, one a line" },
 	{ STATS, "stats", NULL, "count the raw records by type" },
@@ -35,6 +37,7 @@ static const struct pd_command command = {
 
 struct options {
 	int mode;
+	bool early;
 	const char *path;
 	struct pd_search search;
 };
@@ -57,12 +60,16 @@ static struct options parse_options(int argc, char **argv)
 				pd_usage_error(
 					"give only one of --merge, --header, --records and --stats");
 			options.mode = key;
+		} else if (key == EARLY) {
+			options.early = true;
 		} else if (key == 'i') {
 			set_path(&options, optarg);
 		} else if (pd_search_option(&options.search, key, optarg, &err) < 0) {
 			pd_die("%s", err.text);
 		}
 	}
+	if (options.early && options.mode != MERGE)
+		pd_usage_error("--early needs --merge");
 	while (optind < argc)
 		set_path(&options, argv[optind++]);
 	if (!options.path)
@@ -94,7 +101,11 @@ int main(int argc, char **argv)
 	else if (options.mode == STATS)
 		result = print_stats(&reader, &err);
 	else
-		result = print_samples(&reader, &options.search, options.mode == MERGE, &err);
+		result = print_samples(&reader, &options.search,
+				       options.early	       ? MERGE_REPEATS
+				       : options.mode == MERGE ? MERGE_ALL
+							       : NO_MERGING,
+				       &err);
 	progress_clear();
 	if (result < 0)
 		pd_warn("%s", err.text);

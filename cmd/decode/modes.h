@@ -6,7 +6,13 @@
 #include "elf/search.h"
 #include "perfdata/reader.h"
 
-int print_samples(struct pd_perfdata *reader, const struct pd_search *search, bool merges,
+enum merging {
+	NO_MERGING,
+	MERGE_ALL,
+	MERGE_REPEATS
+};
+
+int print_samples(struct pd_perfdata *reader, const struct pd_search *search, enum merging merging,
 		  struct pd_error *err);
 int print_header(struct pd_perfdata *reader, struct pd_error *err);
 int print_records(struct pd_perfdata *reader, struct pd_error *err);

@@ -110,7 +110,7 @@ static void report(const struct decoder *decoder, const struct pd_replay *replay
 			name);
 }
 
-int print_samples(struct pd_perfdata *reader, const struct pd_search *search, bool merges,
+int print_samples(struct pd_perfdata *reader, const struct pd_search *search, enum merging merging,
 		  struct pd_error *err)
 {
 	struct decoder *decoder = pd_alloc(1, sizeof(*decoder));
@@ -119,7 +119,8 @@ int print_samples(struct pd_perfdata *reader, const struct pd_search *search, bo
 
 	decoder->recording = &reader->recording;
 	decoder->merger.stream = &decoder->stream;
-	decoder->merges = merges;
+	decoder->merger.early = merging == MERGE_REPEATS;
+	decoder->merges = merging != NO_MERGING;
 	pd_data_file_flush_before_reading(&reader->main, pd_flush, &decoder->stream.text);
 	result = pd_replay(&replay, reader, err);
 	announce(decoder);

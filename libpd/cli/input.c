@@ -51,8 +51,10 @@ struct pd_input *pd_input_open(char *const *paths, int count, const struct pd_in
 	options->reader.stop_at_raw = !opt->accept_raw;
 	if (opt->weight_field && !strcmp(opt->weight_field, "period"))
 		options->weight_field = NULL;
-	if (opt->sums_only && !options->weight_field)
+	if (opt->sums_only && !options->weight_field) {
 		pd_vec_push(&options->decode, "--merge");
+		pd_vec_push(&options->decode, "--early");
+	}
 	input->totals = totals;
 	input->paths = count ? paths : at_terminal ? recording : standard_input;
 	input->paths_left = count ? count : 1;

@@ -69,19 +69,39 @@ static uint32_t line_of(struct pd_merger *merger, const struct pd_resolved *samp
 	return merger->line_of_sample.items[id];
 }
 
+static void write_line(struct pd_merger *merger, size_t id)
+{
+	struct pd_merged_line *sum = &merger->sums.items[id];
+	struct pd_str line = merger->lines.keys.items[id];
+	const char *weight = strchr(line.ptr + strlen("-\t"), '\t') + 1;
+	struct pd_buf *out = &merger->stream->text;
+
+	pd_buf_add_str(out, pd_str_between(line.ptr, weight));
+	pd_buf_add_u64(out, sum->weight);
+	pd_buf_add_str(out, pd_str_between(weight + 1, line.ptr + line.len));
+	pd_buf_add_text(out, "\tmerged_samples=");
+	pd_buf_add_u64(out, sum->count);
+	pd_buf_add_char(out, '\n');
+	sum->weight = sum->count = 0;
+}
+
 void pd_merger_add(struct pd_merger *merger, const struct pd_resolved *sample)
 {
+	size_t known = merger->lines.keys.count;
 	uint32_t id = line_of(merger, sample);
 	struct pd_merged_line *line = pd_vec_at(&merger->sums, id);
 
-	if (line->needs_time || line->count == UINT32_MAX ||
-	    sample->weight > UINT64_MAX - line->weight) {
+	if (line->needs_time) {
 		pd_stream_add_sample(merger->stream, sample);
 		return;
 	}
+	if (line->count == UINT32_MAX || sample->weight > UINT64_MAX - line->weight)
+		write_line(merger, id);
 	line->weight += sample->weight;
 	line->count++;
 	merger->stream->losses.kept++;
+	if (merger->early && id == known)
+		write_line(merger, id);
 }
 
 bool pd_merger_is_full(const struct pd_merger *merger)
@@ -91,26 +111,15 @@ bool pd_merger_is_full(const struct pd_merger *merger)
 
 void pd_merger_empty(struct pd_merger *merger, void (*added)(struct pd_buf *text))
 {
-	struct pd_buf *out = &merger->stream->text;
-
 	for (size_t i = 0; i < merger->sums.count; i++) {
-		struct pd_str line = merger->lines.keys.items[i];
-		const char *weight = strchr(line.ptr + strlen("-\t"), '\t') + 1;
-
-		if (!merger->sums.items[i].count)
-			continue;
-		pd_buf_add_str(out, pd_str_between(line.ptr, weight));
-		pd_buf_add_u64(out, merger->sums.items[i].weight);
-		pd_buf_add_str(out, pd_str_between(weight + 1, line.ptr + line.len));
-		pd_buf_add_text(out, "\tmerged_samples=");
-		pd_buf_add_u64(out, merger->sums.items[i].count);
-		pd_buf_add_char(out, '\n');
-		added(out);
+		if (merger->sums.items[i].count)
+			write_line(merger, i);
+		added(&merger->stream->text);
 	}
 	free(merger->line_of_repeat.items);
 	pd_digests_release(&merger->samples);
 	pd_strings_release(&merger->lines);
 	free(merger->line_of_sample.items);
 	free(merger->sums.items);
-	*merger = (struct pd_merger){ .stream = merger->stream };
+	*merger = (struct pd_merger){ merger->stream, .early = merger->early };
 }

@@ -4,9 +4,11 @@
 
 #include "resolve/stream.h"
 
-/* Zero it, then set the stream. */
+/* Zero it, then set the first two members. */
 struct pd_merger {
 	struct pd_stream *stream;
+	bool early; /* the first sample of each line goes to the stream at once, and only the rest
+		       wait */
 
 	/* These spare formatting a sample to find its line. The first has its number plus 1, by the
 	 * number of the repeat less `first_repeat`. */

@@ -465,4 +465,6 @@ pd-decode: made.data: the kernel throttled sampling 1 time; use a lower rate"
 - 3 7 /app+10 merged_samples=3
 - 1 7 /app+20 merged_samples=1
 - 1 8 [unknown]+1010 merged_samples=1"
+	same "$(pd-decode --merge --early made.data | grep -v '^#' | cut -f 3,8- | grep -v jit | xargs)" \
+		'1 /app+10 merged_samples=1 1 /app+20 merged_samples=1 1 [unknown]+1010 merged_samples=1 2 /app+10 merged_samples=2'
 }

@@ -10,7 +10,7 @@ static int print_samples_offline(struct pd_perfdata *reader, struct pd_error *er
 {
 	static const struct pd_search search = { .symfs = "/nonexistent", .no_cache = true };
 
-	return print_samples(reader, &search, !reader->main.streamed, err);
+	return print_samples(reader, &search, reader->main.streamed ? NO_MERGING : MERGE_ALL, err);
 }
 
 static void read_in_place(struct pd_str bytes,
