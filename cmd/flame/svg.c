@@ -49,7 +49,10 @@ static void add_rect(struct pd_buf *out, double x, double y, double width, doubl
 	add_attribute(out, "y", y);
 	add_attribute(out, "width", width);
 	add_attribute(out, "height", height);
-	pd_buf_printf(out, " fill=\"#%06x\"%s/>", colour, width > 4 ? " rx=\"2\"" : "");
+	pd_buf_add_text(out, " fill=\"");
+	pd_buf_add_hex(out, colour | 1 << 24);
+	out->ptr[out->len - 7] = '#';
+	pd_buf_add_text(out, width > 4 ? "\" rx=\"2\"/>" : "\"/>");
 }
 
 /* The text is vertically centred on y. */
@@ -116,7 +119,11 @@ static void add_box(struct picture *picture, const struct box *box)
 	picture->text.len = 0;
 	pd_buf_add_str(&picture->text, name);
 	caption_box(&picture->text, box, picture->graph, settings);
-	pd_buf_printf(out, "<g id=\"f%u.%u\"><title>", box->first_entry, box->depth);
+	pd_buf_add_text(out, "<g id=\"f");
+	pd_buf_add_u64(out, box->first_entry);
+	pd_buf_add_char(out, '.');
+	pd_buf_add_u64(out, box->depth);
+	pd_buf_add_text(out, "\"><title>");
 	pd_add_xml(out, pd_buf_str(&picture->text));
 	pd_buf_add_text(out, "</title>");
 	add_rect(out, x, y, width - fmin(1, width / 8), settings->frame_height - 1,

@@ -30,7 +30,8 @@ void pd_buf_add_weight(struct pd_buf *out, pd_weight weight)
 	pd_buf_add_u64(out, (uint64_t)(weight / PD_WEIGHT_ONE));
 	if (!billionths)
 		return;
-	pd_buf_printf(out, ".%09u", billionths);
+	pd_buf_add_u64(out, billionths + (uint64_t)PD_WEIGHT_ONE);
+	out->ptr[out->len - 10] = '.';
 	while (out->ptr[out->len - 1] == '0')
 		out->len--;
 }
