@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "sampling/scheduling.h"
 
 enum {
 	SIGNAL = SIGURG /* harmless if it is ever delivered */
@@ -49,7 +48,7 @@ static void interrupt(int signal)
 }
 
 /* A signalfd would not do: each signal wakes all threads that poll one. */
-void pd_alarm_turn_on(struct pd_alarm *alarm, bool real_time)
+void pd_alarm_turn_on(struct pd_alarm *alarm)
 {
 	const struct pd_sampling *sampling = alarm->plan->sampling;
 	sigset_t set;
@@ -62,20 +61,17 @@ void pd_alarm_turn_on(struct pd_alarm *alarm, bool real_time)
 	sigdelset(&alarm->mask, SIGNAL);
 	sigaction(SIGNAL, &(struct sigaction){ .sa_handler = interrupt, .sa_flags = SA_RESTART },
 		  NULL);
-	alarm->is_real_time = real_time && pd_schedule_in_real_time(true);
 	if (sampling->blocked && sampling->target.scope == PD_SCOPE_CPUS)
 		alarm->interval.tv_nsec = PD_MILLISECOND;
 	set_descriptors(alarm, true);
 	alarm->is_on = true;
 }
 
-void pd_alarm_turn_off(struct pd_alarm *alarm, bool stay_in_real_time)
+void pd_alarm_turn_off(struct pd_alarm *alarm)
 {
 	if (!alarm->is_on)
 		return;
 	set_descriptors(alarm, false);
-	if (alarm->is_real_time && !stay_in_real_time)
-		pd_schedule_in_real_time(false);
 	alarm->interval.tv_nsec = 0;
-	alarm->is_on = alarm->is_real_time = false;
+	alarm->is_on = false;
 }

@@ -18,7 +18,6 @@ struct pd_alarm {
 
 	sigset_t mask; /* while it is on, it interrupts a ppoll that is given this */
 	atomic_bool is_on;
-	bool is_real_time;
 	struct timespec interval; /* if not 0, wait no longer: blocked threads send no signal */
 };
 
@@ -26,7 +25,7 @@ struct pd_alarm {
 bool pd_alarm_covers(const struct pd_plan *plan, const struct pd_source *source);
 
 /* Both are cheap if they change nothing. */
-void pd_alarm_turn_on(struct pd_alarm *alarm, bool real_time);
-void pd_alarm_turn_off(struct pd_alarm *alarm, bool stay_in_real_time);
+void pd_alarm_turn_on(struct pd_alarm *alarm);
+void pd_alarm_turn_off(struct pd_alarm *alarm);
 
 #endif

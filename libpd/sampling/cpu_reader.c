@@ -133,8 +133,7 @@ static size_t add_capture(struct pd_cpu_reader *reader, const struct pd_perf_rec
 		pd_runtimes_get(plan->sampling->runtimes, pd_composed_sample_pid(record));
 	const struct pd_perf_event *event =
 		interpreter ? pd_perf_record_event(&plan->opened, record) : NULL;
-	enum pd_promptness promptness =
-		reader->alarm.is_real_time ? PD_READ_REAL_TIME : PD_READ_ON_CPU;
+	enum pd_promptness promptness = reader->is_real_time ? PD_READ_REAL_TIME : PD_READ_ON_CPU;
 	struct pd_perf_sample sample;
 
 	if (!event || !(event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) ||
@@ -232,10 +231,10 @@ static void empty_rings(struct pd_cpu_reader *reader)
 static void set_alarm(struct pd_cpu_reader *reader)
 {
 	if (!reader->capture || !reader->shared->plan->sampling->runtimes->running) {
-		pd_alarm_turn_off(&reader->alarm, reader->needs_real_time);
+		pd_alarm_turn_off(&reader->alarm);
 		return;
 	}
-	pd_alarm_turn_on(&reader->alarm, reader->is_privileged);
+	pd_alarm_turn_on(&reader->alarm);
 	reader->slept = pd_clock(CLOCK_MONOTONIC);
 }
 
@@ -284,7 +283,7 @@ static int keep_reading(void *argument)
 		    chunk != reader->newest)
 			eventfd_write(reader->shared->wakeup, 1);
 	}
-	pd_alarm_turn_off(&reader->alarm, false);
+	pd_alarm_turn_off(&reader->alarm);
 	reader->tid = 0;
 	return 0;
 }
@@ -292,12 +291,12 @@ static int keep_reading(void *argument)
 static void *run(void *argument)
 {
 	struct pd_cpu_reader *reader = argument;
+	bool is_privileged;
 
 	reader->tid = (pid_t)syscall(SYS_gettid);
-	reader->is_privileged = pd_schedule_promptly();
-	if (reader->is_privileged && reader->needs_real_time)
-		pd_schedule_in_real_time(true);
-	reader->may_move = !reader->is_privileged;
+	is_privileged = pd_schedule_promptly();
+	reader->is_real_time = is_privileged && pd_schedule_in_real_time();
+	reader->may_move = !is_privileged;
 	if (reader->rings[SAMPLES].page)
 		pd_bind_thread(reader->cpu);
 	keep_reading(reader);

@@ -26,7 +26,6 @@ struct pd_reading {
 struct pd_cpu_reader {
 	struct pd_reading *shared;
 	int cpu;
-	bool needs_real_time; /* to preempt a task that would fill the ring within its time slice */
 	struct pd_ring rings[2]; /* for samples, and for tasks and mappings */
 	int wakeup;		 /* an eventfd that the thread polls */
 	pthread_t thread;
@@ -42,7 +41,7 @@ struct pd_cpu_reader {
 	bool was_full;	     /* the ring for samples, when it last had any */
 	bool was_late;	     /* that ring has been more than half full */
 	bool may_move;	     /* to a session of its own */
-	bool is_privileged;
+	bool is_real_time;   /* so it preempts whatever fills its ring */
 	struct pd_alarm alarm;
 	struct pd_capture *capture; /* NULL unless runtimes are read */
 	uint64_t slept;		    /* when it last began to wait, while its alarm is on */

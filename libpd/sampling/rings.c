@@ -19,7 +19,6 @@ enum {
 	ALL_RINGS = 512 << 20, /* the most for all CPUs together, unless -m asks for more */
 	MIN_RING_SIZE = 16 << 10,
 	RINGFULS_A_SECOND = 4,
-	MAX_RINGFULS_A_SECOND = 50,
 	MIN_TRACKING_RING = 32 << 10,
 	MIN_STACK_COPY = 8 << 10,
 	ASSUMED_RATE = 100000, /* for events whose rate cannot be known */
@@ -205,7 +204,6 @@ int pd_rings_open(struct pd_rings *rings, struct pd_plan *plan, struct pd_error 
 			       bytes >> 10, (unsigned long long)limit.rlim_cur >> 10,
 			       pd_perf_setting("mlock_kb", 0));
 	}
-	rings->may_fill_at_once = bytes_a_second(plan) > rings->bytes * MAX_RINGFULS_A_SECOND;
 	if (copy && plan->sampling->note)
 		plan->sampling->note(
 			"locked memory is short, so only %u KB of each stack is copied and "

@@ -13,7 +13,6 @@ struct pd_ring {
 struct pd_rings {
 	PD_VEC(struct pd_ring) all; /* see pd_ring_of */
 	size_t bytes, wanted_bytes; /* for samples; they differ if locked memory is short */
-	bool may_fill_at_once;	    /* before an ordinary thread is sure to get the CPU */
 };
 
 /* Shortens the plan's stack copies, with a note, if nothing else makes them fit. */

@@ -27,7 +27,6 @@ static int open_readers(struct pd_sampler *sampler, struct pd_error *err)
 
 		reader->shared = &sampler->reading;
 		reader->cpu = cpu;
-		reader->needs_real_time = sampler->rings.may_fill_at_once;
 		memcpy(reader->rings, pd_ring_of(&sampler->rings, cpu, false),
 		       sizeof(reader->rings));
 		if (pd_cpu_reader_open(reader, err) < 0)

@@ -41,12 +41,11 @@ bool pd_schedule_promptly(void)
 	return attr.nice == HIGHEST_PRIORITY;
 }
 
-bool pd_schedule_in_real_time(bool wanted)
+bool pd_schedule_in_real_time(void)
 {
-	int priority = wanted;
+	int priority = 1;
 
-	return !syscall(SYS_sched_setscheduler, 0, wanted ? SCHED_FIFO : SCHED_OTHER, &priority) &&
-	       wanted;
+	return !syscall(SYS_sched_setscheduler, 0, SCHED_FIFO, &priority);
 }
 
 void pd_bind_thread(int cpu)

@@ -12,8 +12,8 @@
  * have a high priority, which takes privileges. What the user chose with nice or chrt is kept. */
 bool pd_schedule_promptly(void);
 
-/* Let the calling thread preempt every ordinary task at once, or end that. True if it now does. */
-bool pd_schedule_in_real_time(bool wanted);
+/* Let the calling thread preempt every ordinary task at once. True if it now does. */
+bool pd_schedule_in_real_time(void);
 
 /* Keep the calling thread on one CPU, unless taskset forbids it that one. */
 void pd_bind_thread(int cpu);

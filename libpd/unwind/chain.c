@@ -89,6 +89,12 @@ enum pd_step pd_follow_chain(struct pd_walk *walk, size_t index)
 		    (pointer == PD_FP_CALLERS && !here->from_chain &&
 		     here->rule->kind != PD_RULE_GO_SWITCH && here->fp - here->sp > MAX_GAP_BYTES))
 			return PD_STUCK;
+		/* Go's entry from C saves the frame pointer twice, once with no return address. */
+		if (here->rule->kind == PD_RULE_GO && index + 1 < input->chain_count &&
+		    !pd_walk_find_code(walk, input->chain[index] - 1)) {
+			pointer = PD_FP_CALLERS;
+			index++;
+		}
 		caller->pc = input->chain[index];
 		caller->from_chain = true;
 		if (pointer == PD_FP_CALLERS)

@@ -197,9 +197,13 @@ generated() {
 		func back() { leaf() }
 		func main() { C.from_c() }
 	EOF
-	GOCACHE=$PWD/go-cache GOFLAGS=-buildvcs=false CGO_ENABLED=1 go build -o app .
-	live ./app
-	whenever ';main\.leaf[; ]' '^app;runtime\.goexit.*;main\.main;.*;(from_c|\[gap\]);back;crosscall2;.*;main\.leaf'
+	[ -x "$TOOLS/go/bin/go" ] || lacking "t/tools/go has not fetched Go"
+	for go in go "$TOOLS/go/bin/go"; do
+		GOCACHE=$PWD/go-cache GOFLAGS=-buildvcs=false CGO_ENABLED=1 CC=gcc "$go" build -o app .
+		live ./app
+		whenever ';main\.leaf[; ]' \
+			'^app;runtime\.goexit.*;main\.main;.*;(from_c|\[gap\]);back;(\[gap\];)?crosscall2;.*;main\.leaf'
+	done
 }
 
 @test "a precise sample ends at its own address, not at the interrupt's" {

@@ -22,6 +22,7 @@ enter() {
 	# shellcheck disable=SC2016
 	env -i PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin HOME=/root DEBIAN_FRONTEND=noninteractive \
 		unshare --mount sh -ec '
+		mount --bind "$0" "$0"
 		mount -t proc proc "$0/proc"
 		mount -t sysfs sysfs "$0/sys"
 		mount --rbind /dev "$0/dev"
