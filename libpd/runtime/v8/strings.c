@@ -190,6 +190,8 @@ struct pd_v8_place pd_v8_place(const struct pd_v8_heap *heap, uint64_t script, i
 				 (uintptr_t)heap->capture->thread->interpreter);
 	struct mark mark = { 0 };
 
+	/* A large source has no type while the collector promotes it. */
+	heap->capture->failed |= !length && position > 0;
 	position = PD_MAX(PD_MIN(position, (int32_t)length - 1), 0);
 	if (length / BLOCK >= MARKS ||
 	    (position && !find_mark(heap, source, key, length, position, &mark)))
