@@ -69,7 +69,7 @@ static void collect_frame(struct tables *tables, const struct pd_frame *frame, u
 		pd_vec_push(&tables->function_source, source);
 	}
 	/* A function has one file here, so a line in another would point at the wrong text. */
-	if (source != tables->function_source.items[function])
+	if (source != *pd_vec_at(&tables->function_source, function))
 		line = 0;
 	pd_vec_push(&tables->frame_function, function);
 	pd_vec_push(&tables->frame_line, line ? (uint32_t)line : PD_NO_ID);

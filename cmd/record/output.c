@@ -35,11 +35,12 @@ static void begin_data(struct output *output)
 void output_begin(struct output *output, struct sink *sink, const struct options *opt,
 		  const struct pd_plan *plan, const struct pd_machine *machine)
 {
-	*output = (struct output){ sink, opt,
-				   .data = { plan, machine,
-					     .announces = options_make_series(opt) ||
-							  pd_plan_tracks_more(plan) },
-				   .flight = { opt->last, opt->sampling.max_backlog } };
+	*output = (struct output){
+		sink, opt,
+		.data = { plan, machine,
+			  .announces = options_make_series(opt) || pd_plan_tracks_more(plan) },
+		.flight = { .length = opt->last, .max_bytes = opt->sampling.max_backlog }
+	};
 	output->data.writer = (struct pd_writer){ &plan->shown,
 						  plan->group_sizes.items,
 						  pd_buf_str(&plan->tracing_data),
