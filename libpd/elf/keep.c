@@ -181,9 +181,7 @@ static void run_job(struct pd_keep_job *job)
 	} else {
 		pd_object_files(object, save_file, job);
 	}
-	if (object->debug != object->binary)
-		pd_elf_close(object->debug);
-	pd_elf_close(object->binary);
+	pd_object_close(object);
 	object->search = NULL;
 }
 
@@ -283,6 +281,8 @@ void pd_objects_keep(struct pd_objects *objects, bool all, pd_warn_fn warn)
 		free(job->root);
 		free(job);
 	}
+	if (keeper->reported == keeper->jobs.count)
+		keeper->jobs.count = keeper->started = keeper->reported = 0;
 	pthread_mutex_unlock(&keeper->lock);
 	if (all && keeper->joinable)
 		pthread_join(keeper->thread, NULL);

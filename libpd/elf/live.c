@@ -13,7 +13,8 @@
 #include "elf/set.h"
 
 enum {
-	MAPPED_PLACES = 2 /* the first of live_places lead to what the process has mapped now */
+	MAPPED_PLACES = 2, /* the first of live_places lead to what the process has mapped now */
+	MAX_IDLE = 2	   /* so that a mapping has had its turn */
 };
 
 /* What an inode held for a span of time. */
@@ -84,10 +85,8 @@ static void hold(struct pd_objects *objects, struct pd_object *object, struct pd
 	struct pd_object **slot = pd_vec_at(&objects->held, objects->held_count++ % PD_MAX_HELD);
 	char *stored = NULL;
 
-	if (*slot && !(*slot)->sought_binary) {
-		pd_elf_close((*slot)->binary);
-		(*slot)->binary = NULL;
-	}
+	if (*slot && !(*slot)->sought_binary)
+		pd_object_close(*slot);
 	*slot = object;
 	free(file->path);
 	file->path = pd_strdup(object->path);
@@ -245,6 +244,27 @@ struct pd_object *pd_objects_get_live(struct pd_objects *objects,
 		return pd_objects_get(objects, mapping->path, &id);
 	object = id.len ? get_with_id(objects, mapping, &id)
 			: get_without_id(objects, mapping, time);
+	/* A file that is known by its inode may have been closed since. */
+	if (!id.len && object->build_id.len && !object->binary && !object->sought_binary)
+		object = get_with_id(objects, mapping, &object->build_id);
 	object->pid = mapping->pid;
+	object->idle = 0;
 	return object;
+}
+
+void pd_objects_close_idle(struct pd_objects *objects, pd_object_fn closing, void *context)
+{
+	for (size_t i = 0; i < objects->all.count; i++) {
+		struct pd_object *object = objects->all.items[i];
+
+		if (!object->binary)
+			continue;
+		/* A file that is being saved is only lent to that thread. */
+		if (++object->idle > MAX_IDLE && !objects->keeper.jobs.count) {
+			closing(context, object);
+			pd_object_close(object);
+		} else {
+			pd_elf_release_pages(object->binary);
+		}
+	}
 }

@@ -13,6 +13,12 @@
 struct pd_object *pd_objects_get_live(struct pd_objects *objects,
 				      const struct pd_perf_mmap *mapping, uint64_t time);
 
+typedef void (*pd_object_fn)(void *context, const struct pd_object *object);
+
+/* Call every few seconds, having set `idle` to 0 in each object that a running process maps. The
+ * files of the others are closed a few calls later, just after `closing` is told. */
+void pd_objects_close_idle(struct pd_objects *objects, pd_object_fn closing, void *context);
+
 /* Whether the file at a path has the mapping's inode and generation. Fills *status. */
 bool pd_mapping_has_inode(const struct pd_perf_mmap *mapping, const char *path,
 			  struct stat *status);

@@ -26,6 +26,16 @@ struct pd_objects *pd_objects_new(const struct pd_search *search)
 	return objects;
 }
 
+void pd_object_close(struct pd_object *object)
+{
+	if (object->debug != object->binary)
+		pd_elf_close(object->debug);
+	pd_elf_close(object->binary);
+	pd_elf_close(object->mini_debug);
+	object->binary = object->debug = object->mini_debug = NULL;
+	object->sought_binary = object->sought_debug = object->sought_mini_debug = false;
+}
+
 void pd_objects_free(struct pd_objects *objects)
 {
 	if (!objects)
@@ -34,10 +44,7 @@ void pd_objects_free(struct pd_objects *objects)
 	for (size_t i = 0; i < objects->all.count; i++) {
 		struct pd_object *object = objects->all.items[i];
 
-		if (object->debug != object->binary)
-			pd_elf_close(object->debug);
-		pd_elf_close(object->binary);
-		pd_elf_close(object->mini_debug);
+		pd_object_close(object);
 		free(object->absence);
 		free(object);
 	}

@@ -20,7 +20,8 @@ struct pd_object {
 	bool trusted; /* the user gave its path, so it needs no id; may be set before first use */
 	struct pd_objects *set;
 	bool sampled;
-	pid_t pid; /* a live process that maps it, or 0 */
+	pid_t pid;     /* a live process that maps it, or 0 */
+	unsigned idle; /* see pd_objects_close_idle */
 };
 
 struct pd_objects;

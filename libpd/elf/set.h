@@ -44,4 +44,7 @@ struct pd_objects {
 	struct pd_keeper keeper;
 };
 
+/* Its files are looked for again on the next use. */
+void pd_object_close(struct pd_object *object);
+
 #endif

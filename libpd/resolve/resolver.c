@@ -1,9 +1,13 @@
 #include "resolve/resolver.h"
 
+#include "base/clock.h"
+#include "elf/live.h"
 #include "resolve/fields.h"
 #include "resolve/languages.h"
 #include "resolve/notes.h"
 #include "resolve/order/order.h"
+
+#define SWEEP_NANOSECONDS UINT64_C(3000000000)
 
 struct pd_resolver {
 	struct pd_resolver_options options;
@@ -12,6 +16,7 @@ struct pd_resolver {
 	struct pd_stack_builder stack;
 	struct pd_buf fields;
 	struct pd_map counters; /* the last totals, by id; each malloced */
+	uint64_t next_sweep;
 
 	/* The last note about a sample, which comes next. */
 	struct pd_buf note;
@@ -159,6 +164,7 @@ struct pd_resolver *pd_resolver_open(const struct pd_resolver_options *options)
 					     .context = resolver,
 					     .on_sample = resolve_sample,
 					     .on_record = follow_record };
+	resolver->next_sweep = pd_clock(CLOCK_MONOTONIC) + SWEEP_NANOSECONDS;
 	pd_machine_init(&resolver->machine, &resolver->options);
 	pd_stack_builder_init(&resolver->stack, &resolver->machine);
 	return resolver;
@@ -182,9 +188,28 @@ int pd_resolver_add(struct pd_resolver *resolver, const struct pd_perf_record *r
 	return 0;
 }
 
+static void forget_rules(void *unwinder, const struct pd_object *object)
+{
+	pd_unwinder_forget(unwinder, object);
+}
+
+/* A long recording must not hold every program that ever ran. */
+static void sweep(struct pd_resolver *resolver)
+{
+	uint64_t now = pd_clock(CLOCK_MONOTONIC);
+
+	if (now < resolver->next_sweep)
+		return;
+	resolver->next_sweep = now + SWEEP_NANOSECONDS;
+	pd_tasks_mark_objects(&resolver->machine.tasks);
+	pd_objects_close_idle(resolver->options.objects, forget_rules, resolver->stack.unwinder);
+}
+
 void pd_resolver_end_round(struct pd_resolver *resolver)
 {
 	pd_order_end_round(&resolver->order);
+	if (resolver->options.live)
+		sweep(resolver);
 }
 
 uint64_t pd_resolver_watch(struct pd_resolver *resolver)

@@ -180,6 +180,25 @@ void pd_tasks_forget_mappings(struct pd_tasks *tasks)
 	}
 }
 
+static void mark_objects(const struct pd_maps_node *node)
+{
+	for (; node; node = node->above) {
+		mark_objects(node->below);
+		if (node->mapping.image->object)
+			node->mapping.image->object->idle = 0;
+	}
+}
+
+void pd_tasks_mark_objects(const struct pd_tasks *tasks)
+{
+	for (size_t i = 0; i < tasks->processes.capacity; i++) {
+		const struct pd_process *process = tasks->processes.slots[i].value;
+
+		if (process && process->running_threads)
+			mark_objects(process->maps.root);
+	}
+}
+
 void pd_tasks_release(struct pd_tasks *tasks)
 {
 	for (size_t i = 0; i < tasks->threads.capacity; i++)

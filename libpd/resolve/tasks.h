@@ -58,6 +58,8 @@ void pd_tasks_rename(struct pd_tasks *tasks, const struct pd_perf_comm *comm, ui
 bool pd_tasks_exit(struct pd_tasks *tasks, const struct pd_perf_task *exit);
 /* For when records were lost, after which any mapping may be out of date. */
 void pd_tasks_forget_mappings(struct pd_tasks *tasks);
+/* Set `idle` to 0 in each object that a running process maps. */
+void pd_tasks_mark_objects(const struct pd_tasks *tasks);
 void pd_tasks_release(struct pd_tasks *tasks);
 
 #endif

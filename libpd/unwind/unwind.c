@@ -30,6 +30,14 @@ void pd_unwinder_save(struct pd_unwinder *unwinder)
 	pd_store_close(&store);
 }
 
+void pd_unwinder_forget(struct pd_unwinder *unwinder, const struct pd_object *object)
+{
+	struct pd_rules **rules = pd_vec_at(&unwinder->walk.rules, object->index);
+
+	pd_rules_free(*rules);
+	*rules = NULL;
+}
+
 void pd_unwinder_free(struct pd_unwinder *unwinder)
 {
 	if (!unwinder)

@@ -75,6 +75,8 @@ struct pd_unwinder;
 struct pd_unwinder *pd_unwinder_new(void);
 /* Keep its new rules in the store, for later runs. */
 void pd_unwinder_save(struct pd_unwinder *unwinder);
+/* Call before an object's files are closed. */
+void pd_unwinder_forget(struct pd_unwinder *unwinder, const struct pd_object *object);
 void pd_unwinder_free(struct pd_unwinder *unwinder);
 
 /* Append the frames, leaf first, and say why the root is not among them. There are none for another

@@ -150,3 +150,24 @@ stands_alone() {
 	"${command[@]/'$PD_OPTIONS'/--}" ./shares 200
 	contains "$(pd-fold perf.data.2*)" ';main;alpha;burn'
 }
+
+lets_go_of() {
+	! grep -q "$1" "/proc/$job/maps"
+}
+
+# bats test_tags=full
+@test "a long recording lets go of a program that has ended, and names it when it comes back" {
+	cc -O2 -Wl,--build-id=none -o plain "$WORKLOADS/shares.c"
+	mkfifo again
+	background pd-record -q -o perf.data sh -c 'gzip </bin/sh >/dev/null; ./plain 30; touch ran
+		read -r _ <again; ./plain 100 0 0 100; rm plain'
+	eventually test -e ran
+	eventually grep -q /gzip "/proc/$job/maps"
+	eventually lets_go_of /gzip
+	grep -q "$(readlink -f /bin/sh)" "/proc/$job/maps"
+	sleep 3
+	echo >again
+	wait "$job"
+	pd-fold --samples perf.data >folded
+	between "$(share '^plain;_start;.*;main;gamma_;burn' folded)" 50 100
+}
