@@ -19,8 +19,8 @@ struct pd_dwarf_section {
 	char name[24];
 	struct pd_str bytes; /* borrowed; a section with none is left out */
 
-	uint32_t compression;  /* ELFCOMPRESS_*, or 0 */
 	uint64_t size, offset; /* once inflated; in the image */
+	uint32_t compression;  /* ELFCOMPRESS_*, or 0 */
 	bool stored;	       /* it is mapped from a file: its own, or one in the store */
 };
 
