@@ -116,11 +116,29 @@ static uint64_t start_of(const struct pd_go_table *table, size_t index)
 	       number_at(table->functions, 2 * index * address_size(table), address_size(table));
 }
 
+bool pd_go_function_of(const struct pd_go_table *table, size_t index,
+		       struct pd_go_function *function)
+{
+	size_t size = address_size(table);
+	struct pd_str entry = from(
+		from(table->functions, number_at(table->functions, (2 * index + 1) * size, size)),
+		size);
+	struct pd_str name = from(table->names, number_at(entry, 0, 4));
+
+	*function = (struct pd_go_function){
+		.start = start_of(table, index),
+		.end = start_of(table, index + 1),
+		.name = { name.ptr, strnlen(name.ptr, name.len) },
+		.frame_sizes = number_at(entry, 12, 4),
+		.flags = number_at(entry, table->version == 120 ? 37 : 33, 1),
+	};
+	return entry.len;
+}
+
 bool pd_go_function_at(const struct pd_go_table *table, uint64_t address,
 		       struct pd_go_function *function)
 {
-	size_t size = address_size(table), low = 0, high = table->count;
-	struct pd_str entry, name;
+	size_t low = 0, high = table->count;
 
 	while (high - low > 1) {
 		size_t middle = low + (high - low) / 2;
@@ -130,18 +148,8 @@ bool pd_go_function_at(const struct pd_go_table *table, uint64_t address,
 		else
 			high = middle;
 	}
-	entry = from(
-		from(table->functions, number_at(table->functions, (2 * low + 1) * size, size)),
-		size);
-	name = from(table->names, number_at(entry, 0, 4));
-	*function = (struct pd_go_function){
-		.start = start_of(table, low),
-		.end = start_of(table, low + 1),
-		.name = { name.ptr, strnlen(name.ptr, name.len) },
-		.frame_sizes = number_at(entry, 12, 4),
-		.flags = number_at(entry, table->version == 120 ? 37 : 33, 1),
-	};
-	return entry.len && address >= function->start && address < function->end;
+	return pd_go_function_of(table, low, function) && address >= function->start &&
+	       address < function->end;
 }
 
 static uint32_t take_varint(struct pd_str *bytes)

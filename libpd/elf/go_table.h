@@ -31,6 +31,9 @@ bool pd_go_table_find(const struct pd_elf *binary, struct pd_go_table *table);
 /* Likewise from the table's bytes; `text` stands in where they do not give that address. */
 bool pd_go_table_parse(struct pd_str bytes, uint64_t text, struct pd_go_table *table);
 
+/* The index is less than the count. False if the table is damaged there. */
+bool pd_go_function_of(const struct pd_go_table *table, size_t index,
+		       struct pd_go_function *function);
 bool pd_go_function_at(const struct pd_go_table *table, uint64_t address,
 		       struct pd_go_function *function);
 

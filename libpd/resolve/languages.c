@@ -71,6 +71,8 @@ void pd_languages_prepare(struct pd_stack_builder *builder, const struct pd_perf
 		process->interpreter ? process->interpreter->runtime : NULL;
 	struct pd_error err;
 
+	if (runtime && runtime->prepare && builder->captured.len >= sizeof(uint64_t))
+		runtime->prepare(builder->captured, input);
 	/* Until there is generated code, the runtime may not have set itself up. */
 	if (!runtime || !runtime->begin || !process->jit ||
 	    !may_read(options->runtimes, process, sample->tid))
@@ -81,8 +83,7 @@ void pd_languages_prepare(struct pd_stack_builder *builder, const struct pd_perf
 	input->jit_state = process->runtime_state;
 }
 
-static void add_runtime_frames(struct pd_stack_builder *builder, const struct pd_cursor *capture,
-			       struct pd_resolved *sample)
+static void add_runtime_frames(struct pd_stack_builder *builder, struct pd_resolved *sample)
 {
 	const struct pd_interpreter *interpreter = builder->process->interpreter;
 	struct pd_known_code unread = { interpreter->runtime->language, PD_STR(PD_UNREAD),
@@ -93,6 +94,7 @@ static void add_runtime_frames(struct pd_stack_builder *builder, const struct pd
 		.native = native.items + sample->kernel_depth,
 		.count = native.count - sample->kernel_depth,
 		.is_cut = sample->cut,
+		.captured = builder->captured,
 		.state = builder->process->runtime_state,
 		.out = &builder->frames,
 		.gap = &pd_gap_image,
@@ -102,14 +104,8 @@ static void add_runtime_frames(struct pd_stack_builder *builder, const struct pd
 		.context = &builder->machine->images,
 	};
 
-	if (interpreter->runtime->begin && !merge.state)
+	if (!interpreter->runtime->merge || (interpreter->runtime->begin && !merge.state))
 		return;
-	if (capture) {
-		struct pd_cursor body = *capture;
-
-		sample->read_until = pd_take_u64(&body);
-		merge.captured = pd_take_bytes(&body, pd_take_u64(&body));
-	}
 	builder->frames = builder->spare_frames;
 	builder->spare_frames = native;
 	builder->frames.count = 0;
@@ -145,15 +141,14 @@ static void settle_jit_names(struct pd_stack_builder *builder, const struct pd_r
 		builder->jit = NULL;
 }
 
-void pd_languages_add(struct pd_stack_builder *builder, const struct pd_cursor *capture,
-		      struct pd_resolved *sample)
+void pd_languages_add(struct pd_stack_builder *builder, struct pd_resolved *sample)
 {
 	if (builder->process->interpreter && builder->frames.count > sample->kernel_depth &&
 	    sample->event->attr.sample_type & PERF_SAMPLE_CALLCHAIN &&
-	    (capture ? builder->process->interpreter->layout != NULL
-		     : may_read(builder->machine->options->runtimes, builder->process,
-				sample->tid)))
-		add_runtime_frames(builder, capture, sample);
+	    (builder->captured.ptr ? builder->process->interpreter->layout != NULL
+				   : may_read(builder->machine->options->runtimes, builder->process,
+					      sample->tid)))
+		add_runtime_frames(builder, sample);
 	if (builder->jit)
 		settle_jit_names(builder, sample);
 }

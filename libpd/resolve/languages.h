@@ -18,8 +18,7 @@ void pd_languages_end(struct pd_machine *machine, pid_t pid, uint64_t time);
 void pd_languages_prepare(struct pd_stack_builder *builder, const struct pd_perf_sample *sample,
 			  struct pd_unwind_input *input);
 
-/* Change the builder's frames. `capture` is the body of the sample's PD_NOTE_CAPTURE, or NULL. */
-void pd_languages_add(struct pd_stack_builder *builder, const struct pd_cursor *capture,
-		      struct pd_resolved *sample);
+/* Change the builder's frames. */
+void pd_languages_add(struct pd_stack_builder *builder, struct pd_resolved *sample);
 
 #endif

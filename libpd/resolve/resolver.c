@@ -57,28 +57,40 @@ static void deliver_counters(struct pd_resolver *resolver, struct pd_thread *thr
 	}
 }
 
-/* Gives the fields that a note has for the sample. */
-static struct pd_str add_names(struct pd_resolver *resolver, struct pd_resolved *resolved)
+/* The body lasts until the next note. */
+static enum pd_note_kind take_note(struct pd_resolver *resolver, struct pd_resolved *resolved,
+				   struct pd_cursor *body)
 {
 	enum pd_note_kind kind = PD_NOTE_NONE;
-	struct pd_str fields = { 0 };
-	struct pd_cursor body;
 
 	if (resolver->note.len && resolver->noted.time == resolved->time &&
 	    resolver->noted.tid == resolved->tid) {
 		struct pd_perf_record note =
 			pd_perf_record_at(resolver->note.ptr, resolver->options.events->swapped);
 
-		kind = pd_note_parse(&note, &body);
+		kind = pd_note_parse(&note, body);
 	}
 	resolver->note.len = 0;
+	resolver->stack.captured = (struct pd_str){ 0 };
+	if (kind == PD_NOTE_CAPTURE && resolver->options.live) {
+		resolved->read_until = pd_take_u64(body);
+		resolver->stack.captured = pd_take_bytes(body, pd_take_u64(body));
+	}
+	return kind;
+}
+
+/* Gives the fields that a note has for the sample. */
+static struct pd_str add_names(struct pd_resolver *resolver, struct pd_resolved *resolved,
+			       const struct pd_cursor *noted_stack)
+{
+	struct pd_str fields = { 0 };
+
 	if (resolved->repeat)
 		return fields;
 	if (resolver->options.live) {
-		pd_languages_add(&resolver->stack, kind == PD_NOTE_CAPTURE ? &body : NULL,
-				 resolved);
-	} else if (kind == PD_NOTE_STACK) {
-		fields = pd_notes_take_stack(&resolver->stack, body, resolved);
+		pd_languages_add(&resolver->stack, resolved);
+	} else if (noted_stack) {
+		fields = pd_notes_take_stack(&resolver->stack, *noted_stack, resolved);
 		resolver->stack.jit = NULL;
 		resolver->stack.has_jit_frames = false;
 	}
@@ -95,6 +107,8 @@ static void resolve_sample(void *context, const struct pd_ordered_sample *ordere
 	struct pd_thread *thread = pd_tasks_get(&resolver->machine.tasks, sample->pid, sample->tid);
 	struct pd_resolved resolved;
 	struct pd_str noted_fields;
+	enum pd_note_kind noted;
+	struct pd_cursor note;
 	size_t other_fields;
 
 	if (resolver->options.wants &&
@@ -115,10 +129,11 @@ static void resolve_sample(void *context, const struct pd_ordered_sample *ordere
 	resolved.read_until = 0;
 	resolver->stack.may_repeat =
 		!resolver->options.live && !resolver->note.len && !ordered->lacks_deferred;
+	noted = take_note(resolver, &resolved, &note);
 	pd_stack_build(&resolver->stack, thread->process, ordered->deferred, &resolved);
 	if (ordered->lacks_deferred)
 		resolved.cut = PD_CUT_DEFERRED;
-	noted_fields = add_names(resolver, &resolved);
+	noted_fields = add_names(resolver, &resolved, noted == PD_NOTE_STACK ? &note : NULL);
 	resolver->fields.len = 0;
 	pd_add_sample_fields(&resolver->fields, sample, &resolver->stack);
 	other_fields = resolver->fields.len;

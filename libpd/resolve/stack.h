@@ -17,6 +17,7 @@ struct pd_stack_builder {
 			    empty */
 
 	/* Of the latest sample. */
+	struct pd_str captured; /* from its runtime, or a null ptr; the caller sets it first */
 	struct pd_process *process;
 	const struct pd_mapping *recent; /* the last of its mappings that was hit */
 	pd_locations frames, spare_frames;

@@ -13,6 +13,13 @@ static inline bool pd_range_holds(struct pd_range range, uint64_t address)
 	return address - range.start < range.size;
 }
 
+static inline bool pd_is_program_name(struct pd_str path)
+{
+	struct pd_str name = pd_str_basename(path);
+
+	return !memmem(name.ptr, name.len, ".so", 3);
+}
+
 /* Whether a dynamic symbol's name ends in this. It is quick. */
 bool pd_binary_mentions(const struct pd_elf *file, const char *name);
 

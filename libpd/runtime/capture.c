@@ -15,6 +15,11 @@ enum {
 	MAX_DELAY = 500000,
 	MAX_REAL_TIME_DELAY = 50000000,
 	PLACE_DEPTH = 4096,
+#ifdef __aarch64__
+	STACK_POINTER = 31,
+#else
+	STACK_POINTER = 7,
+#endif
 };
 
 struct pd_capture *pd_capture_new(void)
@@ -235,13 +240,11 @@ char *pd_put_utf8(char *out, uint32_t character)
 	return out;
 }
 
-static uint64_t stack_pointer(const struct pd_perf_registers *registers)
+uint64_t pd_capture_register(const struct pd_capture *capture, unsigned number)
 {
-#ifdef __aarch64__
-	const uint64_t bit = UINT64_C(1) << 31;
-#else
-	const uint64_t bit = UINT64_C(1) << 7;
-#endif
+	const struct pd_perf_registers *registers = &capture->sample->user_registers;
+	uint64_t bit = UINT64_C(1) << number;
+
 	return registers->values.count && registers->mask & bit
 		       ? pd_word(&registers->values,
 				 __builtin_popcountll(registers->mask & (bit - 1)))
@@ -262,7 +265,7 @@ static void begin(struct pd_capture *capture, const struct pd_interpreter *inter
 	capture->len = capture->watches = capture->scratch_used = capture->place_bytes = 0;
 	capture->queued = 0;
 	capture->failed = capture->outlasts = capture->is_lenient = false;
-	capture->stack_pointer = stack_pointer(&sample->user_registers);
+	capture->stack_pointer = pd_capture_register(capture, STACK_POINTER);
 	memset(capture->page_addresses, 0, sizeof(capture->page_addresses));
 }
 
@@ -307,6 +310,7 @@ size_t pd_capture_sample(struct pd_capture *capture, const struct pd_interpreter
 
 	if (is_late && delay > (promptness == PD_READ_REAL_TIME ? MAX_REAL_TIME_DELAY : MAX_DELAY))
 		return 0;
+	capture->is_blocked = is_blocked;
 	begin(capture, interpreter, sample,
 	      to + sizeof(struct pd_note_head) + 2 * sizeof(uint64_t));
 	if (!interpreter->runtime->capture(interpreter, capture))

@@ -35,6 +35,7 @@ struct pd_captured_thread {
 /* One thread uses it for sample after sample. */
 struct pd_capture {
 	const struct pd_perf_sample *sample;
+	bool is_blocked; /* see PD_READ_BLOCKED */
 	struct pd_captured_thread *thread;
 	char *out; /* room for PD_LONGEST_CAPTURE bytes, which `merge` will get */
 	size_t len;
@@ -94,6 +95,9 @@ void pd_capture_watch(struct pd_capture *capture, uint64_t address, const void *
  * remembering. */
 void pd_capture_remember(struct pd_capture *capture, uint64_t key, struct pd_str bytes);
 struct pd_str pd_capture_recall(const struct pd_capture *capture, uint64_t key);
+
+/* A sampled register, by perf's number for it; or 0. */
+uint64_t pd_capture_register(const struct pd_capture *capture, unsigned number);
 
 /* The thread's id in its own pid namespace. */
 int32_t pd_capture_inner_tid(struct pd_capture *capture);

@@ -4,11 +4,12 @@
 
 #include "procfs/sysfs.h"
 #include "procfs/tasks.h"
+#include "runtime/go/go.h"
 #include "runtime/java/java.h"
 #include "runtime/python/python.h"
 #include "runtime/v8/v8.h"
 
-static const struct pd_runtime *const known[] = { &pd_python, &pd_java, &pd_v8 };
+static const struct pd_runtime *const known[] = { &pd_python, &pd_java, &pd_v8, &pd_go };
 
 struct file {
 	const struct pd_runtime *runtime; /* NULL for an ordinary file */

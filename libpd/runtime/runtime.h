@@ -51,6 +51,8 @@ struct pd_runtime {
 	bool (*capture)(const struct pd_interpreter *interpreter, struct pd_capture *capture);
 	/* Later, append the whole stack to merge->out, leaf first. */
 	void (*merge)(const struct pd_interpreter *interpreter, const struct pd_merge *merge);
+	/* Or else give the unwinder what was captured, before it starts. */
+	void (*prepare)(struct pd_str captured, struct pd_unwind_input *input);
 
 	/* In place of `capture`, for a runtime whose frames can be unwound from the stack copy.
 	 * This comes before each sample of a process. It keeps what it likes in *state, which

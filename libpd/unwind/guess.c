@@ -81,6 +81,9 @@ static bool step_by_frame_pointer(struct pd_walk *walk, const struct pd_level *h
 {
 	const struct pd_arch_facts *facts = walk->facts;
 	bool is_go = here->rules && here->rules->is_go;
+	bool changes_stack =
+		here->rule->kind == PD_RULE_GO_SWITCH &&
+		pd_walk_is_on_other(walk, here->sp) != pd_walk_is_on_other(walk, here->fp);
 
 	caller->sp = here->fp + 2 * (uint64_t)facts->word;
 	caller->sp_known = !facts->has_link_register;
@@ -90,8 +93,9 @@ static bool step_by_frame_pointer(struct pd_walk *walk, const struct pd_level *h
 		caller->link = here->rules && !pd_is_v8(&here->rules->landmarks) ? PD_LINK_GAP
 										 : PD_LINK_GUESSED;
 	/* Go on aarch64 keeps its frame record just below the stack pointer. */
-	return here->fp % facts->word == 0 && here->fp + (is_go ? 8 : 0) >= here->sp &&
-	       here->fp - walk->stack_start < MAX_FRAME_BYTES &&
+	return here->fp % facts->word == 0 &&
+	       (changes_stack || (here->fp + (is_go ? 8 : 0) >= here->sp &&
+				  here->fp - walk->stack_start < MAX_FRAME_BYTES)) &&
 	       pd_walk_read(walk, here->fp + facts->word, &caller->pc) &&
 	       pd_walk_read(walk, here->fp, &caller->fp);
 }

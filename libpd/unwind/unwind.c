@@ -103,9 +103,11 @@ static bool step_by_go(struct pd_walk *walk, struct pd_level *here, struct pd_le
 		return pd_step_by_guess(walk, caller);
 	caller->sp = here->cfa = here->sp + here->rule->cfa_offset;
 	caller->fp = here->fp;
+	/* Go's entry from C has a second record, a word below the usual one. */
 	if (walk->facts->has_link_register)
 		caller->fp = here->cfa - 8;
-	else if (here->fp == here->cfa - 16 && !pd_walk_read(walk, here->fp, &caller->fp))
+	else if ((here->fp == here->cfa - 16 || here->fp == here->cfa - 24) &&
+		 !pd_walk_read(walk, here->cfa - 16, &caller->fp))
 		return false;
 	return read_return_address(walk, here, &caller->pc);
 }

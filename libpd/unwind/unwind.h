@@ -55,6 +55,10 @@ struct pd_unwind_input {
 	size_t stack_size;	/* the bytes that the kernel filled */
 	bool stack_full;	/* it filled all that it was asked for, so there may be more */
 
+	/* Part of a stack that the thread has left for this one, as it was then; or empty. */
+	struct pd_str other_stack;
+	uint64_t other_start;
+
 	/* The user part of the kernel's chain, if any: the sampled address first, no markers. */
 	const uint64_t *chain;
 	size_t chain_count;

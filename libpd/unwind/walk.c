@@ -4,6 +4,19 @@ static const struct pd_rule anonymous_rule = { .kind = PD_RULE_ANONYMOUS };
 static const struct pd_rule no_file_rule = { .kind = PD_RULE_NO_FILE };
 static const struct pd_rule signal_rule = { .kind = PD_RULE_SIGNAL };
 
+bool pd_walk_read_other(struct pd_walk *walk, uint64_t address, uint64_t *word)
+{
+	const struct pd_unwind_input *input = walk->input;
+
+	if (!pd_walk_is_on_other(walk, address) ||
+	    !pd_walk_is_on_other(walk, address + sizeof(*word) - 1)) {
+		walk->ran_out |= address >= walk->stack_start;
+		return false;
+	}
+	*word = pd_load_u64(input->other_stack.ptr + (address - input->other_start), false);
+	return true;
+}
+
 bool pd_walk_search_code(struct pd_walk *walk, uint64_t address)
 {
 	struct pd_rules **rules;

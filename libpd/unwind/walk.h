@@ -44,16 +44,22 @@ struct pd_walk {
 	PD_VEC(struct pd_rules *) rules; /* by object */
 };
 
+/* For an address outside the stack copy. */
+bool pd_walk_read_other(struct pd_walk *walk, uint64_t address, uint64_t *word);
+
+static inline bool pd_walk_is_on_other(const struct pd_walk *walk, uint64_t address)
+{
+	return address - walk->input->other_start < walk->input->other_stack.len;
+}
+
 static inline bool pd_walk_read(struct pd_walk *walk, uint64_t address, uint64_t *word)
 {
 	uint64_t offset = address - walk->stack_start;
 	const char *bytes = walk->input->stack;
 
 	if (offset >= walk->input->stack_size ||
-	    walk->input->stack_size - offset < (size_t)walk->facts->word) {
-		walk->ran_out |= address >= walk->stack_start;
-		return false;
-	}
+	    walk->input->stack_size - offset < (size_t)walk->facts->word)
+		return pd_walk_read_other(walk, address, word);
 	*word = walk->facts->word == 8 ? pd_load_u64(bytes + offset, false)
 				       : pd_load_u32(bytes + offset, false);
 	return true;

@@ -182,27 +182,41 @@ generated() {
 }
 
 # bats test_tags=full
-@test "Go called back from C keeps its Go callers, and marks the C frames that no copy holds" {
+@test "Go called back from C has its C callers, or a gap where they are not read" {
 	need_program go
 	printf 'module app\ngo 1.19\n' >go.mod
-	echo 'void back(void); void from_c(void) { back(); __asm__ volatile(""); }' >c.c
+	cat >c.c <<-'EOF'
+		void back(int);
+		#define CALLS(name, call) \
+			__attribute__((noinline)) void name(int n) { volatile char pad[300]; call; pad[0] = 0; }
+		CALLS(left, back(n)) CALLS(right, back(n + 1)) CALLS(from_c, (left(n), right(n)))
+	EOF
 	cat >main.go <<-'EOF'
 		package main
-		// void from_c(void);
+		// void from_c(int);
 		import "C"
 		var sink int
 		//go:noinline
-		func leaf() { for i := 0; i < 150000000; i++ { sink += i } }
+		func first() { for i := 0; i < 20000; i++ { sink += i } }
+		//go:noinline
+		func second() { for i := 0; i < 20000; i++ { sink -= i } }
 		//export back
-		func back() { leaf() }
-		func main() { C.from_c() }
+		func back(n C.int) { if n == 0 { first() } else if n == 1 { second() } else { C.from_c(0) } }
+		func main() { for i := 0; i < 2000; i++ { C.from_c(2) } }
 	EOF
 	[ -x "$TOOLS/go/bin/go" ] || lacking "t/tools/go has not fetched Go"
+	in_c=';from_c;(left|right);back;crosscall2;'
 	for go in go "$TOOLS/go/bin/go"; do
-		GOCACHE=$PWD/go-cache GOFLAGS=-buildvcs=false CGO_ENABLED=1 CC=gcc "$go" build -o app .
-		live ./app
-		whenever ';main\.leaf[; ]' \
-			'^app;runtime\.goexit.*;main\.main;.*;(from_c|\[gap\]);back;(\[gap\];)?crosscall2;.*;main\.leaf'
+		for flags in '-O2 -fno-omit-frame-pointer' -O2; do
+			GOCACHE=$PWD/go-cache GOFLAGS=-buildvcs=false CGO_ENABLED=1 CGO_CFLAGS=$flags CC=gcc \
+				"$go" build -o app .
+			pd-record -q -o app.data ./app
+			pd-fold --samples app.data | grep -E ';main\.(first|second) ' >folded
+			run -1 grep -E ';(right;back;.*first|left;back;.*second) ' <(sed 's/.*;from_c;/;/' folded)
+			between "$(share "^app;runtime.goexit.*;main.main;.*$in_c.*$in_c" folded)" 50 100
+		done
+		live --no-runtimes ./app
+		whenever ';main\.first[; ]' '\[(gap|truncated)\];(back;)?crosscall2;[^[]*(\[i\])?;main\.first'
 	done
 }
 

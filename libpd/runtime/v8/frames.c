@@ -337,15 +337,6 @@ static void add_frame(struct walk *walk, struct frame *frame)
 	walk->out[walk->count - 1].return_address = frame->words[RETURN_ADDRESS];
 }
 
-static uint64_t register_of(const struct pd_perf_registers *registers, int number)
-{
-	uint64_t bit = UINT64_C(1) << number;
-
-	return registers->mask & bit ? pd_word(&registers->values,
-					       __builtin_popcountll(registers->mask & (bit - 1)))
-				     : 0;
-}
-
 /* The strings are written first, and then moved up behind the frames. */
 static bool finish(struct walk *walk)
 {
@@ -372,7 +363,6 @@ bool pd_v8_capture(const struct pd_interpreter *interpreter, struct pd_capture *
 		INSTRUCTION_POINTER = 8
 	};
 	const struct pd_v8_layout *layout = interpreter->layout;
-	const struct pd_perf_registers *registers = &capture->sample->user_registers;
 	struct walk walk = {
 		.heap = { layout, capture },
 		.capture = capture,
@@ -383,10 +373,10 @@ bool pd_v8_capture(const struct pd_interpreter *interpreter, struct pd_capture *
 							 sizeof(struct pd_v8_frame)),
 	};
 
-	if (!registers->values.count)
+	if (!capture->sample->user_registers.values.count)
 		return false;
-	capture->place = register_of(registers, INSTRUCTION_POINTER);
-	follow(&walk, register_of(registers, FRAME_POINTER), capture->place);
+	capture->place = pd_capture_register(capture, INSTRUCTION_POINTER);
+	follow(&walk, pd_capture_register(capture, FRAME_POINTER), capture->place);
 	place_first_frame(&walk);
 	if (!walk.has_builtins && may_have_builtins(&walk))
 		follow_saved_pointer(&walk);

@@ -147,9 +147,7 @@ static void merge_frames(const struct pd_interpreter *interpreter, const struct 
 
 static bool may_be_in(struct pd_str path)
 {
-	struct pd_str name = pd_str_basename(path);
-
-	return pd_str_starts(name, "libnode.") || !memmem(name.ptr, name.len, ".so", 3);
+	return pd_str_starts(pd_str_basename(path), "libnode.") || pd_is_program_name(path);
 }
 
 const struct pd_runtime pd_v8 = { PD_JAVASCRIPT, "JavaScript",	may_be_in,
