@@ -118,8 +118,11 @@ void print_report(const struct comparison *comparison, const struct gate *gate,
 				   listing->markdown ? add_code : pd_add_printable,
 				   .markdown = listing->markdown };
 	struct pd_buf out = { 0 };
+	size_t first = 0;
 
-	add_headline(&out, &wording, rows.count ? rows.items[0] : NULL);
+	while (first + 1 < rows.count && rows.items[first]->verdict == VERDICT_MOVED)
+		first++;
+	add_headline(&out, &wording, rows.count ? rows.items[first] : NULL);
 	if (listing->all)
 		for (rows.count = 0; rows.count < PD_MIN(listing->limit, comparison->rows.count);)
 			pd_vec_push(&rows, &comparison->rows.items[rows.count]);

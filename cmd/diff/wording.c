@@ -151,6 +151,8 @@ void add_headline(struct pd_buf *out, const struct wording *wording, const struc
 
 	if (wording->gate)
 		add_verdict(out, wording);
+	else if (largest && largest->verdict == VERDICT_MOVED)
+		pd_buf_add_text(out, "Work only moved between functions");
 	else if (largest)
 		add_change(out, wording, largest);
 	else

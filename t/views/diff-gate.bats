@@ -145,6 +145,7 @@ moves() {
 	moves 'main;f 1000,main;g;copy 500' 'main;f 200,main;f;copy 800,main;g;copy 500' copy
 	moves 'main;twin 500,main;f 500' 'main;f 1000' 'f twin'
 	contains "$(pd-diff before after)" 'moved    f'
+	contains "$(pd-diff before after | head -n 1)" 'Work only moved between functions; the whole'
 }
 
 @test "new work, a slower function under a new name, and growth beside a saving still fail" {
