@@ -53,23 +53,6 @@ void pd_grid_text(struct pd_grid *grid, struct pd_str text)
 	end_cell(grid);
 }
 
-void pd_grid_printf(struct pd_grid *grid, const char *format, ...)
-{
-	va_list args, again;
-	size_t size;
-	char *text;
-
-	va_start(args, format);
-	va_copy(again, args);
-	size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
-	text = pd_alloc(size, 1);
-	vsnprintf(text, size, format, again);
-	va_end(again);
-	va_end(args);
-	pd_grid_text(grid, pd_str(text));
-	free(text);
-}
-
 void pd_grid_count(struct pd_grid *grid, uint64_t count)
 {
 	pd_buf_add_u64(&grid->text, count);

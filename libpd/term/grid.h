@@ -32,7 +32,6 @@ void pd_grid_column(struct pd_grid *grid, const char *title, enum pd_align align
 void pd_grid_group(struct pd_grid *grid, struct pd_str title, size_t columns);
 
 void pd_grid_text(struct pd_grid *grid, struct pd_str text);
-void pd_grid_printf(struct pd_grid *grid, const char *format, ...) PD_PRINTF(2);
 void pd_grid_count(struct pd_grid *grid, uint64_t count);
 /* As pd_add_amount has it, or exact for scripts. */
 void pd_grid_weight(struct pd_grid *grid, pd_weight weight, const char *unit);

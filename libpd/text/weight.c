@@ -52,7 +52,7 @@ void pd_add_amount(struct pd_buf *out, double amount, const char *unit)
 	else if (is_whole)
 		pd_buf_add_fixed(out, amount, 0);
 	else
-		pd_buf_printf(out, "%.4g", amount);
+		pd_buf_printf(out, suffix == times ? "%.3g" : "%.4g", amount);
 	if (amount && **suffix) {
 		pd_buf_add_char(out, ' ');
 		pd_buf_add_text(out, *suffix);
