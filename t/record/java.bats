@@ -89,6 +89,16 @@ whole() {
 	done
 }
 
+@test "stacks are whole and true inside the compiler's own code for strings" {
+	for version in 11 17 21 25; do
+		use $version
+		profile -F 2000 "$jdk/java" Scenes strings 1 300
+		same "$(false_stacks)" ''
+		between "$(share '\[truncated\]' folded)" 0 10
+		between "$(share 'Scenes\.main_' folded)" 70 100
+	done
+}
+
 @test "a running JVM's names and lines are in the file, which perf reads, and need no root" {
 	use 17
 	become_a_stranger

@@ -1,7 +1,6 @@
 /* From a frame of generated code to its caller, which must be a place where a call returns. */
 #include "unwind/steps.h"
 #include "runtime/java/vm.h"
-#include "unwind/paths.h"
 
 enum {
 	MAX_EPILOGUE_STEPS = 8,
@@ -81,7 +80,10 @@ static struct pd_rule rule_by_instructions(struct pd_java_vm *vm, const struct p
 				   &is_certain);
 	if (!is_compiled || (rule.kind == PD_RULE_OFFSETS && is_certain))
 		return rule;
-	return whole_frame(facts->sp, may_have_left(&place, blob) ? 0 : blob->frame_bytes);
+	rule = whole_frame(facts->sp, may_have_left(&place, blob) ? 0 : blob->frame_bytes);
+	if (pd_java_may_have_pushed(blob, here))
+		pd_java_allow_for_pushes(&place, &rule);
+	return rule;
 }
 
 static struct pd_rule find_rule(struct pd_java_vm *vm, struct pd_java_blob *blob,
@@ -91,9 +93,12 @@ static struct pd_rule find_rule(struct pd_java_vm *vm, struct pd_java_blob *blob
 
 	if (here->pc == vm->call_stub_return)
 		return whole_frame(facts->fp, 16);
-	if (blob->kind == PD_BLOB_DISPATCH)
+	/* The methods that link a method handle only jump on, too. */
+	if (blob->kind == PD_BLOB_DISPATCH ||
+	    (blob->kind == PD_BLOB_COMPILED && !blob->frame_bytes && here->interrupted))
 		return no_frame(facts);
-	if (!here->interrupted && blob->frame_bytes > 0)
+	if (!here->interrupted && blob->frame_bytes > 0 &&
+	    (blob->kind != PD_BLOB_COMPILED || !pd_java_may_have_pushed(blob, here)))
 		return whole_frame(facts->sp, blob->frame_bytes);
 	if (!(rule = pd_map_get(&blob->leaf_rules, here->pc))) {
 		rule = pd_java_alloc(vm,

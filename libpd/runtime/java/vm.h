@@ -4,6 +4,7 @@
 
 #include "runtime/java/java.h"
 #include "runtime/java/layout.h"
+#include "unwind/paths.h"
 #include "unwind/walk.h"
 
 enum {
@@ -146,6 +147,13 @@ bool pd_java_step(void *context, struct pd_walk *walk, struct pd_level *caller);
 enum pd_frame_pointer pd_java_frame_pointer(void *context, const struct pd_level *level);
 /* Whether a call in generated code can return there. */
 bool pd_java_is_return(struct pd_java_vm *vm, uint64_t pc);
+
+/* pushes.c, for a place in the body of compiled code */
+
+/* A quick test; false only if the stack pointer is where the frame's size says. */
+bool pd_java_may_have_pushed(const struct pd_java_blob *blob, const struct pd_level *here);
+/* Mend the rule of the whole frame. */
+void pd_java_allow_for_pushes(const struct pd_place *place, struct pd_rule *rule);
 
 /* interpreter.c */
 

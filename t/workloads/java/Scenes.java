@@ -57,6 +57,13 @@ public class Scenes {
         return burn(steps, n);
     }
 
+    /** C2's code for both of these moves the stack pointer. */
+    static final String text = "pd ".repeat(2000), same = new String(text.toCharArray());
+    static String word = "dp";
+    static int s1(int n) { return s2(n) + 1; }
+    static int s2(int n) { return s3(n) + 1; }
+    static int s3(int n) { return text.indexOf(word) + text.compareTo(same); }
+
     static void w1() { LockSupport.parkNanos(20_000_000); }
 
     static int deep(int depth) { return depth == 0 ? burn(100 * steps, 0) : deep(depth - 1) + 1; }
@@ -67,6 +74,7 @@ public class Scenes {
             case "exceptions": sink = e1(round); break;
             case "jni": sink = n1(round); break;
             case "deopt": sink = d1(round); break;
+            case "strings": for (int i = 0; i < steps; i++) sink = s1(i); break;
             case "wait": w1(); break;
             default: sink = deep(200);
         }
