@@ -254,13 +254,13 @@ struct pd_object *pd_objects_get_live(struct pd_objects *objects,
 
 void pd_objects_close_idle(struct pd_objects *objects, pd_object_fn closing, void *context)
 {
-	for (size_t i = 0; i < objects->all.count; i++) {
+	/* Files that are being saved are lent to another thread. */
+	for (size_t i = 0; !objects->keeper.jobs.count && i < objects->all.count; i++) {
 		struct pd_object *object = objects->all.items[i];
 
 		if (!object->binary)
 			continue;
-		/* A file that is being saved is only lent to that thread. */
-		if (++object->idle > MAX_IDLE && !objects->keeper.jobs.count) {
+		if (++object->idle > MAX_IDLE) {
 			closing(context, object);
 			pd_object_close(object);
 		} else {

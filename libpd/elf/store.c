@@ -20,6 +20,7 @@ enum {
 	/* Other processes add files too, so the folder is looked at again after this share of it.
 	 */
 	SCANS_PER_FILL = 16,
+	COPIED_BYTES = 4 << 20,
 	MAX_DRAFT_SECONDS = 3600 /* an older one was left by a run that was killed */
 };
 
@@ -391,8 +392,14 @@ static int add_entry(struct pd_store *store, const char *name, struct pd_str con
 
 	if (pd_store_begin(store, name, contents.len, &draft, err) < 0)
 		return -1;
-	if (pd_write_all(draft.fd, contents.ptr, contents.len) < 0)
-		result = pd_fail_errno(err, "%s: %m", store->path);
+	/* In parts, so that a large file is never all in the recorder's memory. */
+	for (size_t at = 0; !result && at < contents.len; at += COPIED_BYTES) {
+		if (pd_write_all(draft.fd, contents.ptr + at,
+				 PD_MIN(contents.len - at, (size_t)COPIED_BYTES)) < 0)
+			result = pd_fail_errno(err, "%s: %m", store->path);
+		if (source)
+			pd_elf_release_pages(source);
+	}
 	if (source && !pd_elf_intact(source))
 		result = pd_fail(err, "it was overwritten first");
 	if (result < 0) {
