@@ -46,8 +46,14 @@ static int open_kernel(struct binaries *binaries, struct binary *binary, const c
 static void open_binary(struct binaries *binaries, struct binary *binary, const char *kernel_base)
 {
 	struct pd_str path = pd_str(binary->object->path);
+	struct pd_known_code known;
 
 	binary->is_kernel = pd_str_is(path, "[kernel]");
+	binary->language = pd_known_code_parse(path, &known) ? known.language : PD_ANY_JIT;
+	if (binary->language) {
+		pd_error_set(&binary->fault, 0, "its code is in no file; --source lists its lines");
+		return;
+	}
 	if (pd_str_starts(path, "[") && !binary->is_kernel && !pd_str_is(path, "[vdso]")) {
 		pd_error_set(
 			&binary->fault, 0,

@@ -6,6 +6,7 @@
 #include "elf/dwarf.h"
 #include "symbols/object.h"
 #include "symbols/units.h"
+#include "text/known.h"
 
 struct binary {
 	struct pd_object *object;
@@ -13,6 +14,7 @@ struct binary {
 	struct pd_error fault;
 	struct pd_symbols symbols;
 	bool is_kernel;
+	enum pd_language language; /* if it stands for a function that was read from a runtime */
 	uint64_t kernel_base;
 
 	struct pd_dwarf *dwarf;

@@ -65,8 +65,10 @@ static void add_heading(struct printer *printer)
 	struct pd_buf *out = &printer->out;
 
 	pd_add_printable(out, pd_buf_str(&listing->name));
-	pd_buf_add_text(out, " in ");
-	pd_add_printable(out, pd_str(listing->routine->binary->object->path));
+	if (!listing->routine->binary->language) {
+		pd_buf_add_text(out, " in ");
+		pd_add_printable(out, pd_str(listing->routine->binary->object->path));
+	}
 	pd_buf_add_text(out, listing->routine->symbol || listing->routine->is_whole ||
 					     !listing->routine->binary->code
 				     ? "\n"

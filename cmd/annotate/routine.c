@@ -34,7 +34,8 @@ static int locate(struct binaries *binaries, const struct hits *hits, const stru
 	*routine = (struct routine){ .binary = binary,
 				     .holder = hit_function(hits, hit),
 				     .heat = hit_heat(hits, hit) };
-	if (!binary->code && lines_will_do && hit_frame(hits, hit, true)->source.len)
+	if (!binary->code && lines_will_do &&
+	    (hit_frame(hits, hit, true)->source.len || binary->language))
 		return 0;
 	if (!binary->code)
 		return pd_fail(err, "%s", binary->fault.text);

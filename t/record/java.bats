@@ -116,6 +116,14 @@ whole() {
 	same "$(perf script -f -G -F tid | wc -l)" "$(samples named)"
 }
 
+@test "pd-annotate lists a method's lines" {
+	use 17
+	pd-record -q -o perf.data "$jdk/java" Scenes shares 0.5 5000
+	run -0 --separate-stderr pd-annotate --source --source-dir "$WORKLOADS/java" Scenes.burn perf.data
+	same "${lines[0]}" Scenes.burn
+	contains "$output" 'for (int step = 0; step < count; step++)'
+}
+
 @test "time off the CPU has Java's frames, and --no-runtimes leaves them out" {
 	use 21
 	need_root
