@@ -24,15 +24,9 @@ enum {
 /* Give the option that was just parsed to the stages that take it too. */
 static inline void pass_to_stages(int key, struct pd_input_options *input)
 {
-	static const struct pd_option search[] = { PD_SEARCH_OPTIONS };
-
-	for (size_t i = 0; i < PD_COUNT(search); i++) {
-		if (key == search[i].key) {
-			pd_option_repeat(&input->decode);
-			pd_option_repeat(&input->symbolize);
-		}
-	}
-	if (key == 'k')
+	if (pd_is_search_option(key))
+		pd_option_repeat(&input->decode);
+	if (pd_is_search_option(key) || key == 'k')
 		pd_option_repeat(&input->symbolize);
 }
 

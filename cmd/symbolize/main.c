@@ -37,7 +37,8 @@ static const struct pd_command command = {
 		},
 };
 
-static void parse_options(int argc, char **argv, struct pd_naming *settings)
+static void parse_options(int argc, char **argv, struct pd_naming *settings,
+			  struct pd_arguments *decode)
 {
 	struct pd_error err;
 	int key;
@@ -58,6 +59,8 @@ static void parse_options(int argc, char **argv, struct pd_naming *settings)
 			settings->vmlinux = optarg;
 		if (pd_search_option(&settings->search, key, optarg, &err))
 			pd_die("%s", err.text);
+		if (pd_is_search_option(key))
+			pd_option_repeat(decode);
 	}
 }
 
@@ -103,7 +106,6 @@ int main(int argc, char **argv)
 			    .on_comment = on_comment,
 			    .before_read = before_read },
 		.accept_raw = true,
-		.text_only = true,
 		.accept_mixed_units = true,
 		.accept_two_counts = true,
 	};
@@ -111,7 +113,7 @@ int main(int argc, char **argv)
 	struct pd_sample sample;
 	struct pd_input *input;
 
-	parse_options(argc, argv, &settings);
+	parse_options(argc, argv, &settings, &options.decode);
 	options.accept_empty = !settings.explain;
 	namer_init(&namer, &settings);
 	pd_widen_pipe(STDOUT_FILENO);

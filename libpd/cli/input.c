@@ -41,13 +41,12 @@ struct pd_input *pd_input_open(char *const *paths, int count, const struct pd_in
 	struct pd_input_options *options;
 	struct pd_input *input;
 
-	if (at_terminal && (opt->text_only || access(*recording, F_OK) < 0))
-		pd_usage_error("no input%s; name a file or pipe a profile in",
-			       opt->text_only ? "" : ", and no perf.data here");
+	if (at_terminal && access(*recording, F_OK) < 0)
+		pd_usage_error("no input, and no perf.data here; name a file or pipe a profile in");
 	input = pd_alloc(1, sizeof(*input));
 	options = &input->options;
 	*options = *opt;
-	options->reader.stop_at_recording = !opt->text_only;
+	options->reader.stop_at_recording = true;
 	options->reader.stop_at_raw = !opt->accept_raw;
 	if (opt->weight_field && !strcmp(opt->weight_field, "period"))
 		options->weight_field = NULL;
@@ -136,7 +135,7 @@ static void open_next_file(struct pd_input *input)
 	pd_outlive_interrupt(file->fd);
 	file->reader = pd_reader_open(file->fd, file->name, &input->options.reader, input->totals,
 				      pd_warn);
-	if (S_ISDIR(status.st_mode) && !input->options.text_only && pd_is_recording_folder(path))
+	if (S_ISDIR(status.st_mode) && pd_is_recording_folder(path))
 		start_stages(input, true);
 }
 

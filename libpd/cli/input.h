@@ -21,8 +21,6 @@ struct pd_input_options {
 	bool weight_is_default;
 	/* Raw frames will do, so pd-symbolize is not run. */
 	bool accept_raw;
-	/* Do not run pd-decode either, but refuse perf.data. */
-	bool text_only;
 	/* The samples' times, order and CPUs are not used, so pd-decode may sum equal ones. */
 	bool sums_only;
 	struct pd_arguments decode, symbolize; /* pd_input_close frees the arrays */

@@ -27,6 +27,11 @@ enum {
 	PD_OPTION_FORCE,
 };
 
+static inline bool pd_is_search_option(int key)
+{
+	return key >= PD_OPTION_SYMFS && key <= PD_OPTION_FORCE;
+}
+
 /* Rows for a command's table of struct pd_option. */
 /* clang-format off */
 #define PD_SEARCH_OPTIONS \

@@ -376,8 +376,7 @@ static int step(struct pd_reader *reader, struct pd_sample *sample, struct pd_er
 	if (!reader->lines.begun && is_recording(pd_lines_head(&reader->lines)))
 		return reader->options.stop_at_recording
 			       ? PD_AT_RECORDING
-			       : fail(reader, 1,
-				      "this is perf.data; pass it through pd-decode first", err);
+			       : fail(reader, 1, "this is perf.data, not text", err);
 	if (reader->script.line_count)
 		return read_script(reader, sample, err);
 	if (reader->lines.failed || !pd_lines_peek(&reader->lines, 0, &line))

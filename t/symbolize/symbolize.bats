@@ -256,11 +256,21 @@ plt_names() {
 	contains "$answer" 'app`alpha'
 }
 
+@test "a perf.data is decoded first, with the same options for finding files" {
+	need_sampling
+	mkdir elsewhere
+	cc -O2 -o elsewhere/shares "$WORKLOADS/shares.c"
+	cp elsewhere/shares .
+	pd-record -q --no-cache --call-graph dwarf -o perf.data ./shares 50
+	rm shares
+	pd-symbolize --debug-dir elsewhere perf.data >named
+	same "$(<named)" "$(pd-decode --debug-dir elsewhere perf.data | pd-symbolize --debug-dir elsewhere)"
+	contains "$(<named)" 'shares`main;shares`alpha;shares`burn'
+}
+
 @test "input from another stage is refused by name, and a damaged line is skipped with its number" {
 	run -2 pd-symbolize <<<'main;work 3'
 	contains "$output" 'standard input: folded stacks have no addresses left to name'
-	run -2 pd-symbolize <<<'PERFILE2h'
-	contains "$output" 'pass it through pd-decode'
 	{ line "$main" && echo nonsense && line "$alpha"; } >input
 	run -2 --separate-stderr pd-symbolize input
 	same "$(cut -f 8 <<<"$output")" $'app`main\napp`alpha'

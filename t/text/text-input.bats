@@ -57,11 +57,6 @@ within_limits() {
 	same "${stderr_lines[100]}" "pd-fold: standard input: 150 more lines are left out"
 }
 
-@test "pd-symbolize names the command that perf.data needs first" {
-	run -2 pd-symbolize < <(printf 'PERFILE2h\0\0\0\0\0\0\0')
-	contains "$output" "this is perf.data; pass it through pd-decode first"
-}
-
 @test "other encodings get a message that names the cause" {
 	run -2 pd-fold < <(gzip <<<'a 1')
 	contains "$output" "gzip data"
