@@ -33,9 +33,9 @@ static void add_amount(struct pd_buf *out, pd_weight weight, const struct graph 
 		       const struct settings *settings)
 {
 	add_count(out, weight, settings->factor);
-	pd_buf_printf(
-		out, " %s",
-		graph_unit(&graph->profile.totals.events.all.items[graph->first_event], settings));
+	pd_buf_add_char(out, ' ');
+	pd_buf_add_text(out, graph_unit(&graph->profile.totals.events.all.items[graph->first_event],
+					settings));
 }
 
 static void add_change(struct pd_buf *out, const struct box *box, const struct graph *graph,
@@ -61,7 +61,9 @@ void caption_box(struct pd_buf *out, const struct box *box, const struct graph *
 	pd_buf_add_text(out, " (");
 	if (!graph->differential) {
 		add_amount(out, weight, graph, settings);
-		pd_buf_printf(out, ", %.2f%%", pd_weight_percent(weight, whole));
+		pd_buf_add_text(out, ", ");
+		pd_buf_add_fixed(out, pd_weight_percent(weight, whole), 2);
+		pd_buf_add_char(out, '%');
 	} else {
 		add_change(out, box, graph, settings);
 	}
