@@ -71,7 +71,8 @@ static void write_sample(void *context, const struct pd_resolved *sample)
 
 	if (sample->event->index >= decoder->announced_events)
 		announce(decoder);
-	if (!decoder->merges)
+	/* Unwinding keeps this stage the slowest, so summing would only add to the wait. */
+	if (!decoder->merges || (decoder->merger.early && sample->parsed->stack.len))
 		pd_stream_add_sample(&decoder->stream, sample);
 	else
 		pd_merger_add(&decoder->merger, sample);
