@@ -2,19 +2,6 @@
 
 #include "text/frame.h"
 
-bool pd_sample_field(const struct pd_sample *sample, const char *key, struct pd_str *value)
-{
-	struct pd_str rest = sample->fields, field;
-
-	while (pd_str_split(&rest, '\t', &field)) {
-		if (pd_str_skip(&field, key) && pd_str_skip(&field, "=")) {
-			*value = field;
-			return true;
-		}
-	}
-	return false;
-}
-
 bool pd_sample_number(const struct pd_sample *sample, const char *key, pd_weight *number)
 {
 	struct pd_str text;

@@ -41,8 +41,23 @@ struct pd_sample {
 	pd_weight first_count;
 };
 
-/* The value of a named field, still escaped. */
-bool pd_sample_field(const struct pd_sample *sample, const char *key, struct pd_str *value);
+/* The value of a named field, still escaped. It is inline so that a constant key is compared
+ * without a call, as every line is asked for several. */
+static inline bool pd_sample_field(const struct pd_sample *sample, const char *key,
+				   struct pd_str *value)
+{
+	struct pd_str rest = sample->fields;
+	size_t len = strlen(key);
+
+	while (rest.len > len) {
+		if (rest.ptr[len] == '=' && !memcmp(rest.ptr, key, len)) {
+			rest = (struct pd_str){ rest.ptr + len + 1, rest.len - len - 1 };
+			return pd_str_split(&rest, '\t', value);
+		}
+		pd_str_split(&rest, '\t', &(struct pd_str){ 0 });
+	}
+	return false;
+}
 
 /* A field's value as a weight: decimal, or hexadecimal after "0x". False if there is no such
  * number. */
