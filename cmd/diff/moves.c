@@ -25,10 +25,16 @@ struct caller {
 	bool has_moves;
 };
 
+/* What add_stack asks of each frame's row. The rows themselves would not fit the CPU's cache. */
+struct traits {
+	bool counts : 1, tested : 1, was_before : 1, is_after : 1;
+};
+
 struct finder {
 	struct comparison *comparison;
 	uint32_t whole;
 	struct caller *callers;
+	struct traits *traits;
 	struct pd_strings call_ids;
 	PD_VEC(struct call) calls;
 };
@@ -44,15 +50,15 @@ static void add_stack(struct finder *finder, uint32_t entry)
 
 	for (uint32_t i = 0; i < stack.depth; i++) {
 		uint32_t key[] = { caller, runs->names.function_by_frame.items[stack.frames[i]] };
-		const struct row *row = finder->callers[key[1]].row;
+		struct traits callee = finder->traits[key[1]];
 		struct call *call;
 
-		if (!row || row_is_mark(row) || key[1] == caller)
+		if (!callee.counts || key[1] == caller)
 			continue;
 		/* Calls of small functions are most of all calls, and matter only if they vanished.
 		 */
-		if (row->tested || !row->total.after ||
-		    (direct && finder->callers[caller].row->tested)) {
+		if (callee.tested || !callee.is_after ||
+		    (direct && finder->traits[caller].tested)) {
 			call = pd_vec_at(&finder->calls,
 					 pd_strings_add(&finder->call_ids, PD_BYTES(key)));
 			if (call->last_entry != entry + 1) {
@@ -63,7 +69,7 @@ static void add_stack(struct finder *finder, uint32_t entry)
 			call->callee = key[1];
 			call->last_entry = entry + 1;
 		}
-		direct = row->total.before && row->total.after;
+		direct = callee.was_before && callee.is_after;
 		caller = direct ? key[1] : caller;
 	}
 }
@@ -140,15 +146,23 @@ static void mark_rows(struct finder *finder)
 	free(moved);
 }
 
+static void add_row(struct finder *finder, uint32_t id, struct row *row)
+{
+	finder->callers[id].row = row;
+	finder->traits[id] = (struct traits){ !row_is_mark(row), row->tested,
+					      row->total.before != 0, row->total.after != 0 };
+}
+
 void find_moves(struct comparison *comparison)
 {
 	struct finder finder = { comparison,
 				 .whole = (uint32_t)comparison->measures.function_count };
 
 	finder.callers = pd_alloc(finder.whole + 1, sizeof(*finder.callers));
-	finder.callers[finder.whole].row = &comparison->whole;
+	finder.traits = pd_alloc(finder.whole + 1, sizeof(*finder.traits));
+	add_row(&finder, finder.whole, &comparison->whole);
 	for (size_t i = 0; i < comparison->rows.count; i++)
-		finder.callers[comparison->rows.items[i].function].row = &comparison->rows.items[i];
+		add_row(&finder, comparison->rows.items[i].function, &comparison->rows.items[i]);
 	for (uint32_t entry = 0; entry < comparison->runs->profile.entries.count; entry++)
 		add_stack(&finder, entry);
 	sum_parts(&finder);
@@ -156,4 +170,5 @@ void find_moves(struct comparison *comparison)
 	pd_strings_release(&finder.call_ids);
 	free(finder.calls.items);
 	free(finder.callers);
+	free(finder.traits);
 }
