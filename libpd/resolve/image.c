@@ -53,12 +53,18 @@ struct pd_image *pd_images_get(struct pd_images *images, enum pd_image_kind kind
 struct pd_image *pd_images_get_known(struct pd_images *images, const struct pd_known_code *code)
 {
 	struct pd_known_code bounded = *code;
+	struct pd_image **image;
 
 	bounded.name.len = PD_MIN(code->name.len, MAX_KNOWN_BYTES);
 	bounded.file.len = PD_MIN(code->file.len, MAX_KNOWN_BYTES);
 	images->known.len = 0;
 	pd_known_code_add(&images->known, &bounded);
-	return pd_images_get(images, PD_IMAGE_KNOWN, pd_buf_str(&images->known), NULL);
+	/* Every frame of every sample comes here, and escaping it would take most of the time. */
+	image = pd_vec_at(&images->by_code,
+			  pd_digests_add(&images->codes, pd_buf_str(&images->known), 0));
+	if (!*image)
+		*image = pd_images_get(images, PD_IMAGE_KNOWN, pd_buf_str(&images->known), NULL);
+	return *image;
 }
 
 void pd_images_list_id(struct pd_images *images, struct pd_str path, const struct pd_build_id *id)
@@ -77,6 +83,8 @@ void pd_images_release(struct pd_images *images)
 {
 	pd_strings_release(&images->keys);
 	pd_strings_release(&images->paths);
+	pd_digests_release(&images->codes);
+	free(images->by_code.items);
 	free(images->all.items);
 	free(images->id_by_path.items);
 	pd_arena_release(&images->arena);

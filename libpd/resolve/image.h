@@ -27,7 +27,8 @@ struct pd_image {
 /* All zeroes is empty. Images live until the release. */
 struct pd_images {
 	struct pd_strings keys, paths;
-	PD_VEC(struct pd_image *) all;
+	struct pd_digests codes;
+	PD_VEC(struct pd_image *) all, by_code;
 	PD_VEC(struct pd_build_id) id_by_path;
 	struct pd_arena arena;
 	struct pd_buf key, known;
