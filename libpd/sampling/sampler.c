@@ -13,8 +13,10 @@
 #include "sampling/scheduling.h"
 #include "sampling/synthesize.h"
 
-/* A record is written out within two rounds. */
+/* A record is written out within two rounds. With few records, waking costs more than they do. */
 #define ROUND (50 * PD_MILLISECOND)
+#define QUIET_ROUND (125 * PD_MILLISECOND)
+#define QUIET_RECORDS_A_SECOND 400
 
 static int open_readers(struct pd_sampler *sampler, struct pd_error *err)
 {
@@ -102,7 +104,8 @@ int pd_sampler_start(struct pd_sampler *sampler, struct pd_error *err)
 	for (size_t i = 0; i < ids.count; i++)
 		pd_synthesize_blocked(&sampler->synthesized, plan, ids.items[i]);
 	free(ids.items);
-	sampler->round_due = pd_clock(CLOCK_MONOTONIC) + ROUND;
+	sampler->round_began = pd_clock(CLOCK_MONOTONIC);
+	sampler->round_due = sampler->round_began + ROUND;
 	return 0;
 }
 
@@ -155,12 +158,24 @@ static void tell_of_runtimes(struct pd_sampler *sampler)
 			eventfd_write(sampler->readers.items[i].wakeup, 1);
 }
 
+/* A round's records are taken after its end, so the first tells nothing. */
+static void begin_round(struct pd_sampler *sampler, uint64_t now)
+{
+	bool is_quiet =
+		sampler->reading.round &&
+		sampler->taken * PD_SECOND < QUIET_RECORDS_A_SECOND * (now - sampler->round_began);
+
+	sampler->round_began = now;
+	sampler->round_due = now + (is_quiet ? QUIET_ROUND : ROUND);
+	sampler->taken = 0;
+}
+
 /* Wait until a reader has news or the round is over. Idle CPUs are never woken. */
 static void wait_for_records(struct pd_sampler *sampler)
 {
 	uint64_t patience = sampler->before_wait ? sampler->before_wait(sampler->context) : 0;
 	uint64_t now = pd_clock(CLOCK_MONOTONIC);
-	uint64_t due = PD_MIN(sampler->round_due, now + (patience ?: ROUND));
+	uint64_t due = PD_MIN(sampler->round_due, now + (patience ?: QUIET_ROUND));
 	struct timespec left = { .tv_nsec = due - PD_MIN(now, due) };
 	bool is_due;
 	eventfd_t count;
@@ -171,7 +186,7 @@ static void wait_for_records(struct pd_sampler *sampler)
 	now = pd_clock(CLOCK_MONOTONIC);
 	is_due = now >= sampler->round_due;
 	if (is_due)
-		sampler->round_due = now + ROUND;
+		begin_round(sampler, now);
 	if (sampler->ending) {
 		stop_readers(sampler);
 		sampler->state = PD_ROUND_LAST;
@@ -256,6 +271,7 @@ bool pd_sampler_next(struct pd_sampler *sampler, struct pd_perf_record *record)
 			if (pd_cpu_reader_take(&sampler->readers.items[sampler->next_reader],
 					       record)) {
 				mend_mappings(sampler, record);
+				sampler->taken++;
 				return true;
 			}
 		}

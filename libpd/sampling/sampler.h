@@ -26,7 +26,7 @@ struct pd_sampler {
 	struct pd_arena lasting;
 	bool lost_mappings;
 	struct pd_map reread; /* since then: the pids whose mappings were read again */
-	uint64_t round_due;
+	uint64_t round_began, round_due, taken; /* the last counts this round's records */
 	enum {
 		PD_ROUND_RUNS,
 		PD_ROUND_REQUESTED,
