@@ -59,8 +59,10 @@ struct pd_rule pd_analyse(const struct pd_place *place, struct pd_landmarks *mar
 
 void pd_check_frameless(const struct pd_place *place, struct pd_rule *rule)
 {
+	struct pd_place checked = { place->code, place->facts, place->address, place->is_return,
+				    rule };
 	bool is_certain;
-	struct pd_rule found = pd_rule_from_return(place, MAX_STEPS_TO_CHECK, &is_certain);
+	struct pd_rule found = pd_rule_from_return(&checked, MAX_STEPS_TO_CHECK, &is_certain);
 
 	if (found.kind == PD_RULE_OFFSETS && !found.cfa_is_saved &&
 	    (found.cfa_register == place->facts->fp ||

@@ -276,6 +276,9 @@ struct pd_rule pd_rule_from_return(const struct pd_place *place, size_t budget, 
 				rule.cfa_offset != other.cfa_offset;
 		rule = other;
 		*is_certain = !path.has_called;
+		if (place->expected && rule.cfa_register == place->expected->cfa_register &&
+		    rule.cfa_offset == place->expected->cfa_offset)
+			break;
 	}
 	if (is_ambiguous || (search.disagrees && rule.cfa_register == place->facts->sp))
 		rule = no_rule;

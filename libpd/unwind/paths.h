@@ -13,6 +13,8 @@ struct pd_place {
 	const struct pd_arch_facts *facts;
 	uint64_t address;
 	bool is_return;
+	const struct pd_rule
+		*expected; /* if not NULL, the first return that bears it out will do */
 };
 
 /* From the place on to a return, in at most so many instructions. Sets *is_certain unless the way

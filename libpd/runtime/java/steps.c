@@ -67,7 +67,7 @@ static struct pd_rule rule_by_instructions(struct pd_java_vm *vm, const struct p
 					   const struct pd_level *here)
 {
 	struct pd_place place = { pd_java_instructions(vm, blob), facts, here->pc,
-				  !here->interrupted };
+				  .is_return = !here->interrupted };
 	bool is_compiled = blob->kind == PD_BLOB_COMPILED, is_certain;
 	uint64_t start = is_compiled ? blob->entry : blob->code_start;
 	struct pd_rule rule;
