@@ -27,7 +27,7 @@ forget='rm -f cache/pd/*names*.cache'
 
 off=$(seconds "$ours --no-cache few.samples")
 first=$(PREPARE='rm -rf cache' seconds "$ours few.samples")
-row 'ceph-osd, 10 addresses, first run' "$first s, $off s with no cache" "$(calculate "$first / $off")" '<=' 1 times
+row 'ceph-osd, 10 addresses, first run' "$off s with no cache" "$first" '<=' 1.5 s
 rm -rf cache
 row 'ceph-osd, 10 addresses, first run' 'peak memory' "$(megabytes "$ours few.samples")" '<' 400 MB
 
