@@ -1,7 +1,6 @@
 #include "sampling/cpu_reader.h"
 
 #include <poll.h>
-#include <sched.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -18,6 +17,7 @@ enum {
 	CHUNK_SIZE = 512 << 10,
 	ROUNDS_IN_USE = 3,
 	ROUNDS_KEPT_IDLE = 20,
+	ROUNDS_AWAY = 20,
 	MAX_MAPPING_RECORD = 4352,
 	THREAD_STACK_SIZE = 256 << 10,
 	CROWD = 16, /* threads for each CPU */
@@ -142,7 +142,7 @@ static size_t add_capture(struct pd_cpu_reader *reader, const struct pd_perf_rec
 	if (plan->sources.items[event->index].role == PD_ROLE_SWITCHES)
 		promptness = PD_READ_BLOCKED;
 	else if (!reader->alarm.is_on || sample.time < reader->slept ||
-		 sched_getcpu() != reader->cpu ||
+		 pd_current_cpu() != reader->cpu ||
 		 !pd_alarm_covers(plan, &plan->sources.items[event->index]))
 		return 0;
 	return advance(reader,
@@ -233,6 +233,12 @@ static void set_alarm(struct pd_cpu_reader *reader)
 	if (!reader->capture || !reader->shared->plan->sampling->runtimes->running) {
 		pd_alarm_turn_off(&reader->alarm);
 		return;
+	}
+	/* Runtimes can be read only from the sample's CPU, which a late reader was made to leave.
+	 */
+	if (reader->shared->round >= reader->bind_at) {
+		reader->bind_at = reader->shared->round + ROUNDS_AWAY;
+		pd_bind_thread(reader->cpu);
 	}
 	pd_alarm_turn_on(&reader->alarm);
 	reader->slept = pd_clock(CLOCK_MONOTONIC);
@@ -341,7 +347,7 @@ void pd_cpu_reader_stop(struct pd_cpu_reader *reader)
 	if (!reader->running)
 		return;
 	reader->stopping = true;
-	pd_unbind_thread(reader->tid);
+	pd_fetch_thread(reader->tid);
 	eventfd_write(reader->wakeup, 1);
 	pthread_join(reader->thread, NULL);
 	reader->running = false;

@@ -45,6 +45,7 @@ struct pd_cpu_reader {
 	struct pd_alarm alarm;
 	struct pd_capture *capture; /* NULL unless runtimes are read */
 	uint64_t slept;		    /* when it last began to wait, while its alarm is on */
+	uint64_t bind_at;	    /* the round in which it next returns to its CPU */
 	bool has_moved;
 	_Atomic uint64_t copied;
 

@@ -138,11 +138,13 @@ static bool all_have_answered(struct pd_sampler *sampler, bool overdue)
 	bool all = true;
 
 	for (size_t i = 0; i < sampler->readers.count; i++) {
-		if (pd_cpu_reader_has_answered(&sampler->readers.items[i]))
+		const struct pd_cpu_reader *reader = &sampler->readers.items[i];
+
+		if (pd_cpu_reader_has_answered(reader))
 			continue;
 		all = false;
 		if (overdue)
-			pd_unbind_thread(sampler->readers.items[i].tid);
+			pd_fetch_thread(reader->tid);
 	}
 	return all;
 }
@@ -161,12 +163,11 @@ static void tell_of_runtimes(struct pd_sampler *sampler)
 /* A round's records are taken after its end, so the first tells nothing. */
 static void begin_round(struct pd_sampler *sampler, uint64_t now)
 {
-	bool is_quiet =
+	sampler->is_quiet =
 		sampler->reading.round &&
 		sampler->taken * PD_SECOND < QUIET_RECORDS_A_SECOND * (now - sampler->round_began);
-
 	sampler->round_began = now;
-	sampler->round_due = now + (is_quiet ? QUIET_ROUND : ROUND);
+	sampler->round_due = now + ROUND;
 	sampler->taken = 0;
 }
 
@@ -196,8 +197,12 @@ static void wait_for_records(struct pd_sampler *sampler)
 		sampler->state = PD_ROUND_REQUESTED;
 		is_due = false;
 	}
-	if (sampler->state == PD_ROUND_REQUESTED && all_have_answered(sampler, is_due))
+	if (sampler->state == PD_ROUND_REQUESTED && all_have_answered(sampler, is_due)) {
 		sampler->state = PD_ROUND_ANSWERED;
+		/* Only now, so that a late reader is moved before its ring is full. */
+		if (sampler->is_quiet)
+			sampler->round_due = sampler->round_began + QUIET_ROUND;
+	}
 	for (size_t i = 0; i < sampler->readers.count; i++)
 		pd_cpu_reader_look(&sampler->readers.items[i]);
 	sampler->next_reader = 0;

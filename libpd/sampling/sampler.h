@@ -27,6 +27,7 @@ struct pd_sampler {
 	bool lost_mappings;
 	struct pd_map reread; /* since then: the pids whose mappings were read again */
 	uint64_t round_began, round_due, taken; /* the last counts this round's records */
+	bool is_quiet;
 	enum {
 		PD_ROUND_RUNS,
 		PD_ROUND_REQUESTED,

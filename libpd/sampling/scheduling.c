@@ -48,16 +48,31 @@ bool pd_schedule_in_real_time(void)
 	return !syscall(SYS_sched_setscheduler, 0, SCHED_FIFO, &priority);
 }
 
+/* glibc's sched_getcpu answers from thread-local memory, which a helper shares with its parent. */
+int pd_current_cpu(void)
+{
+	unsigned cpu = 0;
+
+	syscall(SYS_getcpu, &cpu, NULL, NULL);
+	return (int)cpu;
+}
+
+static void allow_only(pid_t tid, int cpu)
+{
+	affinity cpus;
+
+	CPU_ZERO_S(sizeof(cpus), &cpus.set);
+	CPU_SET_S(cpu, sizeof(cpus), &cpus.set);
+	sched_setaffinity(tid, sizeof(cpus), &cpus.set);
+}
+
 void pd_bind_thread(int cpu)
 {
 	affinity cpus;
 
-	if (sched_getaffinity(0, sizeof(cpus), &cpus.set) < 0 ||
-	    !CPU_ISSET_S(cpu, sizeof(cpus), &cpus.set))
-		return;
-	CPU_ZERO_S(sizeof(cpus), &cpus.set);
-	CPU_SET_S(cpu, sizeof(cpus), &cpus.set);
-	sched_setaffinity(0, sizeof(cpus), &cpus.set);
+	if (sched_getaffinity(0, sizeof(cpus), &cpus.set) == 0 &&
+	    CPU_ISSET_S(cpu, sizeof(cpus), &cpus.set))
+		allow_only(0, cpu);
 }
 
 void pd_unbind_thread(pid_t tid)
@@ -66,6 +81,14 @@ void pd_unbind_thread(pid_t tid)
 
 	if (tid && sched_getaffinity(getpid(), sizeof(cpus), &cpus.set) == 0)
 		sched_setaffinity(tid, sizeof(cpus), &cpus.set);
+}
+
+/* A thread that waits for a CPU is sure to leave it only if it is no longer allowed there. */
+void pd_fetch_thread(pid_t tid)
+{
+	if (tid)
+		allow_only(tid, pd_current_cpu());
+	pd_unbind_thread(tid);
 }
 
 struct helper {

@@ -15,10 +15,14 @@ bool pd_schedule_promptly(void);
 /* Let the calling thread preempt every ordinary task at once. True if it now does. */
 bool pd_schedule_in_real_time(void);
 
+int pd_current_cpu(void);
+
 /* Keep the calling thread on one CPU, unless taskset forbids it that one. */
 void pd_bind_thread(int cpu);
 /* Let a thread run wherever the main thread may. Does nothing for 0. */
 void pd_unbind_thread(pid_t tid);
+/* Likewise, and bring it to the caller's CPU, which no real-time task can be holding. */
+void pd_fetch_thread(pid_t tid);
 
 /* Run a function in a process that shares this one's memory and descriptors, and wait for it; or
  * return at once if none can be made. The function must take no locks, and so not call malloc.

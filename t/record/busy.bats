@@ -80,9 +80,30 @@ loses_under_1_percent() {
 @test "a real-time task that never yields its CPU costs no samples" {
 	need_two_cpus
 	chrt -f 1 true || lacking "cannot use real-time scheduling"
-	pd-record taskset -c 1 chrt -f 1 ./crowd 1 800 >stream
-	has_samples 700 stream
-	loses_under_1_percent stream
+	for cpu in 0 1; do
+		for priority in 1 50; do
+			pd-record taskset -c $cpu chrt -f $priority ./crowd 1 800 >stream
+			has_samples 700 stream
+			loses_under_1_percent stream
+		done
+	done
+}
+
+@test "Python is read again on a CPU that a real-time task has held" {
+	need_two_cpus
+	need_program python3
+	chrt -f 1 true || lacking "cannot use real-time scheduling"
+	cat >spin.py <<-'EOF'
+		import time
+		def spin():
+		    while time.process_time() < 5:
+		        sum(range(1000))
+		spin()
+	EOF
+	pd-record taskset -c 1 sh -c 'python3 spin.py & sleep 0.5; chrt -f 50 ./crowd 1 400; wait' |
+		pd-symbolize >stream
+	grep -v '^#' stream | tail -n 1000 >late
+	between "$(grep -c 'py::spin' late)" 900 1000
 }
 
 @test "the command keeps its own priority and CPUs" {
