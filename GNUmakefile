@@ -22,8 +22,9 @@ PD_CFLAGS := -std=gnu11 -Wall -Wextra -pthread
 PD_CFLAGS += $(if $(filter 8 9 10,$(GCC_MAJOR)),-Wno-missing-field-initializers)
 # --as-needed leaves each command with only the libraries that it calls.
 # A static libarchive would bring the libraries of all its formats without --gc-sections.
-PD_LDLIBS := -Wl,--as-needed,--gc-sections -ldw -lelf -ltraceevent -liberty -lzstd -ldeflate -llzma -lncursesw \
-	-ltinfo -lxxhash -lcapstone -larchive -ldl -lm
+# -z now keeps the dynamic linker, and its page faults, out of the threads that empty the rings.
+PD_LDLIBS := -Wl,--as-needed,--gc-sections,-z,now -ldw -lelf -ltraceevent -liberty -lzstd -ldeflate -llzma \
+	-lncursesw -ltinfo -lxxhash -lcapstone -larchive -ldl -lm
 
 LIBRARY_SOURCES := $(wildcard libpd/*/*.c libpd/*/*/*.c)
 COMMAND_SOURCES := $(wildcard cmd/*.c cmd/*/*.c)

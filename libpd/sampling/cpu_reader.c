@@ -15,6 +15,7 @@ enum {
 	SAMPLES,
 	TRACKING,
 	CHUNK_SIZE = 512 << 10,
+	CHUNKS_MAPPED = 64,
 	ROUNDS_IN_USE = 3,
 	ROUNDS_KEPT_IDLE = 20,
 	ROUNDS_AWAY = 20,
@@ -35,12 +36,44 @@ struct pd_chunk {
 	char bytes[];
 };
 
-static struct pd_chunk *map_chunk(void)
+/* Many are mapped at once, as mmap waits for a lock that a starved thread may be holding. The first
+ * write to a mapping takes that lock too. */
+static bool map_chunks(struct pd_cpu_reader *reader)
 {
-	void *chunk =
-		mmap(NULL, CHUNK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	size_t size = (size_t)CHUNKS_MAPPED * CHUNK_SIZE;
+	char *chunks = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-	return chunk == MAP_FAILED ? NULL : chunk;
+	if (chunks == MAP_FAILED)
+		return false;
+	madvise(chunks, size, MADV_NOHUGEPAGE);
+	*chunks = 0;
+	reader->unused = chunks;
+	reader->unused_size = size;
+	return true;
+}
+
+/* One that takes no memory until it is written. */
+static struct pd_chunk *get_empty_chunk(struct pd_cpu_reader *reader)
+{
+	struct pd_chunk *chunk = reader->emptied;
+
+	if (chunk) {
+		reader->emptied = chunk->next;
+	} else if (reader->unused_size || map_chunks(reader)) {
+		chunk = (struct pd_chunk *)reader->unused;
+		reader->unused += CHUNK_SIZE;
+		reader->unused_size -= CHUNK_SIZE;
+	}
+	return chunk;
+}
+
+static void unmap_chunks(struct pd_chunk *chunk)
+{
+	for (struct pd_chunk *next; chunk; chunk = next) {
+		next = chunk->next;
+		munmap(chunk, CHUNK_SIZE);
+	}
 }
 
 /* Both threads leave a chunk by this rule. */
@@ -49,7 +82,7 @@ static bool is_chunk_full(size_t used)
 	return sizeof(struct pd_chunk) + used + PD_LONGEST_RECORD > CHUNK_SIZE;
 }
 
-/* Reuse a chunk that the consumer is done with, and unmap those that have long been idle. */
+/* Reuse a chunk that the consumer is done with, and empty those that have long been idle. */
 static struct pd_chunk *get_chunk(struct pd_cpu_reader *reader)
 {
 	uint64_t round = reader->shared->round, free_from;
@@ -60,9 +93,11 @@ static struct pd_chunk *get_chunk(struct pd_cpu_reader *reader)
 		reader->oldest = chunk->next;
 		if (free_from + ROUNDS_KEPT_IDLE >= round)
 			return chunk;
-		munmap(chunk, CHUNK_SIZE);
+		madvise(chunk, CHUNK_SIZE, MADV_DONTNEED);
+		chunk->next = reader->emptied;
+		reader->emptied = chunk;
 	}
-	return map_chunk();
+	return get_empty_chunk(reader);
 }
 
 /* Where a record of any size can go, or NULL if memory has run out. */
@@ -294,6 +329,20 @@ static int keep_reading(void *argument)
 	return 0;
 }
 
+/* A page fault can wait for the lock that mmap takes, so the pages are touched before others
+ * starve. */
+static int keep_reading_in_crowd(void *argument)
+{
+	struct pd_cpu_reader *reader = argument;
+
+	memset(reader->newest->bytes + reader->write_at, 0,
+	       CHUNK_SIZE - sizeof(struct pd_chunk) - reader->write_at);
+	if (reader->capture)
+		memset(reader->capture->sample_room, 0, sizeof(reader->capture->sample_room));
+	memset(reader->unused, 0, PD_MIN(reader->unused_size, reader->shared->wanted_ring_bytes));
+	return keep_reading(reader);
+}
+
 static void *run(void *argument)
 {
 	struct pd_cpu_reader *reader = argument;
@@ -309,7 +358,7 @@ static void *run(void *argument)
 	reader->may_move = false;
 	reader->has_moved = true;
 	if (!reader->stopping)
-		pd_run_in_own_session(keep_reading, reader);
+		pd_run_in_own_session(keep_reading_in_crowd, reader);
 	reader->has_moved = false;
 	keep_reading(reader);
 	return NULL;
@@ -322,7 +371,7 @@ int pd_cpu_reader_open(struct pd_cpu_reader *reader, struct pd_error *err)
 		reader->capture = pd_capture_new();
 	reader->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (reader->wakeup >= 0)
-		reader->oldest = reader->newest = reader->current = map_chunk();
+		reader->oldest = reader->newest = reader->current = get_empty_chunk(reader);
 	return reader->oldest ? 0
 			      : pd_fail_errno(err, "cannot read CPU %d's samples: %m", reader->cpu);
 }
@@ -363,10 +412,10 @@ void pd_cpu_reader_stop(struct pd_cpu_reader *reader)
 void pd_cpu_reader_close(struct pd_cpu_reader *reader)
 {
 	pd_cpu_reader_stop(reader);
-	for (struct pd_chunk *chunk = reader->oldest, *next; chunk; chunk = next) {
-		next = chunk->next;
-		munmap(chunk, CHUNK_SIZE);
-	}
+	unmap_chunks(reader->oldest);
+	unmap_chunks(reader->emptied);
+	if (reader->unused_size)
+		munmap(reader->unused, reader->unused_size);
 	if (reader->wakeup >= 0)
 		close(reader->wakeup);
 	pd_capture_free(reader->capture);

@@ -17,10 +17,11 @@
 /* What all readers share with the consumer, the one thread that takes their records. */
 struct pd_reading {
 	const struct pd_plan *plan;
-	int wakeup;		/* an eventfd that the consumer polls */
-	atomic_size_t backlog;	/* bytes copied and not yet taken */
-	atomic_long threads;	/* roughly how many are sampled */
-	_Atomic uint64_t round; /* the consumer counts them */
+	size_t wanted_ring_bytes; /* see pd_rings */
+	int wakeup;		  /* an eventfd that the consumer polls */
+	atomic_size_t backlog;	  /* bytes copied and not yet taken */
+	atomic_long threads;	  /* roughly how many are sampled */
+	_Atomic uint64_t round;	  /* the consumer counts them */
 };
 
 struct pd_cpu_reader {
@@ -34,8 +35,9 @@ struct pd_cpu_reader {
 	atomic_bool stopping;
 
 	/* The thread's, until it has stopped. */
-	struct pd_chunk *oldest, *newest;
-	size_t write_at;
+	struct pd_chunk *oldest, *newest, *emptied;
+	char *unused; /* mapped for more chunks */
+	size_t unused_size, write_at;
 	uint64_t overflowed; /* samples that found their ring full */
 	uint64_t dropped;    /* samples for which the backlog had no room */
 	bool was_full;	     /* the ring for samples, when it last had any */

@@ -24,6 +24,7 @@ static int open_readers(struct pd_sampler *sampler, struct pd_error *err)
 	if (sampler->reading.wakeup < 0)
 		return pd_fail_errno(err, "cannot make an eventfd: %m");
 	sampler->reading.plan = &sampler->plan;
+	sampler->reading.wanted_ring_bytes = sampler->rings.wanted_bytes;
 	pd_cpus_each(cpu, &sampler->plan.sampling->target.online) {
 		struct pd_cpu_reader *reader = pd_vec_at(&sampler->readers, sampler->readers.count);
 
