@@ -103,6 +103,21 @@ generated() {
 	contains "$(perf script -F ip,sym)" ' main'
 }
 
+@test "a dead frame is no caller where the chain happens to end at it" {
+	program -fno-omit-frame-pointer <<-'EOF'
+		__asm__(".text; .type dead,@function; dead: push %rbp; mov %rsp,%rbp; call bare; left_over: pop %rbp; ret;"
+		".size dead,.-dead; .type bare,@function; bare: push %rax; call descend; pop %rax; ret; .size bare,.-bare;"
+		".globl misuse; .type misuse,@function; misuse: push %rbp; lea left_over(%rip),%rax; push %rax; push $0;"
+		"mov %rsp,%rbp; xor $0,%rbp; call bare; add $16,%rsp; pop %rbp; ret; .size misuse,.-misuse");
+		void misuse(int);
+		void descend(int n) { if (n) descend(n - 1); else for (volatile int i = 0; i < 10000000; i++); }
+		int main(void) { for (int depth = 115; depth < 130; depth++) misuse(depth); }
+	EOF
+	live -e cpu-clock:u -g ./app
+	at_least 50 ';descend '
+	never ';dead;'
+}
+
 # bats test_tags=full
 @test "the chain of a C++ thread is whole, though its library keeps no frame pointers" {
 	c++ -O1 -pthread -fno-omit-frame-pointer -o app "$WORKLOADS/stl.cpp"
