@@ -32,6 +32,16 @@ void pd_warn(const char *format, ...)
 	va_end(args);
 }
 
+static bool is_dying;
+
+/* LeakSanitizer asks this at exit. pd_die frees nothing, and its callers' pointers may be gone. */
+#ifdef __SANITIZE_ADDRESS__
+int __lsan_is_turned_off(void)
+{
+	return is_dying;
+}
+#endif
+
 void pd_die(const char *format, ...)
 {
 	va_list args;
@@ -39,6 +49,7 @@ void pd_die(const char *format, ...)
 	va_start(args, format);
 	print_message(format, args);
 	va_end(args);
+	is_dying = true;
 	exit(PD_EXIT_TROUBLE);
 }
 
