@@ -26,9 +26,11 @@ static enum pd_frame_pointer frame_pointer_in(const struct pd_walk *walk,
 	case PD_RULE_DWARF:
 		if (pd_has_frame_record(walk->facts, rule))
 			return with_record(walk, level);
+		if (rule->fp_offset == PD_UNCHANGED)
+			return PD_FP_CALLERS;
 		/* A leaf that has pushed it may not have changed it yet, or may have popped it. */
-		return rule->fp_offset == PD_UNCHANGED ||
-				       (level->interrupted && rule->fp_offset != PD_LOST)
+		return level->interrupted && rule->fp_offset != PD_LOST &&
+				       pd_rules_in_prologue_or_epilogue(level->rules, level->offset)
 			       ? PD_FP_CALLERS
 			       : PD_FP_REUSED;
 	case PD_RULE_GO:

@@ -118,6 +118,19 @@ generated() {
 	never ';dead;'
 }
 
+@test "a leaf that points its frame pointer at a dead frame gets no caller from it" {
+	program -fno-omit-frame-pointer <<-'EOF'
+		__asm__(".text; .type dead,@function; dead: push %rbp; mov %rsp,%rbp; call hot; left_over: pop %rbp; ret;"
+		".size dead,.-dead; .globl hot; .type hot,@function; hot: push %rbp; lea left_over(%rip),%rax;"
+		"push %rax; push %rbp; mov %rsp,%rbp; 1: dec %edi; jnz 1b; add $16,%rsp; pop %rbp; ret; .size hot,.-hot");
+		void hot(int);
+		int main(void) { hot(300000000); }
+	EOF
+	live -e cpu-clock:u -g ./app
+	at_least 50 ';hot '
+	never ';dead;'
+}
+
 # bats test_tags=full
 @test "the chain of a C++ thread is whole, though its library keeps no frame pointers" {
 	c++ -O1 -pthread -fno-omit-frame-pointer -o app "$WORKLOADS/stl.cpp"
