@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -14,10 +13,6 @@
 enum {
 	SAMPLES,
 	TRACKING,
-	CHUNK_SIZE = 512 << 10,
-	CHUNKS_MAPPED = 64,
-	ROUNDS_IN_USE = 3,
-	ROUNDS_KEPT_IDLE = 20,
 	ROUNDS_AWAY = 20,
 	MAX_MAPPING_RECORD = 4352,
 	THREAD_STACK_SIZE = 256 << 10,
@@ -28,97 +23,14 @@ enum {
 	PAUSE_NANOSECONDS_A_BYTE = 38,
 };
 
-/* Copied records wait in a list of these. The thread adds and removes them; the consumer only marks
- * those that it has left. */
-struct pd_chunk {
-	struct pd_chunk *next;
-	_Atomic uint64_t free_from; /* the round, or 0 while it is being read */
-	char bytes[];
-};
-
-/* Many are mapped at once, as mmap waits for a lock that a starved thread may be holding. The first
- * write to a mapping takes that lock too. */
-static bool map_chunks(struct pd_cpu_reader *reader)
-{
-	size_t size = (size_t)CHUNKS_MAPPED * CHUNK_SIZE;
-	char *chunks = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-
-	if (chunks == MAP_FAILED)
-		return false;
-	madvise(chunks, size, MADV_NOHUGEPAGE);
-	*chunks = 0;
-	reader->unused = chunks;
-	reader->unused_size = size;
-	return true;
-}
-
-/* One that takes no memory until it is written. */
-static struct pd_chunk *get_empty_chunk(struct pd_cpu_reader *reader)
-{
-	struct pd_chunk *chunk = reader->emptied;
-
-	if (chunk) {
-		reader->emptied = chunk->next;
-	} else if (reader->unused_size || map_chunks(reader)) {
-		chunk = (struct pd_chunk *)reader->unused;
-		reader->unused += CHUNK_SIZE;
-		reader->unused_size -= CHUNK_SIZE;
-	}
-	return chunk;
-}
-
-static void unmap_chunks(struct pd_chunk *chunk)
-{
-	for (struct pd_chunk *next; chunk; chunk = next) {
-		next = chunk->next;
-		munmap(chunk, CHUNK_SIZE);
-	}
-}
-
-/* Both threads leave a chunk by this rule. */
-static bool is_chunk_full(size_t used)
-{
-	return sizeof(struct pd_chunk) + used + PD_LONGEST_RECORD > CHUNK_SIZE;
-}
-
-/* Reuse a chunk that the consumer is done with, and empty those that have long been idle. */
-static struct pd_chunk *get_chunk(struct pd_cpu_reader *reader)
-{
-	uint64_t round = reader->shared->round, free_from;
-
-	while ((free_from = reader->oldest->free_from) && free_from <= round) {
-		struct pd_chunk *chunk = reader->oldest;
-
-		reader->oldest = chunk->next;
-		if (free_from + ROUNDS_KEPT_IDLE >= round)
-			return chunk;
-		madvise(chunk, CHUNK_SIZE, MADV_DONTNEED);
-		chunk->next = reader->emptied;
-		reader->emptied = chunk;
-	}
-	return get_empty_chunk(reader);
-}
-
-/* Where a record of any size can go, or NULL if memory has run out. */
 static char *make_room(struct pd_cpu_reader *reader)
 {
-	if (is_chunk_full(reader->write_at)) {
-		struct pd_chunk *chunk = get_chunk(reader);
-
-		if (!chunk)
-			return NULL;
-		chunk->next = NULL;
-		chunk->free_from = 0;
-		reader->newest = reader->newest->next = chunk;
-		reader->write_at = 0;
-	}
-	return reader->newest->bytes + reader->write_at;
+	return pd_chunks_room(&reader->chunks, reader->shared->round);
 }
 
 static size_t advance(struct pd_cpu_reader *reader, size_t size)
 {
-	reader->write_at += size;
+	reader->chunks.write_at += size;
 	return size;
 }
 
@@ -305,7 +217,7 @@ static int keep_reading(void *argument)
 	       !(reader->may_move && (reader->was_late || reader->shared->threads > crowd))) {
 		uint64_t round = reader->shared->round;
 		bool prompt = spent < round + MAX_PROMPT_WAKEUPS;
-		const struct pd_chunk *chunk = reader->newest;
+		const struct pd_chunk *chunk = reader->chunks.newest;
 		uint64_t tracked = reader->rings[TRACKING].page->data_tail;
 		const struct timespec *patience = prompt ? NULL : &pause;
 
@@ -321,7 +233,7 @@ static int keep_reading(void *argument)
 			spent = PD_MAX(spent, round) + 1;
 		empty_rings(reader);
 		if (set[0].revents || tracked != reader->rings[TRACKING].page->data_tail ||
-		    chunk != reader->newest)
+		    chunk != reader->chunks.newest)
 			eventfd_write(reader->shared->wakeup, 1);
 	}
 	pd_alarm_turn_off(&reader->alarm);
@@ -329,17 +241,14 @@ static int keep_reading(void *argument)
 	return 0;
 }
 
-/* A page fault can wait for the lock that mmap takes, so the pages are touched before others
- * starve. */
+/* A page fault can wait for a lock that a starved thread holds, so pages are touched early. */
 static int keep_reading_in_crowd(void *argument)
 {
 	struct pd_cpu_reader *reader = argument;
 
-	memset(reader->newest->bytes + reader->write_at, 0,
-	       CHUNK_SIZE - sizeof(struct pd_chunk) - reader->write_at);
+	pd_chunks_touch(&reader->chunks, reader->shared->wanted_ring_bytes);
 	if (reader->capture)
 		memset(reader->capture->sample_room, 0, sizeof(reader->capture->sample_room));
-	memset(reader->unused, 0, PD_MIN(reader->unused_size, reader->shared->wanted_ring_bytes));
 	return keep_reading(reader);
 }
 
@@ -370,10 +279,9 @@ int pd_cpu_reader_open(struct pd_cpu_reader *reader, struct pd_error *err)
 	if (reader->shared->plan->sampling->runtimes && reader->rings[SAMPLES].page)
 		reader->capture = pd_capture_new();
 	reader->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-	if (reader->wakeup >= 0)
-		reader->oldest = reader->newest = reader->current = get_empty_chunk(reader);
-	return reader->oldest ? 0
-			      : pd_fail_errno(err, "cannot read CPU %d's samples: %m", reader->cpu);
+	if (reader->wakeup < 0 || !pd_chunks_open(&reader->chunks))
+		return pd_fail_errno(err, "cannot read CPU %d's samples: %m", reader->cpu);
+	return 0;
 }
 
 int pd_cpu_reader_start(struct pd_cpu_reader *reader, struct pd_error *err)
@@ -412,10 +320,7 @@ void pd_cpu_reader_stop(struct pd_cpu_reader *reader)
 void pd_cpu_reader_close(struct pd_cpu_reader *reader)
 {
 	pd_cpu_reader_stop(reader);
-	unmap_chunks(reader->oldest);
-	unmap_chunks(reader->emptied);
-	if (reader->unused_size)
-		munmap(reader->unused, reader->unused_size);
+	pd_chunks_close(&reader->chunks);
 	if (reader->wakeup >= 0)
 		close(reader->wakeup);
 	pd_capture_free(reader->capture);
@@ -449,15 +354,7 @@ bool pd_cpu_reader_take(struct pd_cpu_reader *reader, struct pd_perf_record *rec
 {
 	if (reader->taken == reader->visible)
 		return false;
-	if (is_chunk_full(reader->read_at)) {
-		struct pd_chunk *left = reader->current;
-
-		reader->current = left->next;
-		reader->read_at = 0;
-		left->free_from = reader->shared->round + ROUNDS_IN_USE;
-	}
-	*record = pd_perf_record_at(reader->current->bytes + reader->read_at, false);
-	reader->read_at += record->size;
+	*record = pd_chunks_take(&reader->chunks, reader->shared->round);
 	reader->taken += record->size;
 	reader->shared->backlog -= record->size;
 	return true;

@@ -12,6 +12,7 @@
 
 #include "perf/record.h"
 #include "sampling/alarm.h"
+#include "sampling/chunks.h"
 #include "sampling/rings.h"
 
 /* What all readers share with the consumer, the one thread that takes their records. */
@@ -33,11 +34,9 @@ struct pd_cpu_reader {
 	_Atomic pid_t tid; /* of the task that reads, or 0 */
 	bool running;
 	atomic_bool stopping;
+	struct pd_chunks chunks; /* the thread writes them, and the consumer reads them */
 
 	/* The thread's, until it has stopped. */
-	struct pd_chunk *oldest, *newest, *emptied;
-	char *unused; /* mapped for more chunks */
-	size_t unused_size, write_at;
 	uint64_t overflowed; /* samples that found their ring full */
 	uint64_t dropped;    /* samples for which the backlog had no room */
 	bool was_full;	     /* the ring for samples, when it last had any */
@@ -52,8 +51,6 @@ struct pd_cpu_reader {
 	_Atomic uint64_t copied;
 
 	/* The consumer's. */
-	struct pd_chunk *current;
-	size_t read_at;
 	uint64_t taken, visible, awaited[2];
 };
 
