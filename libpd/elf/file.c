@@ -15,6 +15,7 @@ enum {
 	GO_BUILD_ID_NOTE = 4,
 	MIN_PAGE_BYTES = 4096,
 	MAX_DIGESTED_BYTES = 1 << 30,
+	DIGESTED_AT_ONCE = 4 << 20,
 	HOST_BYTE_ORDER = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? ELFDATA2LSB : ELFDATA2MSB
 };
 
@@ -309,6 +310,23 @@ void pd_elf_release_pages(const struct pd_elf *file)
 		madvise(file->map->start, file->map->size, MADV_DONTNEED);
 }
 
+/* In parts, so that a large file is never all in the recorder's memory. */
+static XXH128_hash_t digest_range(const struct pd_elf *file, size_t start, size_t len,
+				  uint64_t seed)
+{
+	XXH3_state_t state;
+
+	memset(&state, 0, sizeof(state));
+	XXH3_128bits_reset_withSeed(&state, seed);
+	for (size_t at = 0; at < len; at += DIGESTED_AT_ONCE) {
+		XXH3_128bits_update(&state, file->image + start + at,
+				    PD_MIN(len - at, (size_t)DIGESTED_AT_ONCE));
+		if (len > DIGESTED_AT_ONCE)
+			pd_elf_release_pages(file);
+	}
+	return XXH3_128bits_digest(&state);
+}
+
 /* Of a huge file only both ends count: the code is at one, and the symbols at the other. */
 static XXH128_hash_t digest_of(const struct pd_elf *file)
 {
@@ -319,9 +337,9 @@ static XXH128_hash_t digest_of(const struct pd_elf *file)
 	if (go_id.len >= PD_BUILD_ID_SIZE)
 		return XXH3_128bits(go_id.ptr, go_id.len);
 	if (file->size <= MAX_DIGESTED_BYTES)
-		return XXH3_128bits(file->image, file->size);
-	return XXH3_128bits_withSeed(
-		file->image, half, file->size + XXH3_64bits(file->image + file->size - half, half));
+		return digest_range(file, 0, file->size, 0);
+	return digest_range(file, 0, half,
+			    file->size + digest_range(file, file->size - half, half, 0).low64);
 }
 
 struct pd_build_id pd_elf_id(const struct pd_elf *file)

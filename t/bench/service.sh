@@ -8,6 +8,9 @@ seconds=$((${PD_BENCH_MINUTES:-30} * 60))
 rm -rf service
 mkdir service
 cc -O2 -o service/shares "$WORKLOADS/shares.c"
+# With no build id, all of it is read.
+cc -O2 -Wl,--build-id=none -o service/large "$WORKLOADS/shares.c"
+truncate -s +200M service/large
 cd service
 
 # About half a CPU of work, in 40 processes a second.
@@ -29,6 +32,8 @@ usage() {
 		"$(du -ck perf.data.2* | awk 'END { print $1 }')"
 }
 
+sleep 1
+./large 300
 sleep $((seconds / 3))
 read -ra early < <(usage)
 sleep $((seconds * 2 / 3))
