@@ -15,6 +15,9 @@
 enum {
 	USUAL_RING = 512 << 10,
 	TRACKING_RING = 256 << 10,
+	LOW_RATE = 25,
+	LOW_RATE_TRACKING_RING = 2 << 20,
+	ALL_TRACKING_RINGS = 16 << 20,
 	MAX_RING_SIZE = 32 << 20,
 	ALL_RINGS = 512 << 20, /* the most for all CPUs together, unless -m asks for more */
 	MIN_RING_SIZE = 16 << 10,
@@ -152,11 +155,26 @@ void pd_rings_close(struct pd_rings *rings)
 	memset(&rings->all, 0, sizeof(rings->all));
 }
 
+/* The larger it is, the less often a reader must look at it among short processes. At a low rate
+ * that is most of the cost, and few samples fall between two looks. */
+static size_t wanted_tracking_bytes(const struct pd_plan *plan)
+{
+	size_t size = LOW_RATE_TRACKING_RING;
+
+	for (size_t i = 0; i < plan->sources.count; i++)
+		if (expected_rate(&plan->sources.items[i].event->attr) > LOW_RATE)
+			return TRACKING_RING;
+	while (size > TRACKING_RING &&
+	       size * pd_cpus_count(&plan->sampling->target.online) > ALL_TRACKING_RINGS)
+		size /= 2;
+	return size;
+}
+
 /* Where locked memory is short, the ring for mappings shrinks first. */
 static int try_size(struct pd_rings *rings, const struct pd_plan *plan, size_t bytes,
 		    struct pd_error *err)
 {
-	size_t tracking = PD_MAX(bytes / 16, TRACKING_RING);
+	size_t tracking = PD_MAX(bytes / 16, wanted_tracking_bytes(plan));
 
 	rings->bytes = bytes;
 	do {

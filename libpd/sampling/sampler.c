@@ -16,7 +16,7 @@
 /* A record is written out within two rounds. With few records, waking costs more than they do. */
 #define ROUND (50 * PD_MILLISECOND)
 #define QUIET_ROUND (125 * PD_MILLISECOND)
-#define QUIET_RECORDS_A_SECOND 400
+#define QUIET_RECORDS_A_SECOND 800
 
 static int open_readers(struct pd_sampler *sampler, struct pd_error *err)
 {
