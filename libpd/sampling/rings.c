@@ -50,6 +50,15 @@ static uint64_t expected_rate(const struct perf_event_attr *attr)
 	return is_clock ? PD_MIN(PD_SECOND / attr->sample_period, ASSUMED_RATE) : ASSUMED_RATE;
 }
 
+uint64_t pd_highest_rate(const struct pd_plan *plan)
+{
+	uint64_t rate = 0;
+
+	for (size_t i = 0; i < plan->sources.count; i++)
+		rate = PD_MAX(rate, expected_rate(&plan->sources.items[i].event->attr));
+	return rate;
+}
+
 static uint64_t bytes_a_second(const struct pd_plan *plan)
 {
 	uint64_t flow = 0;
@@ -161,9 +170,8 @@ static size_t wanted_tracking_bytes(const struct pd_plan *plan)
 {
 	size_t size = LOW_RATE_TRACKING_RING;
 
-	for (size_t i = 0; i < plan->sources.count; i++)
-		if (expected_rate(&plan->sources.items[i].event->attr) > LOW_RATE)
-			return TRACKING_RING;
+	if (pd_highest_rate(plan) > LOW_RATE)
+		return TRACKING_RING;
 	while (size > TRACKING_RING &&
 	       size * pd_cpus_count(&plan->sampling->target.online) > ALL_TRACKING_RINGS)
 		size /= 2;

@@ -27,4 +27,7 @@ static inline struct pd_ring *pd_ring_of(const struct pd_rings *rings, int cpu, 
 	return &rings->all.items[2 * cpu + tracks];
 }
 
+/* Samples a second on one CPU, of the fastest event. It is high if it cannot be known. */
+uint64_t pd_highest_rate(const struct pd_plan *plan);
+
 #endif

@@ -13,9 +13,11 @@
 #include "sampling/scheduling.h"
 #include "sampling/synthesize.h"
 
-/* A record is written out within two rounds. With few records, waking costs more than they do. */
+/* A record is written out within two rounds. With few records, waking costs more than they do.
+ * But a JIT's map is first read for a record, so at high rates a long round would cost names. */
 #define ROUND (50 * PD_MILLISECOND)
 #define QUIET_ROUND (125 * PD_MILLISECOND)
+#define QUIET_RATE 200
 #define QUIET_RECORDS_A_SECOND 800
 
 static int open_readers(struct pd_sampler *sampler, struct pd_error *err)
@@ -165,7 +167,7 @@ static void tell_of_runtimes(struct pd_sampler *sampler)
 static void begin_round(struct pd_sampler *sampler, uint64_t now)
 {
 	sampler->is_quiet =
-		sampler->reading.round &&
+		sampler->reading.round && pd_highest_rate(&sampler->plan) <= QUIET_RATE &&
 		sampler->taken * PD_SECOND < QUIET_RECORDS_A_SECOND * (now - sampler->round_began);
 	sampler->round_began = now;
 	sampler->round_due = now + ROUND;
