@@ -69,6 +69,9 @@ static void add_tracepoint_fields(const struct machine *machine, const char *nam
 	pd_str_split(&event, ':', &system);
 	format = pd_sysfs_text("%s/events/%.*s/%s/format", machine->tracefs, PD_STR_ARG(system),
 			       event.ptr);
+	/* Another program's probe may have gone since it was listed. */
+	if (!format && (errno == ENOENT || errno == ENODEV))
+		return;
 	if (!format)
 		pd_die("cannot read the fields of %s: %m", name);
 	tracepoint = pd_tracepoint_parse(system, pd_str(format), sizeof(long));
