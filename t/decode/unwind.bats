@@ -136,10 +136,13 @@ every_kind_of_program() {
 
 @test "stacks reach their root at least as often as perf's" {
 	nested
-	perf_record sh -c './app libc && ./app signal && ./app vdso'
+	# Now and then perf reaches no root at all, which leaves nothing to compare with.
+	for _ in 1 2 3 4; do
+		perf_record sh -c './app libc && ./app signal && ./app vdso'
+		theirs=$(perf script --no-inline -F ip,sym --max-stack 1000 | grep -c ' _start$') && break
+	done
 	pd-decode perf.data | pd-symbolize --no-inline 2>/dev/null | pd-fold --samples >app.folded
 	ours=$(awk '/^[^;]*;_start;/ { count += $NF } END { print count + 0 }' app.folded)
-	theirs=$(perf script --no-inline -F ip,sym --max-stack 1000 | grep -c ' _start$')
 	between "$theirs" 1 1000000
 	between "$ours" "$theirs" 1000000
 }
