@@ -3,8 +3,6 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-#include "perf/compose.h"
-
 enum {
 	CHUNK_SIZE = 512 << 10,
 	CHUNKS_MAPPED = 64,

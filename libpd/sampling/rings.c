@@ -83,6 +83,14 @@ static size_t least_bytes(const struct pd_plan *plan)
 	return power_of_two_from(least);
 }
 
+/* Halve a ring's size, down to `least`, until one for each CPU fits in `all`. */
+static size_t fit_rings(size_t size, size_t least, size_t cpus, size_t all)
+{
+	while (size > least && size * cpus > all)
+		size /= 2;
+	return size;
+}
+
 static size_t wanted_bytes(const struct pd_plan *plan)
 {
 	size_t size;
@@ -92,9 +100,7 @@ static size_t wanted_bytes(const struct pd_plan *plan)
 
 	size = power_of_two_from(PD_MIN(
 		PD_MAX(bytes_a_second(plan) / RINGFULS_A_SECOND, USUAL_RING), MAX_RING_SIZE));
-	while (size > USUAL_RING && size * pd_cpus_count(&plan->sampling->target.cpus) > ALL_RINGS)
-		size /= 2;
-	return size;
+	return fit_rings(size, USUAL_RING, pd_cpus_count(&plan->sampling->target.cpus), ALL_RINGS);
 }
 
 /* Fails with ENOBUFS if locked memory is short. */
@@ -168,14 +174,10 @@ void pd_rings_close(struct pd_rings *rings)
  * that is most of the cost, and few samples fall between two looks. */
 static size_t wanted_tracking_bytes(const struct pd_plan *plan)
 {
-	size_t size = LOW_RATE_TRACKING_RING;
-
 	if (pd_highest_rate(plan) > LOW_RATE)
 		return TRACKING_RING;
-	while (size > TRACKING_RING &&
-	       size * pd_cpus_count(&plan->sampling->target.online) > ALL_TRACKING_RINGS)
-		size /= 2;
-	return size;
+	return fit_rings(LOW_RATE_TRACKING_RING, TRACKING_RING,
+			 pd_cpus_count(&plan->sampling->target.online), ALL_TRACKING_RINGS);
 }
 
 /* Where locked memory is short, the ring for mappings shrinks first. */
