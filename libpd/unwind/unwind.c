@@ -181,12 +181,10 @@ static bool follows_gap(const struct pd_level *level)
 }
 
 /* A frame pointer that was put to other use may lead to dead frames. So what lies past a gap is
- * believed only if it leads to a known root, or a long way to the end of what was recorded. This
- * looks for a gap before the last `count` levels, or fewer. */
-static bool drop_past_gap(struct pd_walk *walk, size_t count)
+ * believed only if it leads to a known root, or a long way to the end of what was recorded. */
+static bool drop_past_gap(struct pd_walk *walk, size_t from)
 {
-	for (size_t i = walk->levels.count - PD_MIN(count, walk->levels.count - 1);
-	     i < walk->levels.count; i++) {
+	for (size_t i = from; i < walk->levels.count; i++) {
 		if (follows_gap(&walk->levels.items[i])) {
 			walk->levels.count = i;
 			return true;
@@ -217,9 +215,11 @@ static enum pd_cut walk_chain(struct pd_walk *walk, size_t index, enum pd_cut ca
 	if (last->rule->kind == PD_RULE_ROOT || (last->from_chain && is_first_frame(last)))
 		return PD_CUT_NONE;
 	if (outcome == PD_AT_ROOT)
-		return drop_past_gap(walk, SIZE_MAX) ? cause : PD_CUT_NONE;
+		return drop_past_gap(walk, 1) ? cause : PD_CUT_NONE;
 	if (outcome == PD_STEPPED && walk->input->chain_full && !may_loop(walk)) {
-		drop_past_gap(walk, walk->input->chain_count / 4);
+		size_t last_quarter = PD_MIN(walk->input->chain_count / 4, walk->levels.count - 1);
+
+		drop_past_gap(walk, walk->levels.count - last_quarter);
 		return PD_CUT_CHAIN_LIMIT;
 	}
 	/* With no file to check it against, a chain stands as the kernel gave it. */
@@ -228,8 +228,7 @@ static enum pd_cut walk_chain(struct pd_walk *walk, size_t index, enum pd_cut ca
 								       : PD_CUT_NO_FILE;
 	if (cause != PD_CUT_NO_RULE && !last->from_chain)
 		return cause;
-	return drop_past_gap(walk, SIZE_MAX) && is_first_frame(pd_walk_last(walk)) ? PD_CUT_NONE
-										   : cause;
+	return drop_past_gap(walk, 1) && is_first_frame(pd_walk_last(walk)) ? PD_CUT_NONE : cause;
 }
 
 static enum pd_cut walk_copy(struct pd_walk *walk)
