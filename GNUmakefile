@@ -22,9 +22,8 @@ PD_CFLAGS := -std=gnu11 -Wall -Wextra -pthread
 PD_CFLAGS += $(if $(filter 8 9 10,$(GCC_MAJOR)),-Wno-missing-field-initializers)
 # --as-needed leaves each command with only the libraries that it calls.
 # A static libarchive would bring the libraries of all its formats without --gc-sections.
-# -z now keeps the dynamic linker, and its page faults, out of the threads that empty the rings.
-PD_LDLIBS := -Wl,--as-needed,--gc-sections,-z,now -ldw -lelf -ltraceevent -liberty -lzstd -ldeflate -llzma \
-	-lncursesw -ltinfo -lxxhash -lcapstone -larchive -ldl -lm
+PD_LDLIBS := -Wl,--as-needed,--gc-sections -ldw -lelf -ltraceevent -liberty -lzstd -ldeflate -llzma -lncursesw \
+	-ltinfo -lxxhash -lcapstone -larchive -ldl -lm
 
 LIBRARY_SOURCES := $(wildcard libpd/*/*.c libpd/*/*/*.c)
 COMMAND_SOURCES := $(wildcard cmd/*.c cmd/*/*.c)
@@ -60,6 +59,9 @@ $(BUILD)/libpd.a: $(call objects,$(LIBRARY_SOURCES))
 $(BUILD)/bin/pd-%: $$(call command_objects,$$*) $(BUILD)/libpd.a
 	@mkdir -p $(@D)
 	$(link)
+
+# This keeps the dynamic linker, and its page faults, out of the threads that empty the rings.
+$(BUILD)/bin/pd-record: PD_LDLIBS += -Wl,-z,now
 
 # t/fuzz/OWNER-KIND.c links libpd and, where OWNER is a command, all of it but main.
 $(BUILD)/fuzzers/%: $(BUILD)/t/fuzz/%.o \
